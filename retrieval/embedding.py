@@ -1,0 +1,130 @@
+"""Turns text into vectors with an ONNX sentence model."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+# Both libraries read these once, when they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+import numpy as np
+import onnxruntime
+import regex
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import RemoteEntryNotFoundError
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+Vectors = NDArray[np.float32]
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER_FILE = "tokenizer.json"
+# In order of preference: quantised weights match as well and run about twice as fast.
+WEIGHT_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+MAX_TOKENS = 192
+# Far more than MAX_TOKENS can hold; it spares the tokenizer the rest of a huge text.
+MAX_CHARACTERS = 4000
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_TRUNCATION = Truncation(max_length=MAX_TOKENS)
+
+
+class ModelUnavailable(Exception):
+    """The embedding model cannot be found, downloaded or loaded. The message says what to do."""
+
+
+class Embedder:
+    """A mean-pooled sentence model, from a Hugging Face name or a folder. Safe to share between threads.
+
+    `identity` changes whenever the vectors would, and `dimensions` is their length.
+    """
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        tokenizer, weights = _model_files(model)
+        options = onnxruntime.SessionOptions()
+        # One core a call: requests run side by side, and an import leaves the other cores to them.
+        options.intra_op_num_threads = 1
+        # A plan for each input length would cost memory and save nothing.
+        options.enable_mem_pattern = False
+        try:
+            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._inputs = [node.name for node in self._session.get_inputs()]
+            self._outputs = [self._session.get_outputs()[0].name]
+            self.dimensions = len(self._vector("ready"))
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise ModelUnavailable(f"The embedding model {model} cannot be loaded: {error}") from error
+        self._unknown = {self._tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
+        self.identity = f"{_digest(weights)}-{_digest(tokenizer)}-mean{MAX_TOKENS}"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a text, from its first MAX_TOKENS tokens."""
+        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
+        # Batches are no faster on a CPU, and quantisation would make each vector depend on its neighbours.
+        for row, text in enumerate(texts):
+            vectors[row] = self._vector(text)
+        return vectors
+
+    def familiarity(self, text: str) -> float:
+        """The share of a text, from 0 to 1, that is in words the model's vocabulary knows.
+
+        A model spells out a language it was not trained on, and then finds all texts in that language
+        similar. A low familiarity says that cosines with this text mean little.
+        """
+        words = _WORD.findall(text, endpos=MAX_CHARACTERS)
+        known = sum(len(word) for word in words if self._knows(word))
+        return known / sum(map(len, words)) if known else 0.0
+
+    def _knows(self, word: str) -> bool:
+        ids = self._tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
+        if not self._unknown.isdisjoint(ids):
+            return False
+        # Four bytes is more than any one common character, so a word spelled out never passes.
+        return len(word.encode()) >= 4 * len(ids) or (len(ids) == 1 and word.isascii())
+
+    def _vector(self, text: str) -> Vectors:
+        tokens = self._tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=_TRUNCATION)
+        ids = np.array([tokens.ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        (states,) = self._session.run(self._outputs, {name: feed[name] for name in self._inputs})
+        # Some exports pool inside the graph, and give one row where others give a row a token.
+        total: Vectors = states.reshape(-1, states.shape[-1]).sum(axis=0)
+        return total / np.sqrt(total @ total)
+
+
+def _model_files(model: str) -> tuple[Path, Path]:
+    """The tokenizer and the weights, downloaded only if they are not on this machine already."""
+    folder = Path(model).expanduser()
+    is_folder = folder.is_dir() or folder.is_absolute()
+
+    def on_disk(name: str) -> Path | None:
+        path = folder / name if is_folder else try_to_load_from_cache(model, name)
+        return Path(path) if isinstance(path, str | Path) and Path(path).is_file() else None
+
+    def download(name: str) -> Path | None:
+        try:
+            return Path(hf_hub_download(model, name))
+        except RemoteEntryNotFoundError:
+            return None
+        except Exception as error:  # the hub passes on its HTTP client's errors, and the file system's
+            raise ModelUnavailable(
+                f"The embedding model {model} could not be downloaded from Hugging Face. Check the name and "
+                f"the network, or set KB_EMBEDDING_MODEL to a folder that holds the model. Cause: {error}"
+            ) from error
+
+    for find in [on_disk] if is_folder else [on_disk, download]:
+        if (tokenizer := find(TOKENIZER_FILE)) and (
+            weights := next(filter(None, map(find, WEIGHT_FILES)), None)
+        ):
+            return tokenizer, weights
+    raise ModelUnavailable(
+        f"{model} is not an ONNX sentence model: it needs {TOKENIZER_FILE} and one of {', '.join(WEIGHT_FILES)}."
+    )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

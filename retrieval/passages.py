@@ -1,0 +1,62 @@
+"""Cuts a claim into the passages that are embedded, matched and shown as excerpts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from retrieval.terms import UNSPACED
+
+PASSAGE_CHARACTERS = 600
+TITLE_CHARACTERS = 150
+
+# Where to cut, best first: before a heading, then after a paragraph, a line, a sentence and a word.
+_BREAKS = [
+    regex.compile(pattern, regex.REVERSE)
+    for pattern in (r"\n(?=#{1,6} )", r"\n\r?\n", r"\n", r"[.!?]\s|[。！？।]", r"\s")
+]
+# Link targets, tags, table rules and Markdown's marks cost the model many tokens and tell it nothing.
+_MARKUP = regex.compile(r"\]\([^()\s]*\)|</?(?:a|b|br|div|img|p|span|td|tr)\b[^<>]*>|[-=_]{3,}|[\\*#`|\[\]]")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str
+    """A verbatim slice of the claim's text."""
+    embedded: str
+    """What stands for it in the index, as a vector and as terms: the title, then the text without markup."""
+
+
+def split(title: str, text: str) -> list[Passage]:
+    """The passages of a claim, in order, cut at the largest breaks that fit. There is always at least one."""
+    heading = _plain(title[:TITLE_CHARACTERS])
+    pieces = list(_pieces(text)) or [""]
+    return [Passage(piece, _titled(heading, _plain(piece) or piece)) for piece in pieces]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + _length(text[start : start + PASSAGE_CHARACTERS + 1])
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
+
+
+def _length(window: str) -> int:
+    """How much of the window makes one passage."""
+    # A character of Chinese says about as much as three letters do.
+    weight = len(window) + 2 * sum(map(len, UNSPACED.findall(window)))
+    if weight <= PASSAGE_CHARACTERS:
+        return len(window)
+    room = PASSAGE_CHARACTERS * len(window) // weight
+    breaks = (pattern.search(window, room // 3, room) for pattern in _BREAKS)
+    return next((found.end() for found in breaks if found), room)
+
+
+def _plain(text: str) -> str:
+    return " ".join(_MARKUP.sub(lambda mark: "" if mark[0] == "\\" else " ", text).split())
+
+
+def _titled(heading: str, body: str) -> str:
+    return body if body.startswith(heading) else f"{heading}: {body}"

@@ -1,0 +1,80 @@
+"""What a retriever is handed: the query, and the claims that might match it."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+
+class Purpose(StrEnum):
+    BRIEFING = "briefing"
+    RESOLVER = "resolver"
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    terms: Mapping[str, float]
+    """From `terms.search_terms`: each distinct term, with how much it says judging by its form alone."""
+    frequencies: Mapping[str, int]
+    """How many of the claims that the caller may be served hold each term. A missing term is in none."""
+    claims: int
+    """How many claims the caller may be served."""
+    familiarity: float
+    """From `Embedder.familiarity`: how much of the text is in words that the model knows."""
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each term's share of the query, more for the terms that few claims hold. They sum to 1."""
+        # The imagined extra claims keep a word that is in both of two claims from counting for nothing.
+        total = self.claims + 10
+        return _normalised(
+            {
+                term: weight * math.log(total / (self.frequencies.get(term, 0) + 1))
+                for term, weight in self.terms.items()
+            }
+        )
+
+    @cached_property
+    def plain_shares(self) -> dict[str, float]:
+        """Each term's share of the query, whatever else the space holds. They sum to 1."""
+        return _normalised(self.terms)
+
+    @cached_property
+    def trust(self) -> float:
+        """How far cosines with this query can be believed, from 0 to 1."""
+        return min(1.0, max(0.0, (self.familiarity - 0.2) / 0.4))
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One passage of a claim."""
+
+    text: str
+    terms: Collection[str]
+    """`terms(passage.embedded)`, in any order, with or without repeats."""
+    cosine: float
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One claim, with those of its passages that the search found: at least one."""
+
+    id: str
+    title: str
+    passages: Sequence[Hit]
+
+    @property
+    def cosine(self) -> float:
+        return max(passage.cosine for passage in self.passages)
+
+
+def coverage(shares: Mapping[str, float], held: Collection[str]) -> float:
+    """How much of a query, from 0 to 1, these terms cover."""
+    return math.fsum([shares[term] for term in shares.keys() & held])
+
+
+def _normalised(weights: Mapping[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {term: weight / total for term, weight in weights.items()}

@@ -1,0 +1,53 @@
+"""Retrievers say how relevant each candidate is to a query. They decide nothing else."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from retrieval.query import Candidate, Hit, Purpose, Query, coverage
+
+__all__ = [
+    "BRIEFING_FLOOR",
+    "Candidate",
+    "Cosine",
+    "Hit",
+    "Hybrid",
+    "Purpose",
+    "Query",
+    "Retriever",
+    "best_passage",
+]
+
+BRIEFING_FLOOR = 0.25
+"""A briefing leaves out the claims that score below this, whichever retriever scored them."""
+
+
+class Retriever(Protocol):
+    def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
+        """One score from 0 to 1 for each candidate, in their order, never scaled to the best of them.
+
+        For a briefing, a candidate's score must not depend on the other candidates.
+        """
+
+
+class Cosine:
+    """The cosine of a claim's nearest passage."""
+
+    def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
+        return [min(1.0, max(0.0, candidate.cosine)) for candidate in candidates]
+
+
+class Hybrid:
+    """Weighs meaning and exact words together."""
+
+    def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
+        return [max(0.0, *(_relevance(query, hit) for hit in candidate.passages)) for candidate in candidates]
+
+
+def best_passage(query: Query, candidate: Candidate) -> Hit:
+    """The passage to show as a claim's excerpt."""
+    return max(candidate.passages, key=lambda hit: _relevance(query, hit))
+
+
+def _relevance(query: Query, hit: Hit) -> float:
+    meaning = query.trust * min(1.0, hit.cosine)
+    return meaning + (1 - meaning) * (0.8 - 0.5 * query.trust) * coverage(query.plain_shares, hit.terms)

@@ -1,0 +1,101 @@
+"""The exact words of a text, in any language, reduced so that forms of one word match."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+import stopwordsiso
+from Stemmer import Stemmer
+
+MAX_TERM_CHARACTERS = 48
+STEM_CHARACTERS = 6
+MAX_SEARCH_TERMS = 64
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = regex.compile(rf"[{_UNSPACED}]+")
+"""A run in a script where spaces do not separate words, or not from their endings."""
+
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_WORD = regex.compile(rf"{_LETTER}+(?:[-_.]{_LETTER}+)*|[{_UNSPACED}]+", regex.V1)
+_PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}\p{N}_.-]+|\p{Lu}+|\p{N}+")
+_JOINERS = str.maketrans("", "", "-_.")
+_HAN = regex.compile(r"\p{Han}")
+_ACCENTS = regex.compile(r"[\u0300-\u036f]")
+_STEMMERS = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
+
+_ENGLISH_FUNCTION_WORDS = """
+    a about after all also am an and any are aren as at be because been before being but by can could couldn d
+    did didn do does doesn doing don for from had has hasn have haven having he her here him his how i if in into
+    is isn it its just ll m may me might must my myself no nor not of on or our please re s shall she should
+    shouldn so some such t than that the their them then there these they this those to too us ve very was wasn
+    we were what when where whether which while who whom whose why will with would wouldn you your
+"""
+_IGNORED = frozenset(_ENGLISH_FUNCTION_WORDS.split())
+# One language's function word is another's noun, so these are only played down, never dropped.
+_FOREIGN_FUNCTION_WORDS = frozenset(stopwordsiso.stopwords(stopwordsiso.langs() - {"en"}))
+_FUNCTION_WORD_WEIGHT = 0.15
+
+
+def terms(text: str) -> list[str]:
+    """A text's terms in order, repeats included. None holds a space or is over MAX_TERM_CHARACTERS long."""
+    return [term for word in words(text) for term in word_terms(word)]
+
+
+def search_terms(text: str) -> dict[str, float]:
+    """A query's distinct terms, at most MAX_SEARCH_TERMS, each with how much it says (above 0, up to 1)."""
+    found = words(text)
+    folded = {word.casefold() for word in found}
+    foreign = _FOREIGN_FUNCTION_WORDS & folded - _IGNORED
+    # "The pod may die" is English, although Polish and German each have a function word in it.
+    is_foreign = len(foreign) > 2 * len(folded & _IGNORED) + 1
+    weights: dict[str, float] = {}
+    for word in found:
+        if UNSPACED.match(word):
+            weights |= _unspaced_weights(word)
+        else:
+            slight = word.casefold() in foreign and (is_foreign or not word.isascii())
+            weights |= dict.fromkeys(word_terms(word), _FUNCTION_WORD_WEIGHT if slight else 1.0)
+    return dict(sorted(weights.items(), key=lambda item: -item[1])[:MAX_SEARCH_TERMS])
+
+
+def _unspaced_weights(run: str) -> dict[str, float]:
+    """Plays down the pairs that touch a function word: most of them straddle two words."""
+    found = word_terms(run)
+    slight = set("".join(_FOREIGN_FUNCTION_WORDS.intersection(found)))
+    return {term: 0.5 * _FUNCTION_WORD_WEIGHT ** len(slight.intersection(term)) for term in found}
+
+
+def words(text: str) -> list[str]:
+    """A text's words as written. A code such as ERR_4012 is one word, and so is a run of Chinese."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text))
+
+
+def word_terms(word: str) -> tuple[str, ...]:
+    """One word's terms: its stem, a compound's parts and its whole, or an unspaced run's character pairs."""
+    return _remembered(word) if len(word) <= MAX_TERM_CHARACTERS else _reduce(word)
+
+
+def _reduce(word: str) -> tuple[str, ...]:
+    if UNSPACED.match(word):
+        pairs = [word[start : start + 2] for start in range(len(word) - 1)]
+        return (*_HAN.findall(word), *pairs) or (word,)
+    parts = [part.casefold() for part in _PART.findall(word)]
+    stems = [_stem(part) for part in parts if part not in _IGNORED]
+    if len(parts) > 1:
+        # Without its joiners, so that ERR_4012, err-4012 and Err4012 are one code.
+        stems.append(_stem(word.translate(_JOINERS).casefold(), whole=True))
+    return tuple(filter(None, stems))
+
+
+_remembered = lru_cache(maxsize=1 << 15)(_reduce)
+
+
+def _stem(word: str, *, whole: bool = False) -> str:
+    word = word[:MAX_TERM_CHARACTERS]
+    if whole or word.isdigit():
+        return word
+    script = unicodedata.name(word[0], "").partition(" ")[0]
+    # A stemmer must not be shared between threads, and making one is cheap.
+    stem: str = Stemmer(_STEMMERS.get(script, "english"), 0).stemWord(word)
+    # A script does not tell the language. Cutting the stem short removes the endings of most others.
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", stem))[:STEM_CHARACTERS]
