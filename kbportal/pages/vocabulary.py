@@ -1,0 +1,108 @@
+"""What the pages call each stored name."""
+
+from governance.rules.admission import Cause
+from governance.rules.history import Action
+from governance.rules.states import State
+
+STATES = {
+    State.PROPOSED: ("Waiting", "Waiting for a reviewer"),
+    State.DEFERRED: ("Deferred", "Put off until a date"),
+    State.PROVISIONAL: ("Provisional", "Let in by policy; nobody has approved it"),
+    State.VALIDATED: ("Approved", "People approved it"),
+    State.CORRECTED: ("Corrected", "Approved in place of an earlier version"),
+    State.DISPUTED: ("Disputed", "An objection is open"),
+    State.STALE: ("Stale", "Overdue, or something it rests on changed"),
+    State.SUPERSEDED: ("Replaced", "A newer version took its place"),
+    State.RETIRED: ("Retired", "Withdrawn or revoked"),
+    State.REJECTED: ("Rejected", "Turned down"),
+}
+
+CAUSES = {
+    Cause.PROTECTED_TOPIC: "Protected topic",
+    Cause.SCREENING: "Marked by screening",
+    Cause.SENSITIVE: "Sensitive",
+    Cause.WIDE_AUDIENCE: "Wide audience",
+    Cause.CONFLICT: "Names a conflict",
+    Cause.LOOKALIKE: "Look-alike",
+    Cause.REVISION: "Revision",
+    Cause.CORRECTION: "Correction",
+    Cause.UNVERIFIED: "Inferred or estimated",
+    Cause.BORROWED_EPISODES: "Others’ episodes",
+    Cause.UNCHECKED: "Look-alikes unchecked",
+    Cause.IMPORTED: "Imported",
+    Cause.REVIEW_MODE: "Review mode",
+}
+
+# Each follows the name of whoever acted.
+ACTIONS = {
+    Action.OBSERVED: "recorded an episode",
+    Action.PROPOSED: "proposed",
+    Action.APPROVED: "approved",
+    Action.REJECTED: "rejected",
+    Action.DEFERRED: "deferred",
+    Action.RECONFIRMED: "reconfirmed",
+    Action.UPHELD: "upheld",
+    Action.REVOKED: "revoked",
+    Action.CORRECTED: "corrected",
+    Action.ASKED: "asked",
+    Action.ANSWERED: "answered",
+    Action.CORROBORATED: "corroborated",
+    Action.CONTRADICTED: "objected",
+    Action.WITHDREW: "withdrew their position",
+    Action.RETIRED: "retired",
+    Action.RETIREMENT_REQUESTED: "asked to retire",
+    Action.REDACTED: "redacted",
+    Action.CHANGE_REPORTED: "reported a changed source",
+    Action.SUPERSEDED: "replaced",
+    Action.OUTDATED: "closed as outdated",
+    Action.CONFLICT_OPENED: "opened a conflict",
+    Action.OBJECTION_CLOSED: "closed an objection",
+    Action.REQUEUED: "sent back to review",
+    Action.RETURNED: "returned to the queue",
+    Action.WENT_STALE: "found stale",
+    Action.SPACE_CREATED: "created the space",
+    Action.POLICY_CHANGED: "changed the policy",
+    Action.GRANTED: "set the role of",
+    Action.GRANT_REMOVED: "removed",
+    Action.SUSPENDED: "suspended",
+    Action.DEACTIVATED: "deactivated",
+    Action.RESTORED: "restored",
+    Action.TOKEN_ISSUED: "issued a token for",
+    Action.TOKEN_REVOKED: "revoked a token of",
+    Action.LINK_ISSUED: "issued a one-time link for",
+    Action.PASSWORD_SET: "set a password",
+}
+
+INTERFACES = {
+    "api": "through the API",
+    "mcp": "through MCP",
+    "web": "in the browser",
+    "command": "by command",
+    "import": "in an import",
+    "worker": "automatically",
+}
+
+AUDIENCES = {
+    "session": "Its author, in one session",
+    "agent": "Its author alone",
+    "selected": "Its author and those named",
+    "scope": "Everyone in its scope",
+    "owner": "Other spaces too",
+    "public": "Other spaces, and exportable",
+}
+
+KINDS = {"semantic": "A fact", "procedural": "A procedure", "relational": "A relationship"}
+
+METHODS = {
+    "observed": "Seen first-hand",
+    "reported": "Reported by someone else",
+    "inferred": "Inferred",
+    "estimated": "Estimated",
+}
+
+AGEING = {
+    "unknown": "By the policy",
+    "time": "After a number of days",
+    "event": "When a source changes",
+    "not_applicable": "Never",
+}

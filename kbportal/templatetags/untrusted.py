@@ -1,0 +1,33 @@
+"""Filters for text that an agent or a file wrote. Each leaves it inert, with nothing hidden."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from governance.models import Claim
+from kbportal.pages import diff, markdown
+from kbportal.pages.visible import Place, visible
+
+register = template.Library()
+
+register.filter("visible", lambda text, places=(): visible(str(text), places))
+register.filter("markdown", markdown.render)
+register.filter("word_diff", diff.word_diff)
+
+
+@register.filter
+def places(claim: Claim, field: str) -> list[Place]:
+    """Where screening marked one field of a claim."""
+    return [(mark["start"], mark["end"]) for mark in claim.marks if mark["field"] == field]
+
+
+@register.simple_tag
+def marked(claim: Claim, field: str) -> SafeString:
+    return visible(getattr(claim, field), places(claim, field))
+
+
+@register.filter
+def ref(uri: str) -> SafeString:
+    if markdown.is_web_address(uri):
+        return format_html('<a href="{}" rel="noopener noreferrer nofollow">{}</a>', uri, uri)
+    return format_html("<code>{}</code>", visible(uri))

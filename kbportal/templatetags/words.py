@@ -1,0 +1,91 @@
+"""Plain words for times, counts and stored names."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from governance.queries.workload import COUNT_CAP
+from governance.rules.admission import Cause
+from governance.rules.history import Action
+from governance.rules.states import State
+from kbportal.pages import vocabulary
+
+register = template.Library()
+
+# Each unit is used from its threshold on, so that 45 days reads as days and not as "1 month".
+_UNITS = (
+    ("year", timedelta(days=365), 2),
+    ("month", timedelta(days=30.4), 2),
+    ("day", timedelta(days=1), 1),
+    ("hour", timedelta(hours=1), 1),
+    ("minute", timedelta(minutes=1), 1),
+)
+
+
+@register.filter
+def duration(span: timedelta) -> str:
+    for unit, length, threshold in _UNITS:
+        # The slack makes a week from a moment ago read as 7 days, and a day as 1 day.
+        if abs(span) / length >= threshold - 0.01:
+            return counted(max(1, round(abs(span) / length)), unit)
+    return "under a minute"
+
+
+@register.filter
+def age(moment: datetime) -> str:
+    return duration(timezone.now() - moment)
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    span = timezone.now() - moment
+    if abs(span) < timedelta(minutes=1):
+        return "just now"
+    return f"{duration(span)} ago" if span > timedelta() else f"in {duration(span)}"
+
+
+@register.filter
+def when(moment: datetime) -> SafeString:
+    exact = f"{moment.day} {moment:%B %Y, %H:%M %Z}"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, ago(moment))
+
+
+@register.filter
+def capped(count: int) -> str:
+    """For a count that stopped at the cap."""
+    return f"{COUNT_CAP:,}+" if count > COUNT_CAP else f"{count:,}"
+
+
+@register.filter
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@register.filter
+def listed(names: Iterable[str]) -> str:
+    *others, last = list(names) or ["nobody"]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+@register.filter
+def state_word(state: State) -> str:
+    return vocabulary.STATES[state][0]
+
+
+@register.filter
+def cause_word(cause: Cause) -> str:
+    return vocabulary.CAUSES[cause]
+
+
+@register.filter
+def action_words(action: Action) -> str:
+    return vocabulary.ACTIONS[action]
+
+
+@register.filter
+def via_words(via: str) -> str:
+    return vocabulary.INTERFACES[via]

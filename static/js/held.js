@@ -1,0 +1,127 @@
+// A decision in the queue waits here for a few seconds, so that a slip can be taken back. The server has no undo.
+import { refreshCounts } from "./counts.js";
+import { currentLink, detail, neighbour, open } from "./lists.js";
+import { adoptToken, askToLogIn, explain } from "./requests.js";
+import { toast } from "./toasts.js";
+
+const HOLD_MS = 5000;
+const held = [];
+const sending = new Set();
+
+document.addEventListener("click", (event) => {
+  // The second half of a double click would land on the next item.
+  if (event.detail > 1 && event.target.closest("[data-hold] button")) event.preventDefault();
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const link = currentLink();
+  if (!form.matches("[data-hold]") || !link) return;
+  event.preventDefault();
+  event.stopPropagation();
+  const decision = {
+    link,
+    url: form.action,
+    body: new URLSearchParams(new FormData(form, event.submitter)),
+    summary: `${form.dataset.hold}: ${link.textContent.trim()}`,
+    typed: form.querySelector("textarea")?.value ?? "",
+  };
+  decision.timer = setTimeout(() => send(decision), HOLD_MS);
+  held.push(decision);
+  offerUndo();
+  advanceFrom(link);
+}, true);
+
+export function undo() {
+  const decision = held.at(-1);
+  if (!decision) return;
+  release(decision);
+  decision.link.closest(".row").hidden = false;
+  open(decision.link);
+}
+
+function advanceFrom(link) {
+  const next = neighbour(link);
+  link.removeAttribute("aria-current");
+  link.closest(".row").hidden = true;
+  link.closest(".row").querySelector(":checked")?.click();
+  for (const old of detail().children) old.inert = true;
+  if (next) return open(next);
+  detail().replaceChildren(document.getElementById("list-cleared").content.cloneNode(true));
+  detail().focus();
+}
+
+function offerUndo() {
+  document.getElementById("undo")?.remove();
+  if (!held.length) return;
+  toast(held.at(-1).summary, { id: "undo", stays: true, action: { label: "Undo", key: "u", run: undo } });
+}
+
+function release(decision) {
+  clearTimeout(decision.timer);
+  if (!held.includes(decision)) return;
+  const wasLatest = decision === held.at(-1);
+  held.splice(held.indexOf(decision), 1);
+  if (wasLatest) offerUndo();
+}
+
+function send(decision, { leaving = false } = {}) {
+  release(decision);
+  decision.link.closest(".row").hidden = true;
+  decision.body.set("csrfmiddlewaretoken", document.querySelector("[name=csrfmiddlewaretoken]").value);
+  // When the page is being left, the server keeps any refusal for the next page to show.
+  const headers = { "HX-Request": "true", "KB-Held": leaving ? "leaving" : "staying" };
+  // Browsers refuse to keep a large request alive.
+  const keepalive = decision.body.toString().length < 30000;
+  const sent = fetch(decision.url, { method: "POST", body: decision.body, headers, keepalive })
+    .then(async (reply) => {
+      adoptToken(reply.headers.get("X-CSRFToken"));
+      if (!reply.ok) refused(decision, reply.status, reply.headers.get("Content-Type"), await reply.text());
+      return reply.ok;
+    })
+    .catch(() => refused(decision, 0))
+    .finally(() => {
+      sending.delete(sent);
+      if (!sending.size) refreshCounts();
+    });
+  sending.add(sent);
+}
+
+function refused(decision, status, contentType, body) {
+  const { link, typed } = decision;
+  const settled = status === 409;
+  link.closest(".row").hidden = settled;
+  const message = `Not saved: “${link.textContent.trim()}”. ${explain(status, contentType, body)}`;
+  const action = settled ? undefined : { label: "Try again", run: () => retry(decision) };
+  toast(message, { tone: "bad", typed, action });
+  if (status === 401) askToLogIn();
+}
+
+function retry(decision) {
+  if (decision.link === currentLink()) advanceFrom(decision.link);
+  send(decision);
+}
+
+// Resolves to whether the server took every decision.
+async function flush(options) {
+  for (const decision of [...held]) send(decision, options);
+  return (await Promise.all(sending)).every(Boolean);
+}
+
+// Whatever redraws or leaves the page waits for the held decisions, so that it shows their result.
+document.addEventListener("htmx:confirm", (event) => {
+  if (event.detail.target !== document.body || !(held.length || sending.size)) return;
+  event.preventDefault();
+  flush().then(() => event.detail.issueRequest());
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || !(held.length || sending.size)) return;
+  event.preventDefault();
+  flush().then((saved) => saved && location.assign(link.href));
+});
+
+addEventListener("pagehide", () => flush({ leaving: true }));
+// A phone may discard a hidden page without any further event.
+document.addEventListener("visibilitychange", () => document.hidden && flush({ leaving: true }));

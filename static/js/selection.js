@@ -1,0 +1,40 @@
+// Ticking rows for a bulk decision: one, a range with Shift, or all that are listed.
+let anchor = null;
+
+const boxes = (form) => [...form.elements].filter((box) => box.matches("[data-select]") && !box.closest("[hidden]"));
+
+document.addEventListener("click", ({ target, shiftKey }) => {
+  if (!target.matches("[data-select], [data-select-all]")) return;
+  const { form, checked } = target;
+  const all = boxes(form);
+  if (target.matches("[data-select-all]")) {
+    for (const box of all) box.checked = checked;
+  } else if (shiftKey && all.includes(anchor)) {
+    const [from, to] = [all.indexOf(anchor), all.indexOf(target)].sort((a, b) => a - b);
+    for (const box of all.slice(from, to + 1)) box.checked = checked;
+  }
+  anchor = target;
+  // Unticking any row ends "everything that matches", which would otherwise still include it.
+  if (!checked && form.elements.everything) form.elements.everything.checked = false;
+  describe(form);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.name !== "everything") return;
+  if (target.checked) for (const box of boxes(target.form)) box.checked = true;
+  describe(target.form);
+});
+
+function describe(form) {
+  const all = boxes(form);
+  const ticked = all.filter((box) => box.checked).length;
+  const everything = form.elements.everything;
+  const master = [...form.elements].find((box) => box.matches("[data-select-all]"));
+  master.checked = ticked > 0 && ticked === all.length;
+  master.indeterminate = ticked > 0 && ticked < all.length;
+  form.querySelector("[data-selected]").textContent = everything?.checked ? everything.dataset.total : ticked;
+}
+
+htmx.onLoad(() => {
+  for (const master of document.querySelectorAll("[data-select-all]")) describe(master.form);
+});
