@@ -1,0 +1,57 @@
+"""Dates as people write them. One that can be read in two ways is refused."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from dateutil import parser
+
+from kbportal.importing.items import Unreadable
+
+_API_FORM = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?")
+_ADVICE = "Write it as year-month-day, like 2026-05-24."
+
+
+@lru_cache(maxsize=4096)
+def read_date(written: str) -> datetime:
+    """The moment in UTC, which is also the zone of one that names none."""
+    try:
+        # The API's own form has one reading, and exports hold it on every row, so it is worth a short cut.
+        return _in_utc(
+            datetime.fromisoformat(written) if _API_FORM.fullmatch(written) else _only_reading(written)
+        )
+    except (ValueError, ArithmeticError):
+        raise Unreadable(f"is not a date. {_ADVICE}") from None
+
+
+def _only_reading(written: str) -> datetime:
+    # dateutil takes "GMT+2" in the POSIX sense, as two hours behind. People mean two ahead.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", written)
+    year_leads = bool(re.match(r"\d{4}(?!\d)|\d{8}", text))
+    all_numbers = not re.search("[A-Za-z]{3}", text.partition(":")[0])
+
+    def reading(*, dayfirst: bool = False, yearfirst: bool = False, gaps: int = 1) -> datetime:
+        default = datetime(2000 + gaps, gaps, gaps)  # noqa: DTZ001 (it supplies missing parts, not a zone)
+        return parser.parse(text, default=default, dayfirst=dayfirst, yearfirst=yearfirst, tzinfos=_zone)
+
+    moment = reading()
+    if moment != reading(gaps=3):
+        raise Unreadable(f"needs a day, a month and a year. {_ADVICE}")
+    if all_numbers and not year_leads:
+        for other in (reading(dayfirst=True), reading(yearfirst=True)):
+            if other != moment:
+                meanings = " or ".join(f"{each.day} {each:%B %Y}" for each in (moment, other))
+                raise Unreadable(f"is “{written}”, which could mean {meanings}. {_ADVICE}")
+    return moment
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        raise Unreadable(
+            "names a time zone by letters, which several zones may share. Use an offset like +01:00."
+        )
+    return offset
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
