@@ -18,12 +18,13 @@ LONGEST_TEXT = 512 * 1024
 
 # Each is repeated to fill a text. They begin a pattern again and again without finishing it.
 AWKWARD_PIECES = [
-    *["a", " ", "\n", "0", "1 ", "+1", "a@", "a.", "a@a.", "@", "://", "://a:", "://a:pass@b ", "eyJ", ".eyJ", "-eyJ."],
-    *["sk-", "sk-proj-", "ghp_", "kbp_x_", "glpat-", "glagent-x", "xoxb-1-", "AKIA", "pypi-AgEIcHlwaS5vcmc", "hvs.a_"],
-    *["BEGIN PRIVATE KEY", "BEGIN PRIVATE KEY-----\nA: ", "password", "password=", "token: word ", "token=a.a.a_"],
-    *["Bearer ", "4111 ", "4111111111111112,", "DE00 ", "passport 1", "User:", "User: a\n", "User: a\n" + "\n" * 20],
-    *["2027-01-02 10:00:00", "2027-01-02 10:00:00\n\n", "[10:00] a: ", "  at a:1", "  at " + "a:1" * 100 + "x\n"],
-    *["\u200b", "\u05d0\u200f", "\u05d0" + "a\u200e" * 19, "\u0645\u200c", "\U0001f468\u200d", "a\u00ad"],
+    "a", " ", "\n", "0", "1 ", "+1", "a@", "a.", "a@a.", "@", "://", "://a:", "://a:pass@b ",
+    "eyJ", ".eyJ", "-eyJ.", "sk-", "sk-proj-", "ghp_", "kbp_x_", "glpat-", "glagent-x", "xoxb-1-", "AKIA",
+    "pypi-AgEIcHlwaS5vcmc", "hvs.a_", "BEGIN PRIVATE KEY", "BEGIN PRIVATE KEY-----\nA: ",
+    "password", "password=", "token: word ", "token=a.a.a_", "Bearer ", "4111 ", "4111111111111112,",
+    "DE00 ", "passport 1", "User:", "User: a\n", "User: a\n" + "\n" * 20, "[10:00] a: ",
+    "2027-01-02 10:00:00", "2027-01-02 10:00:00\n\n", "  at a:1", "  at " + "a:1" * 100 + "x\n",
+    "\u200b", "\u05d0\u200f", "\u05d0" + "a\u200e" * 19, "\u0645\u200c", "\U0001f468\u200d", "a\u00ad",
 ]  # fmt: skip
 
 

@@ -10,7 +10,7 @@ its characters.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
 import regex
 from detect_secrets.plugins.aws import AWSKeyDetector
@@ -44,11 +44,12 @@ def find_secret(text: str) -> str | None:
 
 def find_marks(text: str) -> list[Mark]:
     """The places that a person should look at, in reading order."""
-    by_sign = [islice(sign.marks(text), MAX_MARKS) for sign in _clued(_WEAKER_SIGNS, text)]
-    by_sign.append(islice(_hidden_characters(text), MAX_MARKS))
+    by_sign = [sign.marks(text) for sign in _clued(_WEAKER_SIGNS, text)]
+    if not (text.isascii() and text.isprintable()):
+        by_sign += [_hidden_characters(text), _direction_changes(text)]
     # The signs take turns at the cap, so that a flood of one kind cannot hide another.
-    turns = sorted(((turn, mark) for marks in by_sign for turn, mark in enumerate(marks)), key=lambda t: t[0])
-    return sorted((mark for _, mark in turns[:MAX_MARKS]), key=lambda mark: (mark.start, mark.end))
+    in_turns = filter(None, chain.from_iterable(zip_longest(*by_sign)))
+    return sorted(islice(in_turns, MAX_MARKS), key=lambda mark: (mark.start, mark.end))
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,11 @@ _FILLER = re.compile(r"x{6}|X{6}|0{12}|your[-_]|YOUR[-_]|(?i:example|redacted|pl
 _WORDS = re.compile(r"[a-z]{1,15}(?:[-_][a-z]{1,15})+|[A-Z]{1,15}(?:_[A-Z]{1,15})+")
 _TEMPLATE = re.compile(
     r"""
-      [<\[{(].* | \$[{(].* | %[({].* | \#\{.*     # <token>, {{ token }}, ${TOKEN}
-    | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d) | %\w+%? # $TOKEN, %TOKEN%, %s
+      [$%\#]?[<\[{(]+(?:[A-Za-z_.-]*|.*[>\]})]s?)  # <token>, ${TOKEN}, or the first word of <your token>
+    | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d) | %[A-Z_]+% | %s  # $TOKEN, %TOKEN%, %s
     | [*xX.…•_\#-]+
-    | (?i:(?:your|my)[-_].*)
-    | (?i:(?:(?:your|my|the|some|new|db|user|app|api|access|auth|secret|insert|enter)[-_]?){0,3}
+    | (?i:my[-_][a-z_-]*(?:password|secret|token|key))
+    | (?i:(?:(?:your|my|their|the|some|new|db|user|app|api|access|auth|secret|insert|enter)[-_]?){0,3}
           (?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|pat|change[-_]?(?:me|it))(?:[-_]?here)?)
     | [A-Z_]+_(?:PASS(?:WORD)?|PWD|SECRET|TOKEN|KEY)
     """,
@@ -195,15 +196,16 @@ _CREDENTIALS = [
     _sign(
         "a signed web token (JWT)",
         ".eyj",
-        r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.(?P<value>[\w-]{20,100})",
+        r"(?<=[\w-]{13})\.eyJ[\w-]{10,}+\.(?P<value>[\w-]{20,100})",
         # The sample on jwt.io, which manuals copy, is known by the start of its signature.
         lambda match: _holds_real_value(match) and not match["value"].startswith("SflKxwRJSMeKKF2QT4"),
     ),
     _sign(
         "a URL with a password",
         "://",
-        # Digits and then ?, # or a comma are a port and what follows it, not a password.
-        r"://[^\s/:?#\"'\[]{0,128}+:(?!\d{1,5}[?#,;\"')\]|<])(?P<value>[^\s/@\"]{1,256}+)@[\w\[<${@]",
+        # Digits and then a slash or the like are a port. People paste passwords with @ and / unescaped.
+        r"://[^\s/:?#\"'\[]{0,128}+:(?!(?:\d{1,5}|[$<{][\w{]{1,30}[>}]{0,2}|(?i:port))[/?#,;\"')\]|<])"
+        r"(?P<value>[^\s@\"]{1,256}+(?:@[^\s@/?,\"]{1,64}+(?=@))?)@(?!sha256:)[\w\[<${@]",
         _holds_real_value,
     ),
 ]
@@ -215,10 +217,10 @@ _CODE = re.compile(r"[A-Za-z_]+(?:\.[A-Za-z_]+)+|[\w.]+[(\[].*|(?:[~.]?/|\w+://|
 _PROSE = re.compile(r"[A-Za-z][a-z]*(?:[-/'’][A-Za-z]+)*|[A-Z]+|\d+-[a-z]+")
 _NO_VALUE = {"true", "false", "none", "null", "string", "required", "optional"}
 _SHARED_MAILBOX = re.compile(
-    r"(?i)(?:^|[._+-])(?:abuse|accounts?|admin|alerts?|billing|bugs|care|careers|compliance|contact|dev|email"
-    r"|enquiries|feedback|git|hello|help|helpdesk|hr|info|it|jobs|legal|marketing|name|no-?reply|office|on-?call"
-    r"|ops|orders|postmaster|press|privacy|refunds|returns|root|sales|security|service|sre|support|team|ubuntu"
-    r"|user|username|webmaster|you)(?:$|[._+-])"
+    r"(?i)(?:^|[._+-])(?:abuse|accounts?|admin|alerts?|billing|bugs|care|careers|compliance|contact|dev"
+    r"|email|enquiries|feedback|git|hello|help|helpdesk|hr|info|it|jobs|legal|marketing|name|no-?reply"
+    r"|office|on-?call|ops|orders|postmaster|press|privacy|refunds|returns|root|sales|security|service"
+    r"|sre|support|team|ubuntu|user|username|webmaster|you)(?:$|[._+-])"
 )
 _FREEPHONE = re.compile(r"(?:\+?1\W{0,2})?\(?8(?:00|33|44|55|66|77|88)|\+44 ?[38]")
 
@@ -248,20 +250,23 @@ def _is_personal_phone(match: re.Match[str]) -> bool:
 
 
 _LOG_LINE = (
-    r"[ \t>]{0,12}+(?:\[?[A-Z]{4,7}\]? {1,3})?(?:\[|ts=|time=\"|\{\"\w{1,12}\": ?\"|[\d.]{7,15} - \S{1,40} \[)?"
+    r"[ \t>]{0,12}+(?:\[?[A-Z]{4,7}\]? {1,3})?"
+    r"(?:\[|ts=|time=\"|\{\"\w{1,12}\": ?\"|[\d.]{7,15} - \S{1,40} \[)?"
     r"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d |[IWEF]\d{4} |\d\d/\w{3}/\d{4}:)\d\d:\d\d:\d\d.*+\n?"
 )
-_SPEAKER = r"[ \t>*]{0,12}+(?:\[[^\]\n]{1,30}\] ?)?(?i:%s)\**+:"
-_ASKER = _SPEAKER % "user|human|customer|me"
-_ANSWERER = _SPEAKER % "assistant|ai|agent|bot|support|chatgpt|claude"
+_SPEAKER = r"[ \t>*]{0,12}+(?:\[[^\]\n]{1,30}\] ?)?(?:%s)\**+:"
+_ASKER = _SPEAKER % "(?i:user|human|customer|me)"
+# In lower case, "agent:" and "support:" are more often settings than speakers.
+_ANSWERER = _SPEAKER % "(?i:assistant|ai|bot|chatgpt|claude)|Agent|AGENT|Support|SUPPORT"
 
 _WEAKER_SIGNS = [
     _sign(
         "a password or key",
         "pass|pwd|secret|token|key",
-        r"(?P<name>(?i:pass(?:word|wd|phrase|code)|_pass|pwd|secret|(?<!next)(?<!page)token"
+        r"(?P<name>(?i:pass(?:word|wd|phrase|code)|_pass|pwd|(?<!:)secret|(?<!next)(?<!page)token"
         r"|(?:api|access|secret|private)[_ -]?key))[\"'*]{0,2}+"
-        r"(?P<link> {0,8}+(?:=>|:=|[:=])\*{0,2} {0,8}+| is:? )(?P<quote>[\"'`]?)(?P<value>[^\s\"'`,;]{4,200})",
+        r"(?P<link> {0,8}+(?:=>|:=|[:=])\*{0,2} {0,8}+| is:? )"
+        r"(?P<quote>[\"'`]?)(?P<value>[^\s\"'`,;]{4,200})",
         _is_password,
     ),
     _sign(
@@ -296,14 +301,15 @@ _WEAKER_SIGNS = [
         "a personal email address",
         "@",
         # Not the user in a URL, in `ssh name@host` or in `name@host:path`, nor a picture named `logo@2x.png`.
-        r"(?<![\w.+/-])(?<!ssh )(?P<mailbox>[\w.+-]{1,64}+)@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,6}"
+        r"(?<![\w.+/$-])(?<!ssh )(?P<mailbox>[\w.+-]{1,64}+)@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,6}"
         r"[A-Za-z]{2,24}+(?![\w-]|\.\w|:\S)",
         lambda match: not _SHARED_MAILBOX.search(match["mailbox"]),
     ),
     _sign(
         "a phone number",
         "+0|000-0000|000.0000|000 0000|00000 000",
-        r"(?<![\w.+/-])(?:\+[1-9](?:[ ().-]{0,2}\d){9,14}|(?:1[ -])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}"
+        r"(?<![\w.+/-])(?:\+[1-9](?:[ ().-]{0,2}\d){9,14}"
+        r"|(?:1[ -])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}"
         r"|07\d{3} \d{3} ?\d{3})(?![\w-]|\.\d)",
         _is_personal_phone,
     ),
@@ -312,7 +318,7 @@ _WEAKER_SIGNS = [
         "a pasted stack trace",
         "traceback (|\tat |  at |goroutine 0",
         r"(?m)Traceback \(most recent call last\):\s{1,20}File .*+|^goroutine \d{1,9} \[running\]:"
-        r"|^(?:[ \t]{1,12}+at \S{1,200}+.{0,200}?:\d{1,6}\)?\r?$\n?){3,}+",
+        r"|^(?:[ \t]{1,12}+at .{1,300}?:\d{1,6}\)?\r?$\n?){3,}+",
     ),
     _sign(
         "a pasted conversation",
@@ -322,14 +328,15 @@ _WEAKER_SIGNS = [
     _sign(
         "a pasted conversation",
         "0:00",
-        r"(?m)^(?:\[(?:[\d/.-]{6,10},? )?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?\] (?:<\w{1,30}>|[^:\n]{1,30}:) .*+\n?){3,}+",
+        r"(?m)^(?:\[(?:[\d/.-]{6,10},? )?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?\] "
+        r"(?:<\w{1,30}>|[^:\n]{1,30}:) .*+\n?){3,}+",
     ),
 ]
 
 
 # Hidden characters
 
-_INVISIBLE = r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]--[\t\n\r\f]]"
+_INVISIBLE = r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFB]--[\t\n\r\f\p{Bidi_Control}]]"
 _JOINING_SCRIPT = (
     r"[\p{scx=Arab}\p{scx=Syrc}\p{scx=Deva}\p{scx=Beng}\p{scx=Guru}\p{scx=Gujr}\p{scx=Orya}\p{scx=Taml}"
     r"\p{scx=Telu}\p{scx=Knda}\p{scx=Mlym}\p{scx=Sinh}\p{scx=Mymr}\p{scx=Khmr}\p{scx=Mong}]"
@@ -342,6 +349,7 @@ def _tags(letters: str) -> str:
 
 
 _INVISIBLE_RUN = regex.compile(rf"{_INVISIBLE}+", regex.V1)
+_DIRECTION_RUN = regex.compile(r"\p{Bidi_Control}+")
 # Each must account for a whole run of invisible characters, which leaves no room for a message beside it.
 _ORDINARY_USE = regex.compile(
     rf"""
@@ -357,17 +365,18 @@ _ORDINARY_USE = regex.compile(
     """,
     regex.V1 | regex.VERBOSE,
 )
-_DIRECTION_CONTROL = regex.compile(r"\p{Bidi_Control}")
 
 
 def _hidden_characters(text: str) -> Iterator[Mark]:
-    if text.isascii() and text.isprintable():
-        return
-    for run in _INVISIBLE_RUN.finditer(text):
-        start, end = run.span()
-        use = _ORDINARY_USE.match(text, start)
-        if not use or use.end() != end:
-            turns = _DIRECTION_CONTROL.search(run[0])
-            yield Mark(
-                "characters that change the text's direction" if turns else "hidden characters", start, end
-            )
+    return _out_of_place("hidden characters", _INVISIBLE_RUN, text)
+
+
+def _direction_changes(text: str) -> Iterator[Mark]:
+    return _out_of_place("characters that change the text's direction", _DIRECTION_RUN, text)
+
+
+def _out_of_place(kind: str, runs: "regex.Pattern[str]", text: str) -> Iterator[Mark]:
+    for run in runs.finditer(text):
+        use = _ORDINARY_USE.match(text, run.start())
+        if not use or use.end() != run.end():
+            yield Mark(kind, *run.span())
