@@ -9,6 +9,7 @@ from dateutil import parser
 from kbportal.importing.items import Unreadable
 
 _API_FORM = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?")
+_MONTHS = parser.parserinfo()
 _ADVICE = "Write it as year-month-day, like 2026-05-24."
 
 
@@ -28,7 +29,7 @@ def _only_reading(written: str) -> datetime:
     # dateutil takes "GMT+2" in the POSIX sense, as two hours behind. People mean two ahead.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", written)
     year_leads = bool(re.match(r"\d{4}(?!\d)|\d{8}", text))
-    all_numbers = not re.search("[A-Za-z]{3}", text.partition(":")[0])
+    all_numbers = not any(map(_MONTHS.month, re.findall("[A-Za-z]+", text)))
 
     def reading(*, dayfirst: bool = False, yearfirst: bool = False, gaps: int = 1) -> datetime:
         default = datetime(2000 + gaps, gaps, gaps)  # noqa: DTZ001 (it supplies missing parts, not a zone)

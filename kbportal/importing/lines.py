@@ -18,9 +18,10 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
 
     Bytes that are not UTF-8 become lone surrogates, so that only the rows that have them are refused.
     """
-    chunks, _ = webencodings.iter_decode(iter(lambda: stream.read(_CHUNK), b""), "utf-8", "surrogateescape")
+    pieces = iter(lambda: stream.read(_CHUNK), b"")
     unfinished, count = "", 0
     try:
+        chunks, _ = webencodings.iter_decode(pieces, "utf-8", "surrogateescape")
         for chunk in chunks:
             *lines, unfinished = io.StringIO(unfinished + chunk, newline="").readlines()
             yield from lines

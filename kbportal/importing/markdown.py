@@ -4,10 +4,11 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator
 
+from governance.rules.fields import MAX_STATEMENT_BYTES
 from kbportal.importing.items import Item, Skipped, Unreadable
 from kbportal.importing.lines import check_characters
 from kbportal.importing.plain_yaml import Pairs, read_yaml
-from kbportal.importing.records import MAX_TEXT_BYTES, build_item, known_values
+from kbportal.importing.records import build_item, known_values
 
 _MAX_FRONT_MATTER = 1536 * 1024
 _OPENING = re.compile(r"(?:\s*[\r\n])?(---|\+\+\+)[ \t]*(?:yaml)?(?:\r\n|\n|\r)")
@@ -34,7 +35,7 @@ def _whole_file(lines: Iterator[str]) -> str:
     kept, length = [], 0
     for number, line in enumerate(lines, 1):
         length += len(line)
-        if length > _MAX_FRONT_MATTER + MAX_TEXT_BYTES:
+        if length > _MAX_FRONT_MATTER + MAX_STATEMENT_BYTES:
             raise Unreadable("The file is too large: an article's limit is 512 KiB. Split the article.")
         check_characters(line, number)
         kept.append(line)

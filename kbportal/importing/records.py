@@ -6,22 +6,20 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TypeVar, cast
 
+from governance.rules.fields import MAX_STATEMENT_BYTES
 from kbportal.importing import values
 from kbportal.importing.items import Item, Problem, Row, Skipped, Unreadable
 
 T = TypeVar("T")
 
-MAX_TEXT_BYTES = 512 * 1024
 
 _LESSON_PARTS = "source_context evidence fitness_environment removed_details overfit_risk intended_scope"
 _OBJECTS = {"freshness": values.freshness_pairs, "lesson": values.as_pairs}
 
 # A dotted name is a part of an object. A table can give it a column of its own, such as "Freshness days".
 _READERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys(["id", "title", "subject", "session", "reviewer"], values.as_trimmed),
-    **dict.fromkeys(
-        ["text", "future_use", "provenance", "limitations", "freshness.rationale"], values.as_text
-    ),
+    **dict.fromkeys(["id", "title", "session", "reviewer"], values.as_trimmed),
+    **dict.fromkeys(["text", "subject", "future_use", "provenance", "limitations"], values.as_text),
     **dict.fromkeys(
         ["kind", "epistemic_status", "sensitivity", "audience", "freshness.mode"], values.as_choice
     ),
@@ -29,6 +27,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     **dict.fromkeys(["related", "conflicts_with", "depends_on"], values.as_list),
     **dict.fromkeys(["last_reviewed", "observed_at"], values.as_date),
     **{f"lesson.{part}": values.as_text for part in _LESSON_PARTS.split()},
+    "freshness.rationale": values.as_text,
     "freshness.days": values.as_days,
 }
 
@@ -82,7 +81,7 @@ def build_item(file: str, line: int, given: dict[str, object]) -> Item:
         text = cast(str, fields.pop("text", ""))
         if not text:
             raise Unreadable("There is no “text”.")
-        if len(text.encode()) > MAX_TEXT_BYTES:
+        if len(text.encode()) > MAX_STATEMENT_BYTES:
             raise Unreadable("The text is over the limit of 512 KiB. Split the article.")
     except Unreadable as error:
         return Problem(place, error.cause, key)

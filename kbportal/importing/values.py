@@ -15,7 +15,7 @@ from kbportal.importing.plain_yaml import Pairs, read_yaml
 _MAX_DATE_LENGTH = 64
 _YES = {"true", "yes", "y", "on", "1"}
 _NO = {"false", "no", "n", "off", "0"}
-_DAYS = re.compile(r"(\d{1,9})(?:\.0+)?(?: ?(?:d|days?))?", re.IGNORECASE)
+_DAYS = re.compile(r"(\d{1,9})(?:\.00?)?(?: ?(?:d|days?))?", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;\r\n]")
 _SEPARATOR_AFTER_URL = re.compile(r"[\r\n]|[,;](?=\s|$|[a-z][a-z+]{1,15}:)")
 
