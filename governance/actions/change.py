@@ -1,0 +1,124 @@
+"""The transaction that every action runs in.
+
+An action changes facts and records what it did. On the way out the claims it touched are settled and its
+events are sealed onto the chain, so all of it commits together or not at all.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from governance.actions.standing import resettle, settle
+from governance.models import Actor, Claim, Episode, Event, Link, Note
+from governance.models.writing import update_rows, writing
+from governance.queries.claims import get_claim
+from governance.queries.situations import situation_of
+from governance.queries.spaces import Spaces
+from governance.rules.access import Caller
+from governance.rules.history import Action, seal, text_digest
+from governance.rules.permissions import Act
+
+
+class Change:
+    def __init__(self, by: Caller) -> None:
+        self.by = by
+        self.now = timezone.now()
+        self.spaces = Spaces()
+        self._claims: dict[int, Claim] = {}
+        self._touched: dict[int, Claim] = {}
+        self._events: list[Event] = []
+
+    @property
+    def actor(self) -> Actor | None:
+        return Actor(id=self.by.id, name=self.by.name) if self.by.id else None
+
+    @property
+    def named_actor(self) -> Actor:
+        """For what only a person or an agent can do."""
+        assert self.actor is not None
+        return self.actor
+
+    def hold(self, claims: Iterable[Claim]) -> list[Claim]:
+        """One object for each claim, however often it is read, so that no step overwrites another's work."""
+        return [self._claims.setdefault(claim.id, claim) for claim in claims]
+
+    def claim_for(self, act: Act, digest: str) -> Claim:
+        """Fetches a claim that the caller may see, and refuses unless it may also do this with it."""
+        [claim] = self.hold([get_claim(self.by, digest)])
+        situation_of(self.by, claim, self.spaces).require(act)
+        return claim
+
+    def touch(self, claim: Claim) -> None:
+        """Its facts or its evidence changed."""
+        self._touched[claim.id] = claim
+
+    def record(
+        self,
+        action: Action,
+        about: Claim | Episode | int,
+        basis: str = "",
+        *,
+        subject: Actor | None = None,
+        recalls: bool = False,
+        **data: Any,
+    ) -> None:
+        """Records an event about a claim, an episode or a space."""
+        self._events.append(
+            Event(
+                space=self.spaces.get(about if isinstance(about, int) else about.space_id),
+                action=action,
+                actor=self.actor,
+                via=self.by.via,
+                at=self.now,
+                claim=about if isinstance(about, Claim) else None,
+                episode=about if isinstance(about, Episode) else None,
+                subject=subject,
+                note=Note(text=basis) if basis else None,
+                note_digest=text_digest(basis),
+                recalls=recalls,
+                data={name: value for name, value in data.items() if value not in (None, [], "")},
+            )
+        )
+
+    @contextmanager
+    def acting_as(self, other: Caller) -> Iterator[None]:
+        """For a change made by two hands, such as an import and the admin who approves it."""
+        usual, self.by = self.by, other
+        try:
+            yield
+        finally:
+            self.by = usual
+
+    def flush(self) -> None:
+        """Writes out what has been done so far. A long action calls it as it goes, to bound its memory."""
+        # Those that fell go first: a line has room for one live claim, and dependants read when they fell.
+        fallen = [claim for claim in self._touched.values() if not claim.facts.live]
+        settle(fallen, self.spaces, self.now)
+        settle([claim for claim in self._touched.values() if claim.facts.live], self.spaces, self.now)
+        if premises := [claim.id for claim in fallen if claim.fell_at == self.now]:
+            dependants = Link.objects.filter(kind=Link.Kind.DEPENDS_ON, target_id__in=premises)
+            resettle(Q(id__in=dependants.values("source_id")), self.spaces, self.now)
+        self._seal_events()
+        self._claims, self._touched, self._events = {}, {}, []
+
+    def _seal_events(self) -> None:
+        for event in self._events:
+            space = event.space
+            if event.claim:
+                event.data["outcome"] = event.claim.outcome
+            event.number = space.head_number = space.head_number + 1
+            event.seal = space.head_seal = seal(space.head_seal, event.record)
+        Note.objects.bulk_create([event.note for event in self._events if event.note])
+        Event.objects.bulk_create(self._events)
+        update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
+
+
+@contextmanager
+def changing(by: Caller) -> Iterator[Change]:
+    with writing():
+        change = Change(by)
+        yield change
+        change.flush()

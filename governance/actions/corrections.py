@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.db.models import Q
+
+from governance.actions import drafts, outcomes
+from governance.actions.change import changing
+from governance.errors import Conflict, Invalid
+from governance.models import Claim, Episode
+from governance.queries.claims import get_claim
+from governance.queries.situations import situation_of
+from governance.rules.access import Caller
+from governance.rules.admission import Cause, marks_in
+from governance.rules.content import Proposal, claim_id
+from governance.rules.fields import MAX_TOPICS
+from governance.rules.history import Action
+from governance.rules.permissions import Act
+from governance.rules.submissions import Correction, Reason
+
+
+def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
+    """A reviewer's revision, which counts as their approval. On a waiting claim it is edit and approve."""
+    # Content never changes, so the slow screening of the new text need not hold up other writers.
+    original = get_claim(by, digest)
+    situation_of(by, original).require(Act.CORRECT)
+    proposal = _corrected(original, correction.changes)
+    Reason(reason=correction.reason).refuse_secrets()
+    proposal.refuse_secrets()
+    marks = marks_in(proposal)
+
+    with changing(by) as change:
+        original = change.claim_for(Act.CORRECT, digest)
+        made = drafts.draft(change, original.space_id, proposal, original.author, marks, original)
+        successor = made.claim
+        if Claim.objects.filter(digest=successor.digest).exists():
+            raise Conflict(f"This very revision exists already, as {successor.digest}. Review that one.")
+        situation_of(by, successor, change.spaces).require(Act.APPROVE)
+        drafts.check_key(change, successor)
+        drafts.resolve_references(made, Q(), Episode.objects.all())
+        if correction.changes.keys() & {"shared_with", "reviewer"}:
+            drafts.resolve_people(made)
+        successor.editor_id = by.id
+        successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
+        drafts.store(change, [made])
+        if original.pending:
+            outcomes.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
+            original.superseded_by = successor
+            outcomes.end(change, [original], outcomes.Closing.CORRECTED)
+        outcomes.approve(change, [successor], correction.reason, Action.CORRECTED, other=original.digest)
+    return successor
+
+
+def _corrected(original: Claim, changes: dict[str, Any]) -> Proposal:
+    kept = original.content.model_dump(exclude_defaults=True)
+    # Protected topics that it inherited may have taken it past the limit; they are added again.
+    kept["topics"] = original.topics[:MAX_TOPICS]
+    if changes.get("audience", original.audience) != original.audience:
+        kept |= {"session": None, "shared_with": None}
+    proposal = Proposal.parse(kept | changes)
+    if claim_id(proposal, original.author.name) == original.digest:
+        raise Invalid("This changes nothing. Approve, uphold or reconfirm the claim instead.")
+    # Correcting a live claim rules on its disputes; keeping its conflicts would open them again.
+    settled = original.live and "conflicts_with" not in changes
+    return proposal.model_copy(update={"conflicts_with": []}) if settled else proposal

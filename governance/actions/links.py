@@ -1,0 +1,110 @@
+"""One-time links: each expires, works once, and is stored only as a digest."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from governance.actions.change import changing
+from governance.actions.members import Member, add_space, grant
+from governance.errors import Forbidden, Invalid, NotFound
+from governance.models import Actor, OneTimeLink, Space
+from governance.models.writing import writing
+from governance.queries.callers import usable_link
+from governance.queries.members import administered_actor, administers_wholly, spaces_of
+from governance.rules.access import Caller
+from governance.rules.history import Action, text_digest
+
+Purpose = OneTimeLink.Purpose
+LIFETIME = timedelta(days=3)
+MAX_PASSWORD_LENGTH = 1024
+
+
+def first_admin_link() -> str:
+    return _issue(Purpose.FIRST_ADMIN, None)
+
+
+def link_for(name: str, purpose: Purpose = Purpose.PASSWORD, *, by: Caller) -> str:
+    """Returns the secret of a link that sets the person's password, or logs them in."""
+    with changing(by) as change:
+        person = administered_actor(by, name)
+        if not person.is_person or not person.is_active:
+            raise Invalid(f"{name} is not an active person, so cannot log in.")
+        if not administers_wholly(by, person) or (by.id and purpose != Purpose.PASSWORD):
+            raise Forbidden(f"{name} also works in a space that you do not administer.")
+        for space_id in spaces_of(person):
+            change.record(Action.LINK_ISSUED, space_id, subject=person)
+        return _issue(purpose, person)
+
+
+def create_first_admin(secret: str, name: str, password: str, space: str) -> Actor:
+    member = Member.parse({"name": name, "kind": "person", "space": space, "role": "admin"})
+    hashed = _hashed(password, Actor(name=name))
+    installation = Caller(None, "the operator", "web")
+    with writing():
+        _consume(secret, Purpose.FIRST_ADMIN)
+        if not Space.objects.filter(name=space).exists():
+            add_space(space, by=installation)
+        return _store_password(grant(member, by=installation), hashed)
+
+
+def set_password(secret: str, password: str) -> Actor:
+    hashed = _hashed(password, usable_link(secret).person)
+    with writing():
+        person = _consume(secret, Purpose.PASSWORD)
+        assert person is not None
+        return _store_password(person, hashed)
+
+
+def change_password(person: Actor, current: str, password: str) -> Actor:
+    if not person.check_password(current):
+        raise Invalid.about("current", "This is not your current password")
+    return _store_password(person, _hashed(password, person))
+
+
+def use_log_in_link(secret: str) -> Actor:
+    with writing():
+        person = _consume(secret, Purpose.LOG_IN)
+        assert person is not None
+        return person
+
+
+def _issue(purpose: Purpose, person: Actor | None) -> str:
+    secret = secrets.token_urlsafe(32)
+    with writing():
+        OneTimeLink.objects.filter(purpose=purpose, person=person).delete()
+        OneTimeLink.objects.create(
+            digest=text_digest(secret), purpose=purpose, person=person, expires_at=timezone.now() + LIFETIME
+        )
+    return secret
+
+
+def _consume(secret: str, purpose: Purpose) -> Actor | None:
+    link = usable_link(secret)
+    if link.purpose != purpose:
+        raise NotFound("This link is for something else.")
+    link.delete()
+    return link.person
+
+
+def _hashed(password: str, person: Actor | None) -> str:
+    """Hashing is slow on purpose, so it is done before the transaction."""
+    if len(password) > MAX_PASSWORD_LENGTH:
+        raise Invalid.about("password", f"Use at most {MAX_PASSWORD_LENGTH} characters")
+    try:
+        validate_password(password, person)
+    except ValidationError as error:
+        raise Invalid(" ".join(error.messages), {"password": error.messages}) from None
+    return make_password(password)
+
+
+def _store_password(person: Actor, hashed: str) -> Actor:
+    with changing(Caller(person.id, person.name, "web", is_person=True)) as change:
+        person.password = hashed
+        person.save(update_fields=["password"])
+        for space_id in spaces_of(person):
+            change.record(Action.PASSWORD_SET, space_id, subject=person)
+    return person

@@ -1,0 +1,166 @@
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from governance.actions import drafts, outcomes
+from governance.actions.change import Change, changing
+from governance.actions.drafts import Draft
+from governance.errors import RateLimited
+from governance.models import Claim, Link
+from governance.queries.claims import no_such_claim, whole_claims
+from governance.queries.episodes import readable_episodes
+from governance.queries.prepared import Prepared, Slot, Slots, checked
+from governance.queries.situations import situation_of
+from governance.queries.visibility import in_audience, readable, vouched_for
+from governance.rules.access import Caller
+from governance.rules.admission import check_required_fields, marks_in
+from governance.rules.content import Proposal
+from governance.rules.fields import Scope
+from governance.rules.history import Action
+from governance.rules.permissions import Act
+from governance.rules.states import State, Status
+
+MAX_LOOKALIKES_SHOWN = 5
+
+
+class Proposed(NamedTuple):
+    claim: Claim
+    is_repeat: bool
+
+
+def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None) -> Proposed:
+    """`lookalikes` are the claims it resembles, closest first, or None if that check could not run."""
+    space_id = by.membership(Scope.parse(proposal.scope).space, "contributor").space_id
+    proposal.refuse_secrets()
+    marks = marks_in(proposal)
+    with changing(by) as change:
+        predecessor = _predecessor(change, proposal.supersedes) if proposal.supersedes else None
+        made = drafts.draft(change, space_id, proposal, change.named_actor, marks, predecessor)
+        claim = made.claim
+        if existing := _repeated(change, made):
+            return Proposed(existing, is_repeat=True)
+        if predecessor:
+            situation_of(by, predecessor, change.spaces).require(Act.REVISE)
+        check_required_fields(proposal, change.spaces.governing(claim))
+        drafts.check_key(change, claim)
+        drafts.resolve_references(
+            made, readable(by) if _names_claims(proposal) else Q(), readable_episodes(by)
+        )
+        drafts.resolve_people(made)
+
+        resembles_judged = None if lookalikes is None else _link_lookalikes(made, lookalikes)
+        reasons = made.admit(change, resembles_judged=resembles_judged, revises=_what_it_revises(predecessor))
+        replaces_own = predecessor is not None and predecessor.pending
+        if reasons and not by.is_person and not replaces_own:
+            _check_pending_cap(change, claim)
+        if not reasons and not predecessor:
+            claim.status = Status.ACCEPTED
+        drafts.store(change, [made])
+        change.record(
+            Action.PROPOSED,
+            claim,
+            subject=made.requested_reviewer if reasons else None,
+            policy_version=change.spaces.book(space_id).version,
+            other=proposal.supersedes,
+        )
+        if predecessor and replaces_own:
+            outcomes.close(change, predecessor, Action.RETIRED, "Replaced by a revision.", other=claim.digest)
+            outcomes.end(change, [predecessor], ruling=None)
+        elif predecessor and not reasons:
+            outcomes.accept(change, [claim])
+    return Proposed(claim, is_repeat=False)
+
+
+def _names_claims(proposal: Proposal) -> bool:
+    return bool(proposal.related or proposal.conflicts_with or proposal.depends_on)
+
+
+def _predecessor(change: Change, digest: str) -> Claim:
+    """Anyone in a claim's audience may name it here, having learnt its id from the reply to a repeat."""
+    by = change.by
+    nameable = readable(by) | (Q(space_id__in=by.space_ids()) & in_audience(by.id, by.name))
+    for claim in change.hold(whole_claims().filter(checked(nameable), digest=digest)):
+        return claim
+    raise no_such_claim()
+
+
+@Prepared
+def _same_id() -> QuerySet[Any, Any]:
+    return Claim.objects.filter(digest=Slot("digest", str)).values_list("id")
+
+
+@Prepared
+def _same_wording() -> QuerySet[Any, Any]:
+    standing = (Q(live=True) & vouched_for()) | Q(status=Status.PENDING) | Q(settled_state=State.REJECTED)
+    alike = Q(
+        space_id=Slot("space"),
+        segment=Slot("segment", str),
+        audience=Slot("audience", str),
+        session=Slot("session", str),
+    )
+    repeated = checked(alike & standing & in_audience(Slot("actor"), Slot("name", str)))
+    rows = Claim.objects.filter(repeated, fingerprint=Slot("fingerprint", str))
+    return rows.order_by("-live", "status", "-id").values_list("id")
+
+
+def _repeated(change: Change, made: Draft) -> Claim | None:
+    claim = made.claim
+    found = _same_id(digest=claim.digest)
+    if not found and not claim.predecessor and not claim.key:
+        found = _same_wording(
+            fingerprint=claim.fingerprint,
+            space=claim.space_id,
+            segment=claim.segment,
+            audience=claim.audience,
+            session=claim.session,
+            actor=change.by.id,
+            name=change.by.name,
+        )
+    return whole_claims().get(id=found[0].id) if found else None
+
+
+@Prepared
+def _lookalike_rows() -> QuerySet[Any, Any]:
+    columns = ("id", "line", "segment", "judged", "approved", "retired", "live", "status")
+    rows = Claim.objects.filter(checked(Q(space_id=Slot("space"), redacted=False)), id__in=Slots("ids"))
+    return rows.values_list(*columns)
+
+
+def _link_lookalikes(made: Draft, ids: Sequence[int]) -> bool:
+    """Links the closest, and says whether people have judged any of them."""
+    claim = made.claim
+    rows = {row.id: row for row in _lookalike_rows(ids=ids, space=claim.space_id)} if ids else {}
+    relevant = []
+    for row in (rows[pk] for pk in ids if pk in rows and rows[pk].line != claim.line):
+        scopes_overlap = not row.segment or not claim.segment or row.segment == claim.segment
+        # What people turned down must not come back through a segment invented for it.
+        turned_down = row.judged and (row.retired or not row.approved)
+        if turned_down or (scopes_overlap and (row.judged or row.live or row.status == Status.PENDING)):
+            relevant.append(row)
+    relevant.sort(key=lambda row: not row.judged)
+    made.links += [(Link.Kind.LOOKALIKE, row.id) for row in relevant[:MAX_LOOKALIKES_SHOWN]]
+    return any(row.judged for row in relevant)
+
+
+def _what_it_revises(predecessor: Claim | None) -> str | None:
+    """Any other predecessor than a plain provisional one could be a way around what people decided."""
+    if not predecessor:
+        return None
+    if not predecessor.live:
+        return "waiting for review" if predecessor.pending else predecessor.state
+    holds = {
+        "approved": predecessor.approved,
+        "disputed": predecessor.contradictions,
+        "protected": predecessor.protected,
+    }
+    return next((word for word, applies in holds.items() if applies), None)
+
+
+def _check_pending_cap(change: Change, claim: Claim) -> None:
+    cap = change.spaces.governing(claim).max_pending_per_agent
+    waiting = Claim.objects.filter(author_id=claim.author_id, space_id=claim.space_id, status=Status.PENDING)
+    if waiting.count() >= cap:
+        raise RateLimited(
+            f"You have {cap} proposals waiting. Retire some, or try again once they are reviewed."
+        )

@@ -1,0 +1,127 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from governance.actions import outcomes
+from governance.actions.change import Change, changing
+from governance.actions.outcomes import Closing
+from governance.errors import Forbidden, Invalid, Refusal
+from governance.models import Claim
+from governance.models.claims import LONG_TEXT
+from governance.queries.claims import no_such_claim, with_digests
+from governance.queries.situations import situations
+from governance.rules.access import Caller
+from governance.rules.history import Action
+from governance.rules.permissions import Act
+from governance.rules.submissions import Review
+
+DEFAULT_DEFERRAL = timedelta(days=7)
+# Small enough that other writers get a turn during a bulk decision.
+BATCH_SIZE = 200
+
+
+@dataclass
+class Reviewed:
+    done: list[Claim] = field(default_factory=list)
+    refused: dict[str, Refusal] = field(default_factory=dict)
+
+
+def review(digest: str, verdict: Review, *, by: Caller) -> Claim:
+    verdict.refuse_secrets()
+    with changing(by) as change:
+        claim = change.claim_for(Act(verdict.verdict), digest)
+        verdict.check_complete()
+        _apply(change, [claim], verdict)
+    return claim
+
+
+def review_many(digests: Sequence[str], verdict: Review, *, by: Caller) -> Reviewed:
+    """Gives each claim the same verdict. One that is refused does not hold back the rest."""
+    if not by.is_person:
+        raise Forbidden("Only people review claims.")
+    verdict.refuse_secrets()
+    verdict.check_complete()
+    result = Reviewed()
+    remaining = list(dict.fromkeys(digests))
+    while remaining:
+        with changing(by) as change:
+            batch, remaining = remaining[:BATCH_SIZE], remaining[BATCH_SIZE:]
+            allowed = list(_allowed(change, batch, Act(verdict.verdict), result, remaining))
+            _apply(change, allowed, verdict)
+        result.done += allowed
+    return result
+
+
+def _allowed(
+    change: Change, digests: list[str], act: Act, result: Reviewed, later: list[str]
+) -> Iterator[Claim]:
+    claims = {
+        claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
+    }
+    facing = situations(change.by, list(claims.values()), change.spaces)
+    lines = set()
+    for digest in digests:
+        claim = claims.get(digest)
+        if not claim:
+            result.refused[digest] = no_such_claim()
+        elif claim.line in lines:
+            # The verdict on its sibling may decide it, so it is looked at afresh.
+            later.append(digest)
+        elif refusal := facing[claim.id].refusal(act):
+            result.refused[digest] = refusal
+        else:
+            lines.add(claim.line)
+            yield claim
+
+
+def _apply(change: Change, claims: list[Claim], verdict: Review) -> None:
+    match verdict.verdict:
+        case "approve":
+            outcomes.approve(change, claims, verdict.basis)
+        case "reject":
+            turn_down(change, claims, Action.REJECTED, verdict.basis)
+        case "revoke":
+            turn_down(change, claims, Action.REVOKED, verdict.basis)
+        case "defer":
+            _defer(change, claims, verdict)
+        case "reconfirm":
+            reconfirm(change, claims, verdict.basis)
+        case "uphold":
+            _uphold(change, claims, verdict.basis)
+
+
+def turn_down(change: Change, claims: Sequence[Claim], action: Action, basis: str) -> None:
+    for claim in claims:
+        outcomes.close(change, claim, action, basis)
+        claim.judged = True
+    outcomes.end(change, claims, Closing.REVOKED)
+
+
+def reconfirm(change: Change, claims: Sequence[Claim], basis: str) -> None:
+    for claim in claims:
+        claim.last_reviewed = change.now
+        _vouch(change, claim, Action.RECONFIRMED, basis)
+
+
+def _uphold(change: Change, claims: list[Claim], basis: str) -> None:
+    outcomes.close_objections(change, claims, Closing.UPHELD)
+    for claim in claims:
+        claim.retirement_requested = False
+        _vouch(change, claim, Action.UPHELD, basis)
+
+
+def _vouch(change: Change, claim: Claim, action: Action, basis: str) -> None:
+    is_own = claim.author_id == change.by.id
+    claim.self_approved |= is_own
+    change.record(action, claim, basis, subject=claim.author, self_approved=is_own or None)
+    change.touch(claim)
+
+
+def _defer(change: Change, claims: list[Claim], verdict: Review) -> None:
+    until = verdict.until or change.now + DEFAULT_DEFERRAL
+    if until <= change.now:
+        raise Invalid.about("until", "Choose a time in the future")
+    for claim in claims:
+        claim.deferred_until = until
+        change.record(Action.DEFERRED, claim, verdict.basis, subject=claim.author, until=until.isoformat())
+        change.touch(claim)

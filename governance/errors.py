@@ -1,0 +1,83 @@
+"""The ways a request is refused. Each door turns them into its own kind of reply."""
+
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+
+class Refusal(Exception):
+    """`detail` says how to fix the request; `errors` holds messages by field."""
+
+    code = "refused"
+    retry_after: int | None = None
+
+    def __init__(self, detail: str, errors: Mapping[str, list[str]] | None = None) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.errors = dict(errors or {})
+
+    @classmethod
+    def about(cls, field: str, message: str) -> "Refusal":
+        return cls(f"{field}: {message}", {field: [message]})
+
+
+class Unauthenticated(Refusal):
+    code = "unauthenticated"
+
+
+class Forbidden(Refusal):
+    code = "policy_error"
+
+
+class NotFound(Refusal):
+    code = "not_found"
+
+
+class Conflict(Refusal):
+    code = "conflict"
+
+
+class TooLarge(Refusal):
+    code = "too_large"
+
+
+class Invalid(Refusal):
+    code = "validation_error"
+
+
+class OutOfScope(Refusal):
+    code = "scope_error"
+
+
+class SecretDetected(Refusal):
+    code = "secret_detected"
+
+
+class RateLimited(Refusal):
+    code = "rate_limited"
+
+    def __init__(self, detail: str, retry_after: int = 300) -> None:
+        super().__init__(detail)
+        self.retry_after = retry_after
+
+
+class Unavailable(Refusal):
+    code = "unavailable"
+    retry_after = 5
+
+
+MAX_FIELDS_NAMED = 20
+
+
+def refusal_from(error: ValidationError) -> Refusal:
+    """Names each bad field and never echoes its value, which may be a credential."""
+    problems = error.errors(include_url=False, include_input=False, include_context=False)
+    errors: dict[str, list[str]] = {}
+    for problem in problems[:MAX_FIELDS_NAMED]:
+        field = ".".join(str(part)[:64] for part in problem["loc"]) or "body"
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            message = "Unknown field; check its spelling or leave it out"
+        errors.setdefault(field, []).append(message)
+    kind = TooLarge if any(problem["type"] == "too_large" for problem in problems) else Invalid
+    return kind("; ".join(f"{field}: {messages[0]}" for field, messages in errors.items()), errors)

@@ -1,0 +1,64 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+
+class Actor(AbstractBaseUser):
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        AGENT = "agent"
+        IMPORTER = "importer"
+
+    # Never changes: claim ids and the event chain are computed from it.
+    name = models.CharField(max_length=80, unique=True)
+    kind = models.CharField(max_length=8)
+    # False for a suspended agent or a deactivated person.
+    is_active = models.BooleanField(default=True)
+    email = models.EmailField(default="")
+    wants_mail = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = BaseUserManager()
+    USERNAME_FIELD = "name"
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("name"), name="actor_name_in_any_case")]
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == Actor.Kind.PERSON
+
+
+class Grant(models.Model):
+    actor = models.ForeignKey(Actor, models.PROTECT, db_index=False, related_name="grants")
+    space = models.ForeignKey("Space", models.PROTECT, related_name="grants")
+    role = models.CharField(max_length=16)
+    weight = models.FloatField(default=1)
+    reads_episodes = models.BooleanField(default=False)
+    # A removed grant gives no access, but keeps the weight of what its actor once said.
+    removed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["actor", "space"], name="one_grant_a_space")]
+
+
+class Token(models.Model):
+    actor = models.ForeignKey(Actor, models.PROTECT, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+
+class OneTimeLink(models.Model):
+    class Purpose(models.TextChoices):
+        FIRST_ADMIN = "first_admin"
+        PASSWORD = "password"
+        LOG_IN = "log_in"
+
+    digest = models.CharField(max_length=64, unique=True)
+    purpose = models.CharField(max_length=16)
+    person = models.ForeignKey(Actor, models.PROTECT, null=True, related_name="+")
+    expires_at = models.DateTimeField()

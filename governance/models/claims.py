@@ -1,0 +1,276 @@
+from collections.abc import Mapping
+from typing import Any, cast
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from governance.rules import states
+from governance.rules.content import Freshness, Lesson, Proposal
+from governance.rules.fields import Scope
+from governance.rules.freshness import Clock
+from governance.rules.states import State, Status
+
+# The fields of a proposal that are stored under their own name and type.
+PLAIN_CONTENT = (
+    *("statement", "kind", "title", "key", "topics", "subject", "future_use", "refs", "episodes"),
+    *("provenance", "limitations", "sensitivity", "audience", "session", "shared_with"),
+    *("related", "conflicts_with", "depends_on"),
+)
+# What lists and recomputation leave in the database, because each can be large.
+LONG_TEXT = ("statement", "title", "subject", "future_use", "provenance", "limitations", "lesson", "marks")
+
+
+class Claim(models.Model):
+    # The id that callers see.
+    digest = models.CharField(max_length=64, unique=True)
+    space = models.ForeignKey("Space", models.PROTECT, related_name="claims")
+    segment = models.CharField(max_length=128, default="")
+    author = models.ForeignKey("Actor", models.PROTECT, db_index=False, related_name="claims")
+    editor = models.ForeignKey("Actor", models.PROTECT, null=True, db_index=False, related_name="+")
+    predecessor = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    # The digest of the first claim in its line of succession.
+    line = models.CharField(max_length=64)
+    created_at = models.DateTimeField()
+    observed_at = models.DateTimeField()
+    # Of the article as its file gave it; blank unless imported.
+    import_digest = models.CharField(max_length=64, default="")
+    borrows_episodes = models.BooleanField(default=False)
+
+    # What has happened to it. Actions write these.
+    status = models.CharField(max_length=8, default=Status.PENDING)
+    approved = models.BooleanField(default=False)
+    self_approved = models.BooleanField(default=False)
+    protected = models.BooleanField(default=False)
+    retired = models.BooleanField(default=False)
+    retirement_requested = models.BooleanField(default=False)
+    redacted = models.BooleanField(default=False)
+    # An import found this text gone from its source.
+    left_source = models.BooleanField(default=False)
+    # People approved, rejected or revoked it, so a look-alike may not slip in by policy.
+    judged = models.BooleanField(default=False)
+    superseded_by = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    deferred_until = models.DateTimeField(null=True)
+    last_reviewed = models.DateTimeField(null=True)
+    # When it last stopped being live or was closed; its dependants are in doubt from then.
+    fell_at = models.DateTimeField(null=True)
+    decided_by = models.ForeignKey("Actor", models.PROTECT, null=True, db_index=False, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    # When the resolver last wanted it and had to abstain.
+    withheld_at = models.DateTimeField(null=True)
+    times_asked = models.BigIntegerField(default=0)
+
+    # What follows from that by the rules. Only `actions.standing` writes these.
+    live = models.BooleanField(default=False)
+    reach = models.SmallIntegerField(default=0)
+    lane = models.SmallIntegerField(null=True)
+    settled_state = models.CharField(max_length=12)
+    turns_at = models.DateTimeField(null=True)
+    turns_to = models.CharField(max_length=12, default="")
+    confidence = models.FloatField(default=0.5)
+    corroborations = models.IntegerField(default=0)
+    contradictions = models.IntegerField(default=0)
+    approvals = models.IntegerField(default=0)
+    last_confirmed = models.DateTimeField()
+    horizon_days = models.IntegerField(null=True)
+    doubted_at = models.DateTimeField(null=True)
+    # Set while a change or a fallen premise is newer than its last review, or else its last confirmation.
+    doubting_change = models.ForeignKey(
+        "ArtifactChange", models.PROTECT, null=True, db_index=False, related_name="+"
+    )
+    doubting_premise = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    # For a live, approved claim: when it belongs on the reviewers' stale list.
+    needs_review_at = models.DateTimeField(null=True)
+
+    # Its content, which only redaction changes. Long text comes last: SQLite reads a row from its start.
+    kind = models.CharField(max_length=12)
+    epistemic_status = models.CharField(max_length=12, default="")
+    sensitivity = models.CharField(max_length=12)
+    audience = models.CharField(max_length=12)
+    freshness_mode = models.CharField(max_length=16)
+    freshness_days = models.IntegerField(null=True)
+    fingerprint = models.CharField(max_length=32)
+    session = models.TextField(default="")
+    reviewer = models.CharField(max_length=64, default="")
+    key = models.TextField(default="")
+    headline = models.TextField()
+    # Pairs of a cause and its explanation.
+    queued_because = models.JSONField(default=list)
+    decision_basis = models.TextField(default="")
+    topics = models.JSONField(default=list)
+    shared_with = models.JSONField(default=list)
+    refs = models.JSONField(default=list)
+    episodes = models.JSONField(default=list)
+    related = models.JSONField(default=list)
+    conflicts_with = models.JSONField(default=list)
+    depends_on = models.JSONField(default=list)
+    marks = models.JSONField(default=list)
+    lesson = models.JSONField(null=True)
+    title = models.TextField(default="")
+    subject = models.TextField(default="")
+    future_use = models.TextField(default="")
+    provenance = models.TextField(default="")
+    limitations = models.TextField(default="")
+    freshness_rationale = models.TextField(default="")
+    statement = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["line"], condition=Q(live=True), name="one_live_claim_a_line")
+        ]
+        indexes = [
+            models.Index(fields=["line"], name="claim_line"),
+            models.Index(fields=["fingerprint"], name="claim_wording"),
+            models.Index(fields=["space", "segment", "key"], name="claim_key"),
+            models.Index(fields=["space", "settled_state", "id"], name="claim_state"),
+            models.Index(fields=["space", "reach", "segment"], name="claim_reach"),
+            models.Index(fields=["author", "space", "status", "approved"], name="claim_author"),
+            models.Index(fields=["space", "lane", "id"], condition=Q(lane__isnull=False), name="claim_lane"),
+            models.Index(
+                fields=["space", "turns_at"], condition=Q(turns_at__isnull=False), name="claim_turn"
+            ),
+            models.Index(
+                fields=["space", "needs_review_at"],
+                condition=Q(needs_review_at__isnull=False),
+                name="claim_needs_review",
+            ),
+        ]
+
+    @property
+    def scope(self) -> str:
+        return str(Scope(self.space.name, self.segment))
+
+    @property
+    def state(self) -> State:
+        return states.current_state(self.settled_state, self.turns_at, self.turns_to, timezone.now())
+
+    @property
+    def pending(self) -> bool:
+        return self.status == Status.PENDING
+
+    @property
+    def outcome(self) -> dict[str, str | bool]:
+        """What each of its events vouches for, so that a row edited by hand shows."""
+        return {"status": str(self.status), "approved": self.approved, "live": self.live}
+
+    @property
+    def facts(self) -> states.Facts:
+        return states.Facts(
+            status=self.status,
+            approved=self.approved,
+            retired=self.retired,
+            superseded=self.superseded_by_id is not None,
+            is_replacement=self.predecessor_id is not None,
+            disputed=self.contradictions > 0,
+            deferred_until=self.deferred_until,
+            confirmed=self.confirmed,
+        )
+
+    @property
+    def confirmed(self) -> Clock:
+        return Clock(self.last_confirmed, self.horizon_days, self.doubted_at)
+
+    @property
+    def reviewed(self) -> Clock | None:
+        return Clock(self.last_reviewed, self.horizon_days, self.doubted_at) if self.last_reviewed else None
+
+    @property
+    def segments(self) -> tuple[str, ...]:
+        """The segments whose policies it answers to: until it is approved, also its predecessor's."""
+        predecessor = None if self.approved else self.predecessor
+        return (self.segment, predecessor.segment) if predecessor else (self.segment,)
+
+    @property
+    def content(self) -> Proposal:
+        """The proposal as it was stored."""
+        return Proposal.model_construct(
+            **{name: getattr(self, name) for name in PLAIN_CONTENT},
+            scope=self.scope,
+            epistemic_status=cast(Any, self.epistemic_status or None),
+            lesson=Lesson.model_construct(**self.lesson) if self.lesson else None,
+            freshness=Freshness.model_construct(
+                mode=cast(Any, self.freshness_mode),
+                days=self.freshness_days,
+                rationale=self.freshness_rationale,
+            ),
+            observed_at=self.observed_at,
+            reviewer=self.reviewer or None,
+            supersedes=self.predecessor.digest if self.predecessor else None,
+        )
+
+    @staticmethod
+    def columns(proposal: Proposal) -> Mapping[str, Any]:
+        return {
+            **{name: getattr(proposal, name) for name in PLAIN_CONTENT},
+            "epistemic_status": proposal.epistemic_status or "",
+            "lesson": proposal.lesson and proposal.lesson.model_dump(),
+            "freshness_mode": proposal.freshness.mode,
+            "freshness_days": proposal.freshness.days,
+            "freshness_rationale": proposal.freshness.rationale,
+            "reviewer": proposal.reviewer or "",
+        }
+
+
+class Tag(models.Model):
+    """A claim's lists again, as rows that an index can find."""
+
+    class Kind(models.TextChoices):
+        TOPIC = "topic"
+        PROTECTED = "protected"
+        CAUSE = "cause"
+        # The URI's digest, as a URI can be too long for an index.
+        REF = "ref"
+        SHARED_WITH = "shared_with"
+        REVIEWER = "reviewer"
+
+    claim = models.ForeignKey(Claim, models.PROTECT, related_name="tags")
+    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
+    kind = models.CharField(max_length=12)
+    value = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["space", "kind", "value", "claim"], name="tag_lookup")]
+
+
+class Link(models.Model):
+    class Kind(models.TextChoices):
+        RELATED = "related"
+        CONFLICTS_WITH = "conflicts_with"
+        DEPENDS_ON = "depends_on"
+        # Stored in both directions.
+        LOOKALIKE = "lookalike"
+
+    source = models.ForeignKey(Claim, models.PROTECT, related_name="links")
+    target = models.ForeignKey(Claim, models.PROTECT, related_name="backlinks")
+    kind = models.CharField(max_length=16)
+
+
+class Approval(models.Model):
+    claim = models.ForeignKey(Claim, models.PROTECT, db_index=False, related_name="approval_records")
+    person = models.ForeignKey("Actor", models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+    in_import = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["claim", "person"], name="one_approval_a_person")]
+
+
+class IndexDebt(models.Model):
+    """Indexing owed for a claim, written in the transaction that made it necessary."""
+
+    claim = models.OneToOneField(Claim, models.PROTECT, primary_key=True, related_name="+")
+    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
+    # Copied from the claim, so that a request can tell cheaply whether anything it needs is missing.
+    segment = models.CharField(max_length=128)
+    reach = models.SmallIntegerField()
+    judged = models.BooleanField()
+    # False when only its reach changed.
+    needs_vectors = models.BooleanField()
+    # A worker is at it until then.
+    leased_until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["space", "reach", "segment"], name="debt_reach"),
+            models.Index(fields=["space"], condition=Q(judged=True, needs_vectors=True), name="debt_judged"),
+        ]

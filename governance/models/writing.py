@@ -1,0 +1,55 @@
+"""How rows are written: by one writer at a time, and many in one statement."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+
+from governance.errors import Unavailable
+
+LOCK_TIMEOUT_SECONDS = 60
+ADVISORY_LOCK = int.from_bytes(b"kbportal")
+
+# SQLite's own wait is a sleep loop that can starve a thread, so threads queue here first.
+_turn = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that no other writer overlaps, on either database.
+
+    That settles every race in one place, and makes event ids rise in the order of their commits.
+    """
+    if not _turn.acquire(timeout=LOCK_TIMEOUT_SECONDS):
+        raise Unavailable("A long write is in progress and nothing was stored. Try again shortly.")
+    try:
+        with transaction.atomic():
+            connection = connections[DEFAULT_DB_ALIAS]
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+            yield
+    finally:
+        _turn.release()
+
+
+def update_rows(rows: Sequence[models.Model], names: tuple[str, ...]) -> None:
+    """Django's bulk_update builds a CASE for every value, which is many times slower."""
+    if not rows:
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, fields = _update_statement(type(rows[0]), names)
+    values = [[f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields] for row in rows]
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, values)
+
+
+@cache
+def _update_statement(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [model._meta.get_field(name) for name in names]
+    key: Any = model._meta.pk
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE "{model._meta.db_table}" SET {assignments} WHERE "{key.column}" = %s', [*fields, key]

@@ -1,0 +1,69 @@
+"""Who a token or a log-in stands for. Nothing is cached, so a lost grant or token bites at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from governance.errors import NotFound, Unauthenticated
+from governance.models import Actor, OneTimeLink
+from governance.queries.prepared import Prepared, Slot
+from governance.rules.access import Caller, Membership, Via
+from governance.rules.history import text_digest
+
+COLUMNS = (
+    *("id", "name", "kind", "is_active", "grants__removed", "grants__space_id", "grants__space__name"),
+    *("grants__role", "grants__weight", "grants__reads_episodes", "grants__space__policy_stamp"),
+)
+
+
+@Prepared
+def _by_token() -> QuerySet[Any, Any]:
+    holder = Actor.objects.filter(tokens__digest=Slot("digest", str), tokens__revoked_at=None)
+    return holder.values_list(*COLUMNS, "tokens__expires_at")
+
+
+@Prepared
+def _by_name() -> QuerySet[Any, Any]:
+    return Actor.objects.filter(name=Slot("name", str)).values_list(*COLUMNS)
+
+
+def caller_with_token(secret: str, via: Via) -> Caller:
+    rows = _by_token(digest=text_digest(secret)) if secret.isascii() else []
+    if not rows:
+        raise Unauthenticated(
+            "Send a valid token as Authorization: Bearer TOKEN. This one is unknown or revoked."
+        )
+    if rows[0].tokens__expires_at and rows[0].tokens__expires_at <= timezone.now():
+        raise Unauthenticated("This token has expired. Ask an admin for a new one.")
+    return _caller(rows, via)
+
+
+def caller_named(name: str, via: Via) -> Caller:
+    rows = _by_name(name=name)
+    if not rows:
+        raise NotFound(f"There is no person or agent named {name}")
+    return _caller(rows, via)
+
+
+def _caller(rows: Sequence[Any], via: Via) -> Caller:
+    actor = rows[0]
+    is_person = actor.kind == Actor.Kind.PERSON
+    if not actor.is_active:
+        raise Unauthenticated(f"{actor.name} is {'deactivated' if is_person else 'suspended'}. Ask an admin.")
+    memberships = [Membership(*row[5:11]) for row in rows if row.grants__space_id and not row.grants__removed]
+    by_space = {found.space: found for found in sorted(memberships, key=lambda found: found.space)}
+    return Caller(actor.id, actor.name, via, is_person, by_space)
+
+
+def usable_link(secret: str) -> OneTimeLink:
+    links = OneTimeLink.objects.filter(digest=text_digest(secret), expires_at__gt=timezone.now())
+    link = links.exclude(person__is_active=False).select_related("person").first()
+    if not link or (link.purpose == OneTimeLink.Purpose.FIRST_ADMIN and anyone_exists()):
+        raise NotFound("This link has expired or was used already. Ask an admin for a new one.")
+    return link
+
+
+def anyone_exists() -> bool:
+    return Actor.objects.filter(kind=Actor.Kind.PERSON).exists()

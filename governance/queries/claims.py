@@ -1,0 +1,87 @@
+"""Finding claims, always through `visibility`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+from django.utils import timezone
+
+from governance.errors import NotFound
+from governance.models import Claim
+from governance.models.claims import LONG_TEXT
+from governance.queries.prepared import checked
+from governance.queries.visibility import readable, readable_in
+from governance.rules.access import Caller
+from governance.rules.fields import Scope
+from governance.rules.states import State
+
+PAGE_SIZE = 50
+CHUNK_SIZE = 500
+Row = TypeVar("Row", bound=Model)
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    items: list[Row]
+    next: int | None
+
+
+def page_of(rows: QuerySet[Row], after: int | None, limit: int, *, newest_first: bool = False) -> Page[Row]:
+    """Pages by id, so the last page of a long list is as quick as the first."""
+    if after is not None:
+        rows = rows.filter(pk__lt=after) if newest_first else rows.filter(pk__gt=after)
+    found = list(rows.order_by("-pk" if newest_first else "pk")[: limit + 1])
+    return Page(found[:limit], found[limit - 1].pk if len(found) > limit else None)
+
+
+def in_chunks(rows: QuerySet[Row], condition: Q) -> Iterator[list[Row]]:
+    """The rows that match now, a few at a time; safe while they are being changed."""
+    ids = sorted(set(rows.filter(condition).values_list("pk", flat=True)))
+    for start in range(0, len(ids), CHUNK_SIZE):
+        yield list(rows.filter(pk__in=ids[start : start + CHUNK_SIZE]).order_by("pk"))
+
+
+def whole_claims() -> QuerySet[Claim]:
+    """Every claim, unchecked, with what its properties read."""
+    rows = Claim.objects.select_related("space", "author", "predecessor")
+    return rows.defer(*(f"predecessor__{name}" for name in LONG_TEXT))
+
+
+def brief_claims() -> QuerySet[Claim]:
+    """As `whole_claims`, less the long text; lists show the headline."""
+    return whole_claims().defer(*LONG_TEXT)
+
+
+def no_such_claim() -> NotFound:
+    return NotFound("There is no claim with this id that you may see.")
+
+
+def with_digests(caller: Caller, digests: Iterable[str]) -> QuerySet[Claim]:
+    return whole_claims().filter(checked(readable(caller)), digest__in=[d for d in digests if d.isalnum()])
+
+
+def get_claim(caller: Caller, digest: str) -> Claim:
+    for claim in with_digests(caller, [digest]):
+        return claim
+    raise no_such_claim()
+
+
+def in_state(state: State, now: datetime | None = None) -> Q:
+    """`rules.states.current_state` as a filter."""
+    turned = Q(turns_at__lte=now or timezone.now())
+    return (Q(settled_state=state) & ~turned) | (Q(turns_to=state) & turned)
+
+
+def browse(caller: Caller, scope: Scope) -> Q:
+    """Browsing a space covers all its segments; a segment comes with the space-wide claims."""
+    visible = readable_in(caller.membership(scope.space), caller)
+    return visible & Q(segment__in=["", scope.segment]) if scope.segment else visible
+
+
+def list_claims(
+    caller: Caller, scope: Scope, state: State | None = None, after: int | None = None, limit: int = PAGE_SIZE
+) -> Page[Claim]:
+    rows = whole_claims().filter(browse(caller, scope))
+    return page_of(rows.filter(in_state(state)) if state else rows, after, limit)

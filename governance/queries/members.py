@@ -1,0 +1,26 @@
+"""Which people and agents an admin has power over."""
+
+from governance.errors import NotFound
+from governance.models import Actor
+from governance.rules.access import Caller
+
+
+def spaces_of(actor: Actor) -> list[int]:
+    return list(actor.grants.filter(removed=False).values_list("space_id", flat=True))
+
+
+def administered_actor(caller: Caller, name: str) -> Actor:
+    """Someone who has, or had, a grant in a space that the caller administers."""
+    actors = Actor.objects.filter(name=name).exclude(kind=Actor.Kind.IMPORTER)
+    if caller.id is not None:
+        actors = actors.filter(grants__space_id__in=caller.space_ids("admin"))
+    actor = actors.first()
+    if not actor:
+        raise NotFound(f"There is no person or agent named {name}.")
+    return actor
+
+
+def administers_wholly(caller: Caller, actor: Actor) -> bool:
+    """A token or a password opens all of an actor's spaces, so whoever hands one out must run them all."""
+    held = set(actor.grants.values_list("space_id", flat=True))
+    return caller.id is None or held <= set(caller.space_ids("admin"))

@@ -1,0 +1,77 @@
+"""Querysets that are compiled once and run many times.
+
+Building a queryset costs more than running it. With `Slot`s in place of values, the hot path runs the very
+filters that every other read uses, at the price of plain SQL.
+"""
+
+from collections import namedtuple
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import BigIntegerField, Case, Expression, Q, QuerySet, TextField, When
+
+
+class Slot(Expression):
+    """A value that is supplied when the query runs."""
+
+    def __init__(self, name: str, kind: type[int] | type[str] = int) -> None:
+        super().__init__(output_field=BigIntegerField() if kind is int else TextField())
+        self.name = name
+        self.kind = kind
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+    def bind(self, value: Any, vendor: str) -> Any:
+        return value
+
+
+class Slots(Slot):
+    """A list of values, for `__in`."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "(SELECT value FROM json_each(%s))", [self]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return f"(SELECT unnest(%s::{'bigint' if self.kind is int else 'text'}[]))", [self]
+
+    def bind(self, value: Any, vendor: str) -> Any:
+        return orjson.dumps(list(value)).decode() if vendor == "sqlite" else list(value)
+
+
+def checked(condition: Q) -> Case:
+    """A filter that no index can serve, so the planner starts from the few ids given beside it."""
+    return Case(When(condition, then=True), default=False)
+
+
+class Prepared:
+    """Wraps a function that returns a `values_list` queryset; calling it returns named rows."""
+
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
+        self._build = build
+        self._compiled: tuple[str, Any, Any, Any] | None = None
+
+    def __call__(self, **values: Any) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        sql, params, converters, row_type = self._compiled or self._compile()
+        bound = [p.bind(values[p.name], connection.vendor) if isinstance(p, Slot) else p for p in params]
+        with connection.cursor() as cursor:
+            cursor.execute(sql, bound)
+            rows = cursor.fetchall()
+        if converters:
+            rows = [list(row) for row in rows]
+            for row in rows:
+                for position, convert, expression in converters:
+                    row[position] = convert(row[position], expression, connection)
+        return list(map(row_type._make, rows))
+
+    def _compile(self) -> tuple[str, Any, Any, Any]:
+        queryset: Any = self._build()
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        found = compiler.get_converters([column[0] for column in compiler.select])
+        converters = [(at, each, expression) for at, (chain, expression) in found.items() for each in chain]
+        self._compiled = (sql, params, converters, namedtuple("Row", queryset._fields))
+        return self._compiled

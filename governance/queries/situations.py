@@ -1,0 +1,77 @@
+"""Gathers what `rules.permissions` needs to say what a caller may do with a claim."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from governance.models import Approval, Claim, Event
+from governance.queries.spaces import Spaces
+from governance.rules.access import Caller
+from governance.rules.history import Action
+from governance.rules.permissions import Situation
+from governance.rules.quorum import Quorum
+
+DECISIVE = {
+    Action.APPROVED: "approved it",
+    Action.REJECTED: "rejected it",
+    Action.DEFERRED: "deferred it",
+    Action.UPHELD: "upheld it",
+    Action.REVOKED: "revoked it",
+    Action.CORRECTED: "wrote it as a correction",
+    Action.RETIRED: "withdrew it",
+    Action.SUPERSEDED: "replaced it",
+    Action.OUTDATED: "chose another revision",
+    Action.REDACTED: "redacted it",
+}
+
+
+def approvers_of(claims: Sequence[Claim]) -> defaultdict[int, set[int]]:
+    approvers = defaultdict(set)
+    rows = Approval.objects.filter(claim_id__in=[claim.id for claim in claims])
+    for claim_id, person_id in rows.values_list("claim_id", "person_id"):
+        approvers[claim_id].add(person_id)
+    return approvers
+
+
+def quorum_of(claim: Claim, approvers: set[int], spaces: Spaces) -> Quorum:
+    return Quorum.of(
+        spaces.governing(claim), spaces.roster(claim.space_id).reviewers, claim.author_id, approvers
+    )
+
+
+def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = None) -> dict[int, Situation]:
+    spaces = spaces or Spaces()
+    approvers = approvers_of(claims)
+    last_word, asked = {}, set()
+    events = Event.objects.filter(
+        claim_id__in=[claim.id for claim in claims], action__in=[*DECISIVE, Action.ASKED]
+    )
+    for claim_id, action, name, subject_id in events.order_by("id").values_list(
+        "claim_id", "action", "actor__name", "subject_id"
+    ):
+        if action != Action.ASKED:
+            last_word[claim_id] = f": {name} {DECISIVE[Action(action)]}"
+        elif subject_id == caller.id:
+            asked.add(claim_id)
+
+    def situation(claim: Claim) -> Situation:
+        membership = caller.membership_in(claim.space_id)
+        return Situation(
+            actor=caller.id or 0,
+            role=membership.role if membership else None,
+            is_author=claim.author_id == caller.id,
+            was_asked=claim.id in asked,
+            quorum=quorum_of(claim, approvers[claim.id], spaces),
+            pending=claim.pending,
+            live=claim.live,
+            approved=claim.approved,
+            contested=claim.contradictions > 0 or claim.retirement_requested,
+            has_successor=claim.superseded_by_id is not None,
+            redacted=claim.redacted,
+            summary=f"This claim is {claim.state}{last_word.get(claim.id, '')}.",
+        )
+
+    return {claim.id: situation(claim) for claim in claims}
+
+
+def situation_of(caller: Caller, claim: Claim, spaces: Spaces | None = None) -> Situation:
+    return situations(caller, [claim], spaces)[claim.id]

@@ -1,0 +1,100 @@
+"""Checks that the history is whole, and that claims and episodes still say what it vouches for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from governance.models import Claim, Episode, Event, PolicyVersion, Space
+from governance.queries.claims import whole_claims
+from governance.queries.history import events
+from governance.rules.content import claim_id, digest_of, headline
+from governance.rules.history import Action, seal, text_digest
+
+CHUNK = 500
+
+
+@dataclass
+class _Vouched:
+    """What the chain says, gathered while walking it."""
+
+    outcomes: dict[int, dict[str, Any]] = field(default_factory=dict)
+    episodes: dict[int, str] = field(default_factory=dict)
+    policies: dict[int, str] = field(default_factory=dict)
+    redacted: set[tuple[int | None, int | None]] = field(default_factory=set)
+    blank_notes: list[tuple[int, set[tuple[int | None, int | None]]]] = field(default_factory=list)
+
+
+def faults(space_id: int) -> Iterator[str]:
+    """Each fault in words; none for a sound space. It may run beside writers."""
+    space = Space.objects.get(id=space_id)
+    vouched = _Vouched()
+    yield from _chain_faults(space, vouched)
+    for number, about in vouched.blank_notes:
+        if not about & vouched.redacted:
+            yield f"The text of event {number} was removed without a redaction."
+    later = Event.objects.filter(space=space, number__gt=space.head_number)
+    for claim in whole_claims().filter(space=space).iterator(CHUNK):
+        if (fault := _claim_fault(claim, vouched)) and not later.filter(claim=claim).exists():
+            yield f"Claim {claim.digest} {fault}."
+    for episode in Episode.objects.filter(space=space).iterator(CHUNK):
+        blanked = (None, episode.id) in vouched.redacted and not episode.content
+        sound = blanked or vouched.episodes.get(episode.id) == episode.digest
+        if not sound and not later.filter(episode=episode).exists():
+            yield f"Episode {episode.uid} was edited."
+    stored = PolicyVersion.objects.filter(space=space)
+    digests = {version.number: digest_of([version.segment, version.values]) for version in stored}
+    if digests != vouched.policies and not later.filter(action=Action.POLICY_CHANGED).exists():
+        yield "A policy version was edited, added or removed."
+
+
+def chain_faults(space_id: int) -> Iterator[str]:
+    """The events alone, which is quicker."""
+    return _chain_faults(Space.objects.get(id=space_id), _Vouched())
+
+
+def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
+    number, previous = 0, ""
+    chain = events().filter(space=space, number__lte=space.head_number).order_by("number")
+    for event in chain.iterator(CHUNK):
+        if event.number != number + 1:
+            yield f"Events {number + 1} to {event.number - 1} are missing."
+        elif event.seal != seal(previous, event.record):
+            yield f"Event {event.number} was edited or moved."
+        if event.note_digest and not event.basis:
+            claim = event.claim
+            corrected = claim.predecessor_id if claim and event.action == Action.CORRECTED else None
+            vouched.blank_notes.append(
+                (event.number, {(event.claim_id, event.episode_id), (corrected, None)})
+            )
+        elif text_digest(event.basis) != event.note_digest:
+            yield f"The text of event {event.number} was edited."
+        _remember(event, vouched)
+        number, previous = event.number, event.seal
+    if (number, previous) != (space.head_number, space.head_seal):
+        yield f"The history ends at event {number}, not at the recorded end, event {space.head_number}."
+    beyond = Event.objects.filter(space=space).order_by("-number").values_list("number", flat=True).first()
+    if (beyond or 0) > Space.objects.get(id=space.id).head_number:
+        yield f"Event {beyond} lies past the recorded end of the history."
+
+
+def _remember(event: Event, vouched: _Vouched) -> None:
+    if event.claim_id:
+        vouched.outcomes[event.claim_id] = event.data.get("outcome")
+    if event.action == Action.OBSERVED and event.episode_id:
+        vouched.episodes[event.episode_id] = event.data.get("digest")
+    if event.action == Action.POLICY_CHANGED:
+        vouched.policies[event.data.get("version")] = event.data.get("digest")
+    if event.action == Action.REDACTED:
+        vouched.redacted.add((event.claim_id, event.episode_id))
+
+
+def _claim_fault(claim: Claim, vouched: _Vouched) -> str | None:
+    if claim.id not in vouched.outcomes:
+        return "has no history"
+    if claim.outcome != vouched.outcomes[claim.id]:
+        return "does not stand as its history left it"
+    if (claim.id, None) in vouched.redacted:
+        return "has text although it was redacted" if claim.statement else None
+    content = claim.content
+    intact = claim_id(content, claim.author.name) == claim.digest and headline(content) == claim.headline
+    return None if intact else "was edited"

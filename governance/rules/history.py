@@ -1,0 +1,60 @@
+"""What the event log records, and how each event seals those before it."""
+
+import hashlib
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+from governance.rules.content import digest_of
+
+
+class Action(StrEnum):
+    OBSERVED = "observed"
+    PROPOSED = "proposed"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    DEFERRED = "deferred"
+    RECONFIRMED = "reconfirmed"
+    UPHELD = "upheld"
+    REVOKED = "revoked"
+    CORRECTED = "corrected"
+    ASKED = "asked"
+    ANSWERED = "answered"
+    CORROBORATED = "corroborated"
+    CONTRADICTED = "contradicted"
+    WITHDREW = "withdrew"
+    RETIRED = "retired"
+    RETIREMENT_REQUESTED = "retirement_requested"
+    RETIREMENT_CANCELLED = "retirement_cancelled"
+    REDACTED = "redacted"
+    CHANGE_REPORTED = "change_reported"
+
+    # What one claim undergoes because of an action on another, on the policy, or of time.
+    SUPERSEDED = "superseded"
+    OUTDATED = "outdated"
+    CONFLICT_OPENED = "conflict_opened"
+    OBJECTION_CLOSED = "objection_closed"
+    REQUEUED = "requeued"
+    RETURNED = "returned"
+    WENT_STALE = "went_stale"
+
+    SPACE_CREATED = "space_created"
+    POLICY_CHANGED = "policy_changed"
+    GRANTED = "granted"
+    GRANT_REMOVED = "grant_removed"
+    SUSPENDED = "suspended"
+    DEACTIVATED = "deactivated"
+    RESTORED = "restored"
+    TOKEN_ISSUED = "token_issued"
+    TOKEN_REVOKED = "token_revoked"
+    LINK_ISSUED = "link_issued"
+    PASSWORD_SET = "password_set"
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest() if text else ""
+
+
+def seal(previous: str, record: Mapping[str, Any]) -> str:
+    """Empty values are left out, so that a field added later breaks no existing chain."""
+    return digest_of({**{name: value for name, value in record.items() if value}, "previous": previous})

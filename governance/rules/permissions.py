@@ -1,0 +1,105 @@
+"""The one list of what an actor may do with a claim. It draws the buttons and guards the actions."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from governance.errors import Conflict, Forbidden, Refusal
+from governance.rules.access import ROLES, Role
+from governance.rules.quorum import Quorum
+
+
+class Act(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    DEFER = "defer"
+    CORRECT = "correct"
+    RECONFIRM = "reconfirm"
+    UPHOLD = "uphold"
+    REVOKE = "revoke"
+    ASK = "ask"
+    ANSWER = "answer"
+    ENDORSE = "endorse"
+    REVISE = "revise"
+    RETIRE = "retire"
+    REDACT = "redact"
+
+
+BY_CONTRIBUTORS = (Act.ANSWER, Act.ENDORSE, Act.REVISE, Act.RETIRE)
+VOUCHING = (Act.APPROVE, Act.CORRECT, Act.RECONFIRM, Act.UPHOLD)
+
+
+@dataclass(frozen=True)
+class Situation:
+    """One actor facing one claim. `role` is None outside the claim's space."""
+
+    actor: int
+    role: Role | None
+    is_author: bool
+    was_asked: bool
+    quorum: Quorum
+    pending: bool
+    live: bool
+    approved: bool
+    contested: bool
+    has_successor: bool
+    redacted: bool
+    # Where the claim stands and who put it there, for an actor who came too late.
+    summary: str
+
+    @property
+    def allowed(self) -> frozenset[Act]:
+        return frozenset(act for act in Act if not self.refusal(act))
+
+    def require(self, act: Act) -> None:
+        if refusal := self.refusal(act):
+            raise refusal
+
+    def refusal(self, act: Act) -> Refusal | None:
+        if why := self._wrong_actor(act):
+            return Forbidden(why)
+        possible, condition = self._timing(act)
+        if not possible:
+            return Conflict(f"{self.summary} {condition}")
+        # Once the quorum has shrunk to the approvals already given, any of their givers may finish.
+        if act == Act.APPROVE and self.actor in self.quorum.approvers and not self.quorum.met:
+            return Conflict("You have approved this claim already; it is waiting for another reviewer.")
+        return None
+
+    def _wrong_actor(self, act: Act) -> str | None:
+        needed: Role = (
+            "admin" if act == Act.REDACT else "contributor" if act in BY_CONTRIBUTORS else "reviewer"
+        )
+        if self.role is None:
+            return "Outside its own space a claim is read-only."
+        if ROLES.index(self.role) < ROLES.index(needed):
+            return f"To {act} a claim you need the role {needed}, and yours is {self.role}."
+        if act in VOUCHING and self.actor not in self.quorum.eligible:
+            if self.quorum.eligible:
+                return f"Nobody may {act} their own claim. Another reviewer has to."
+            return f"Nobody may {act} their own claim. Invite a reviewer, or turn on self_approval."
+        undecided_or_live = self.pending or self.live
+        if not self.is_author and (act == Act.RETIRE or (act == Act.REVISE and undecided_or_live)):
+            return f"Only its author may {act} a claim. If it is wrong, contradict it."
+        if act == Act.ANSWER and not (self.is_author or self.was_asked):
+            return "Only its author, or someone a reviewer asked, may comment on a claim."
+        return None
+
+    def _timing(self, act: Act) -> tuple[bool, str]:
+        match act:
+            case Act.APPROVE | Act.REJECT:
+                undecided = self.pending or (self.live and not self.approved)
+                return undecided, f"You can {act} only a claim that is waiting or provisional."
+            case Act.DEFER:
+                return self.pending, "You can defer only a claim that is waiting."
+            case Act.CORRECT | Act.RETIRE:
+                return self.pending or self.live, f"You can {act} only a claim that is waiting or live."
+            case Act.RECONFIRM:
+                return self.live and self.approved, "You can reconfirm only a live, approved claim."
+            case Act.UPHOLD:
+                return self.live and self.contested, "It has no objection or retirement request to rule on."
+            case Act.REVOKE | Act.ENDORSE:
+                return self.live, f"You can {act} only a live claim."
+            case Act.REVISE:
+                return not self.has_successor, "It has a successor; revise that one."
+            case Act.ASK | Act.ANSWER | Act.REDACT:
+                return not self.redacted, "Its text has been redacted."

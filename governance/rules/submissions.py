@@ -1,0 +1,101 @@
+"""What callers send besides proposals and policy."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from governance.errors import Invalid
+from governance.rules.content import Proposal
+from governance.rules.fields import (
+    ClaimId,
+    EpisodeIds,
+    FilledText,
+    Input,
+    Moment,
+    Name,
+    Refs,
+    ScopeName,
+    Text,
+)
+
+EpisodeKind = Literal["observation", "outcome", "correction", "surprise"]
+Verdict = Literal["approve", "reject", "defer", "reconfirm", "uphold", "revoke"]
+Position = Literal["corroborate", "contradict", "withdraw"]
+
+
+class Observation(Input):
+    scope: ScopeName
+    kind: EpisodeKind
+    content: FilledText
+    refs: Refs = []
+
+
+class Stance(Input):
+    verdict: Position
+    basis: FilledText = Field(description="What you saw, in words")
+    refs: Refs = []
+    episodes: EpisodeIds = []
+    method: Text = Field("", description="How you checked")
+    rival: ClaimId | None = Field(None, description="With contradict: the claim that is right instead")
+
+    @model_validator(mode="after")
+    def _rival_needs_an_objection(self) -> Self:
+        if self.rival and self.verdict != "contradict":
+            raise ValueError("Name a rival only with the verdict contradict")
+        return self
+
+
+class Review(Input):
+    verdict: Verdict
+    basis: Text = ""
+    until: Moment | None = Field(None, description="With defer: when it returns; a week by default")
+
+    def check_complete(self) -> None:
+        if self.verdict != "approve" and not self.basis.strip():
+            raise Invalid.about("basis", f"Say why you {self.verdict} it; the proposer will read this")
+        if self.until and self.verdict != "defer":
+            raise Invalid.about("until", "Give it only with the verdict defer")
+
+
+class Reason(Input):
+    reason: FilledText
+
+
+class Comment(Input):
+    text: FilledText
+    to: Name | None = Field(None, description="Whom a reviewer asks: an objector, or by default the author")
+
+
+class ChangeReport(Input):
+    scope: ScopeName
+    uri: FilledText | None = None
+    uris: Refs = []
+    changed_at: Moment | None = None
+
+    @model_validator(mode="after")
+    def _names_an_artifact(self) -> Self:
+        if not self.uri and not self.uris:
+            raise ValueError("Name what changed in uri or uris")
+        return self
+
+    @property
+    def every_uri(self) -> list[str]:
+        return list(dict.fromkeys([*self.uris, *filter(None, [self.uri])]))
+
+
+CORRECTABLE = tuple(name for name in Proposal.model_fields if name != "supersedes")
+
+
+class Correction(Reason):
+    """`changes` holds the proposal's fields that differ; a null clears one."""
+
+    changes: Annotated[dict[str, Any], Field(min_length=1)]
+
+    @classmethod
+    def from_flat(cls, body: dict[str, Any]) -> "Correction":
+        changes = {name: value for name, value in body.items() if name != "reason"}
+        if not changes:
+            raise Invalid("Send the fields that change beside the reason")
+        if "supersedes" in changes:
+            raise Invalid.about("supersedes", "A correction always supersedes the claim it corrects")
+        return cls.parse({"reason": body.get("reason"), "changes": changes})

@@ -1,0 +1,25 @@
+from celery import shared_task
+from django.db import connection
+
+from governance.actions import upkeep
+from governance.models import Space
+
+
+@shared_task
+def sweep_staleness() -> None:
+    upkeep.record_turns()
+
+
+@shared_task
+def recompute_staleness() -> None:
+    """Actions keep these figures right as they go; this puts right what an upgrade's new rules changed."""
+    for space_id in Space.objects.values_list("id", flat=True):
+        upkeep.recompute(space_id)
+
+
+@shared_task
+def refresh_statistics() -> None:
+    """Without statistics SQLite picks indexes that were right only while the tables were small."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")

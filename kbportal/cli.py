@@ -1,0 +1,23 @@
+"""The `kbportal` command, which is also `manage.py`."""
+
+import os
+import sys
+import tempfile
+
+from django.core.management import execute_from_command_line
+
+# Each of these would point the demo at something real.
+REAL_SERVICES = ("KB_DATABASE_URL", "KB_REDIS_URL", "KB_CHROMA_URL", "KB_EMAIL_URL")
+DEMO_FOLDER_PREFIX = "kbportal-demo-"
+
+
+def main() -> None:
+    os.umask(0o077)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "kbportal.settings"
+    if sys.argv[1:2] != ["serve"] or "--demo" not in sys.argv:
+        execute_from_command_line(sys.argv)
+        return
+    # Settings are read once, so the demo's own folder must be chosen before Django starts.
+    with tempfile.TemporaryDirectory(prefix=DEMO_FOLDER_PREFIX) as folder:
+        os.environ.update(dict.fromkeys(REAL_SERVICES, ""), KB_DATA_DIR=folder)
+        execute_from_command_line(sys.argv)

@@ -1,0 +1,127 @@
+"""Everything is set by the KB_ environment variables, and none of them is needed."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+
+from kbportal import data_folder
+
+env = environ.Env()
+
+DATA_DIR = data_folder.prepare(
+    Path(env.str("KB_DATA_DIR", "") or platformdirs.user_data_dir("kbportal")).expanduser()
+)
+CONFIGURED_BASE_URL = env.str("KB_BASE_URL", "").rstrip("/")
+BASE_URL = CONFIGURED_BASE_URL or data_folder.last_address(DATA_DIR)
+SECRET_KEY = env.str("KB_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
+DATABASE_URL = env.str("KB_DATABASE_URL", "")
+REDIS_URL = env.str("KB_REDIS_URL", "")
+CHROMA_URL = env.str("KB_CHROMA_URL", "")
+EMBEDDING_MODEL = env.str("KB_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
+RETRIEVER = env.str("KB_RETRIEVER", "") or "retrieval.retrievers.Hybrid"
+# How long the resolver's counts gather in memory, sparing each request a write. 0 writes them at once.
+TALLY_FLUSH_SECONDS = 2.0
+
+DEBUG = False
+USE_I18N = False
+TIME_ZONE = "UTC"
+ROOT_URLCONF = "kbportal.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "django_htmx",
+    "template_partials",
+    "ninja",
+    "governance",
+    "retrieval",
+    "kbportal",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "kbportal.sqlite3"}
+}
+DATABASES["default"]["CONN_MAX_AGE"] = None
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # A transaction that starts as a reader fails at once when it cannot become the writer.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        # FULL: what was acknowledged survives a power cut. secure_delete: redacted text leaves the file.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+
+# A wheel carries these two folders inside the package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True
+
+AUTH_USER_MODEL = "governance.Actor"
+AUTH_PASSWORD_VALIDATORS: list[dict[str, Any]] = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "login"
+
+_base = urlsplit(BASE_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _base.hostname]
+CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _base.scheme == "https"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
