@@ -9,6 +9,9 @@ from retrieval.terms import UNSPACED
 
 PASSAGE_CHARACTERS = 600
 TITLE_CHARACTERS = 150
+# A title this long says something by itself, and a text this long drowns it out.
+TELLING_TITLE_CHARACTERS = 20
+DROWNING_TEXT_CHARACTERS = 200
 
 # Where to cut, best first: before a heading, then after a paragraph, a line, a sentence and a word.
 _BREAKS = [
@@ -28,10 +31,17 @@ class Passage:
 
 
 def split(title: str, text: str) -> list[Passage]:
-    """The passages of a claim, in order, cut at the largest breaks that fit. There is always at least one."""
+    """The passages of a claim, in order, cut at the largest breaks that fit. There is always at least one.
+
+    A longer claim's title also gets a passage of its own, last, which shows the text's opening: a request
+    often rewords a title and nothing else.
+    """
     heading = _plain(title[:TITLE_CHARACTERS])
     pieces = list(_pieces(text)) or [""]
-    return [Passage(piece, _titled(heading, _plain(piece) or piece)) for piece in pieces]
+    passages = [Passage(piece, _titled(heading, _plain(piece) or piece)) for piece in pieces]
+    if _weight(heading) >= TELLING_TITLE_CHARACTERS and _weight(text) > DROWNING_TEXT_CHARACTERS:
+        passages.append(Passage(pieces[0], heading))
+    return passages
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -45,13 +55,17 @@ def _pieces(text: str) -> Iterator[str]:
 
 def _length(window: str) -> int:
     """How much of the window makes one passage."""
-    # A character of Chinese says about as much as three letters do.
-    weight = len(window) + 2 * sum(map(len, UNSPACED.findall(window)))
+    weight = _weight(window)
     if weight <= PASSAGE_CHARACTERS:
         return len(window)
     room = PASSAGE_CHARACTERS * len(window) // weight
     breaks = (pattern.search(window, room // 3, room) for pattern in _BREAKS)
     return next((found.end() for found in breaks if found), room)
+
+
+def _weight(text: str) -> int:
+    """A text's length in letters. A character of Chinese says about as much as three."""
+    return len(text) + 2 * sum(map(len, UNSPACED.findall(text)))
 
 
 def _plain(text: str) -> str:

@@ -1,10 +1,12 @@
 """What a retriever is handed: the query, and the claims that might match it."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+
+USUAL_PASSAGE_TERMS = 45
 
 
 class Purpose(StrEnum):
@@ -52,8 +54,8 @@ class Hit:
     """One passage of a claim."""
 
     text: str
-    terms: Collection[str]
-    """`terms(passage.embedded)`, in any order, with or without repeats."""
+    terms: Sequence[str]
+    """`terms(passage.embedded)`, repeats included."""
     cosine: float
 
 
@@ -70,9 +72,16 @@ class Candidate:
         return max(passage.cosine for passage in self.passages)
 
 
-def coverage(shares: Mapping[str, float], held: Collection[str]) -> float:
+def coverage(shares: Mapping[str, float], held: Iterable[str]) -> float:
     """How much of a query, from 0 to 1, these terms cover."""
     return math.fsum([shares[term] for term in shares.keys() & held])
+
+
+def word_match(shares: Mapping[str, float], held: Sequence[str]) -> float:
+    """BM25, scaled so that a passage of usual length with each of the query's terms once scores 1."""
+    damping = 0.25 + 0.25 * len(held) / USUAL_PASSAGE_TERMS
+    counts = ((term, held.count(term)) for term in shares.keys() & held)
+    return math.fsum([shares[term] * 1.5 * count / (count + damping) for term, count in counts])
 
 
 def _normalised(weights: Mapping[str, float]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from retrieval.calibration import FITTED, Weights, chances
 from retrieval.query import Candidate, Hit, Purpose, Query, coverage
 
 __all__ = [
@@ -37,9 +38,14 @@ class Cosine:
 
 
 class Hybrid:
-    """Weighs meaning and exact words together."""
+    """Weighs meaning and exact words together. For the resolver, a score is the chance of being right."""
+
+    def __init__(self, weights: Weights = FITTED) -> None:
+        self._weights = weights
 
     def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
+        if purpose == Purpose.RESOLVER:
+            return chances(query, candidates, self._weights)
         return [max(0.0, *(_relevance(query, hit) for hit in candidate.passages)) for candidate in candidates]
 
 

@@ -65,6 +65,11 @@ def _unspaced_weights(run: str) -> dict[str, float]:
     return {term: 0.5 * _FUNCTION_WORD_WEIGHT ** len(slight.intersection(term)) for term in found}
 
 
+def overlap(first: set[str], second: set[str]) -> float:
+    """The share of two texts' terms, from 0 to 1, that they have in common."""
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
 def words(text: str) -> list[str]:
     """A text's words as written. A code such as ERR_4012 is one word, and so is a run of Chinese."""
     return _WORD.findall(unicodedata.normalize("NFKC", text))
