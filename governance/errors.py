@@ -69,12 +69,15 @@ class Unavailable(Refusal):
 MAX_FIELDS_NAMED = 20
 
 
-def refusal_from(error: ValidationError) -> Refusal:
-    """Names each bad field and never echoes its value, which may be a credential."""
+def refusal_from(error: ValidationError, wrappers: int = 0) -> Refusal:
+    """Names each bad field and never echoes its value, which may be a credential.
+
+    `wrappers` is how many steps at the start of each field's path are no part of what the caller sent.
+    """
     problems = error.errors(include_url=False, include_input=False, include_context=False)
     errors: dict[str, list[str]] = {}
     for problem in problems[:MAX_FIELDS_NAMED]:
-        field = ".".join(str(part)[:64] for part in problem["loc"]) or "body"
+        field = ".".join(str(part)[:64] for part in problem["loc"][wrappers:]) or "body"
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "Unknown field; check its spelling or leave it out"

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
+from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal import data_folder
 
 env = environ.Env()
@@ -116,7 +117,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
     }
 }
-DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
 
 LOGGING = {
     "version": 1,

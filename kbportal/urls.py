@@ -1,3 +1,11 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from kbportal.api.app import api, no_such_call
+from kbportal.health import healthz
+
+urlpatterns = [
+    path("api/v1/", api.urls),
+    re_path(r"^api/", no_such_call),
+    path("healthz", healthz),
+    path("", include("kbportal.pages.urls")),
+]

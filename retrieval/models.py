@@ -13,6 +13,8 @@ class IndexState(models.Model):
 
     model_identity = models.CharField(max_length=200)
     generation = models.CharField(max_length=32, default=new_stamp)
+    # Earlier generations whose collections are still to be dropped.
+    outdated = models.JSONField(default=list)
 
 
 class Passage(models.Model):

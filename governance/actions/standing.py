@@ -12,7 +12,7 @@ from operator import attrgetter
 from django.db.models import Q
 
 from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt
-from governance.models.writing import update_rows
+from governance.models.writing import insert_values, update_rows
 from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
 from governance.queries.situations import approvers_of
 from governance.queries.spaces import Spaces
@@ -150,3 +150,10 @@ def owe_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:
     IndexDebt.objects.bulk_create(
         debts, update_conflicts=True, unique_fields=["claim"], update_fields=["reach", "judged"]
     )
+
+
+def owe_all_indexing() -> None:
+    IndexDebt.objects.all().delete()
+    columns = ("id", "space_id", "segment", "reach", "judged")
+    claims = [(*row, True) for row in Claim.objects.filter(redacted=False).values_list(*columns)]
+    insert_values(IndexDebt, ("claim_id", *columns[1:], "needs_vectors"), claims)

@@ -124,6 +124,7 @@ class Claim(models.Model):
             models.Index(fields=["space", "segment", "key"], name="claim_key"),
             models.Index(fields=["space", "settled_state", "id"], name="claim_state"),
             models.Index(fields=["space", "reach", "segment"], name="claim_reach"),
+            models.Index(fields=["space", "judged"], condition=Q(judged=True), name="claim_judged"),
             models.Index(fields=["author", "space", "status", "approved"], name="claim_author"),
             models.Index(fields=["space", "lane", "id"], condition=Q(lane__isnull=False), name="claim_lane"),
             models.Index(
@@ -272,5 +273,6 @@ class IndexDebt(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["space", "reach", "segment"], name="debt_reach"),
+            models.Index(fields=["-reach", "claim"], name="debt_order"),
             models.Index(fields=["space"], condition=Q(judged=True, needs_vectors=True), name="debt_judged"),
         ]

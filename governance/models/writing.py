@@ -43,8 +43,26 @@ def update_rows(rows: Sequence[models.Model], names: tuple[str, ...]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _update_statement(type(rows[0]), names)
     values = [[f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields] for row in rows]
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, values)
+    _execute_many(sql, values)
+
+
+def insert_values(
+    model: type[models.Model], columns: tuple[str, ...], rows: Sequence[Sequence[Any]], on_conflict: str = ""
+) -> None:
+    """For rows of plain numbers and strings, which need no model instances."""
+    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
+    _execute_many(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots}) {on_conflict}', rows)
+
+
+def delete_values(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[Sequence[Any]]) -> None:
+    matches = " AND ".join(f'"{column}" = %s' for column in columns)
+    _execute_many(f'DELETE FROM "{model._meta.db_table}" WHERE {matches}', rows)
+
+
+def _execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.executemany(sql, rows)
 
 
 @cache

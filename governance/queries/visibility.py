@@ -57,7 +57,7 @@ def quotable(space_id: Any, segment: Any) -> Q:
 
 
 def briefable(
-    space_id: Any, segment: Any, actor_id: Any, actor_name: Any, session: Any, *, guarded: bool, shared: bool
+    space_id: Any, segment: Any, actor_id: Any, actor_name: Any, session: Any, *, guarded: bool
 ) -> Q:
     """What a briefing chooses from. A `guarded` segment is in review mode, whatever its space's mode."""
     served = (
@@ -69,4 +69,4 @@ def briefable(
     )
     if guarded:
         served &= Q(approved=True) | Q(segment=segment) | Q(audience__in=PRIVATE)
-    return served | SHARED if shared else served
+    return served

@@ -1,0 +1,58 @@
+"""The calls that hand knowledge out."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from ninja import Query, Router
+
+from governance.rules.fields import Scope, ScopeName
+from kbportal.api import present, replies
+from kbportal.api.requests import Request
+from kbportal.api.responses import json_response
+from retrieval import batches, briefing, resolver
+from retrieval.models import Resolution
+
+router = Router(tags=["answers"])
+
+RESOLVE_REPLIES: dict[int, Any] = {
+    200: {
+        "description": "Front matter, then the stored text",
+        "content": {"text/markdown": {"schema": {"type": "string"}}},
+    },
+    204: {
+        "description": "Nothing may be quoted",
+        "headers": {"KB-Abstained": {"schema": {"enum": ["no_match", "stale", "disputed", "unreviewed"]}}},
+    },
+}
+
+
+@router.post("/briefings", response=replies.BriefingReply)
+def brief(request: Request, body: briefing.Task) -> HttpResponse:
+    """The claims relevant to a task, ranked by relevance, confidence and freshness."""
+    return json_response(present.briefing(request.auth, briefing.brief(request.auth, body)))
+
+
+@router.post("/resolve", response={200: None, 204: None}, openapi_extra={"responses": RESOLVE_REPLIES})
+def resolve(request: Request, scope: Query[ScopeName], body: resolver.RoutedRequest) -> HttpResponse:
+    """One approved article, word for word, or nothing."""
+    answer = resolver.resolve(request.auth, Scope.parse(scope), body)
+    if answer.abstained:
+        return HttpResponse(status=204, headers={"KB-Abstained": answer.abstained})
+    return HttpResponse(answer.markdown, content_type="text/markdown; charset=utf-8")
+
+
+@router.post("/resolutions", response={202: replies.BatchReply})
+def submit_batch(request: Request, body: batches.Batch) -> HttpResponse:
+    """Hands many routed requests to the workers."""
+    return _batch(batches.submit(body, by=request.auth), 202)
+
+
+@router.get("/resolutions/{id}", response=replies.BatchReply)
+def read_batch(request: Request, id: str) -> HttpResponse:
+    """Once `done`, `results` has an article or a null for each request, in order."""
+    return _batch(batches.get_batch(request.auth, id), 200)
+
+
+def _batch(resolution: Resolution, status: int) -> HttpResponse:
+    results = list(batches.results(resolution))
+    return json_response(replies.BatchReply(id=resolution.uid, done=resolution.done, results=results), status)

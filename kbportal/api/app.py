@@ -1,0 +1,89 @@
+"""The JSON API, assembled. Whatever goes wrong in it leaves as a problem document."""
+
+import logging
+from typing import Any
+
+import orjson
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError
+from ninja.openapi.schema import OpenAPISchema
+from ninja.params.models import BodyModel
+from ninja.parser import Parser
+from pydantic import TypeAdapter
+
+from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, Unavailable, refusal_from
+from kbportal.api import answers, claims, evidence, membership
+from kbportal.api.problems import PROBLEM_JSON, STATUS_OF, Problem, problem_response
+from kbportal.api.requests import TokenAuth
+
+log = logging.getLogger(__name__)
+
+
+class JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return orjson.loads(request.body)
+
+
+class Api(NinjaAPI):
+    def validation_error_from_error_contexts(self, error_contexts: list[Any]) -> Any:
+        context = error_contexts[0]
+        is_body = issubclass(context.model, BodyModel)
+        return refusal_from(context.pydantic_validation_error, wrappers=int(is_body))
+
+    def get_openapi_operation_id(self, operation: Any) -> str:
+        return str(operation.view_func.__name__)
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        schema = super().get_openapi_schema(**options)
+        schema["components"]["schemas"]["Problem"] = TypeAdapter(Problem).json_schema()
+        content = {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+        for operation in (operation for path in schema["paths"].values() for operation in path.values()):
+            for status in set(STATUS_OF.values()):
+                codes = " or ".join(kind.code for kind, own in STATUS_OF.items() if own == status)
+                operation["responses"][status] = {"description": codes, "content": content}
+        return schema
+
+
+api = Api(
+    title="kbportal", version="1", auth=TokenAuth(), parser=JsonParser(), urls_namespace="api", docs_url=None
+)
+api.add_router("/claims", claims.router)
+for router in (answers.router, evidence.router, membership.router):
+    api.add_router("", router)
+
+
+def refusal_for(error: Exception) -> Refusal | None:
+    match error:
+        case Refusal():
+            return error
+        case AuthenticationError():
+            return Unauthenticated("Send a token as Authorization: Bearer TOKEN.")
+        case RequestDataTooBig():
+            return TooLarge("A request may be at most 2 MiB.")
+        case TooManyFieldsSent():
+            return Invalid("The address has too many parameters.")
+        case HttpError(__cause__=orjson.JSONDecodeError() as cause):
+            return Invalid(f"The body is not valid JSON in UTF-8: {cause}")
+        case OperationalError() | InterfaceError():
+            log.error("The database failed: %s", type(error).__name__)
+            return Unavailable("The database is not answering, or its disk is full. Try again shortly.")
+    return None
+
+
+def _answer(request: HttpRequest, error: Any) -> HttpResponse:
+    if refusal := refusal_for(error):
+        return problem_response(refusal)
+    raise error
+
+
+for kind in (Exception, HttpError, AuthenticationError):
+    api.add_exception_handler(kind, _answer)
+
+
+@csrf_exempt
+def no_such_call(request: HttpRequest) -> HttpResponse:
+    return problem_response(NotFound("There is no such call; /api/v1/openapi.json lists them."))

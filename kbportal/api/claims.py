@@ -1,0 +1,108 @@
+"""The calls on claims."""
+
+from typing import Literal
+
+from django.http import HttpResponse
+from ninja import Query, Router
+from pydantic import ConfigDict
+
+from governance.actions import comments, corrections, endorsements, redactions, retirements, reviews
+from governance.models import Claim
+from governance.queries.claims import PAGE_SIZE, get_claim, list_claims, page_of
+from governance.queries.history import history_of
+from governance.rules.content import Proposal
+from governance.rules.fields import Scope, ScopeName
+from governance.rules.states import State
+from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
+from kbportal.api import present, replies
+from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.responses import json_response
+from retrieval import indexing, lookalikes
+
+router = Router(tags=["claims"])
+
+
+class CorrectionBody(Reason):
+    """A reason, beside whichever of a proposal's fields change. A null clears a field."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
+    indexing.catch_up([claim])
+    return json_response(present.claim(request.auth, claim), status)
+
+
+@router.post("", response={201: replies.ClaimReply, 200: replies.ClaimReply | replies.RepeatReply})
+def propose(request: Request, body: Proposal) -> HttpResponse:
+    """Policy accepts the claim or queues it for people. A repeat returns the existing claim with 200."""
+    result = lookalikes.propose(body, by=request.auth)
+    return json_response(present.proposed(request.auth, result), 200 if result.is_repeat else 201)
+
+
+@router.get("", response=replies.ClaimPage)
+def browse_claims(
+    request: Request,
+    scope: Query[ScopeName],
+    state: Query[State | Literal[""]] = "",
+    after: Query[Cursor] = "",
+    limit: Query[PageSize] = PAGE_SIZE,
+) -> HttpResponse:
+    """Oldest first. A space covers all its segments."""
+    page = list_claims(request.auth, Scope.parse(scope), state or None, position(after), limit)
+    return json_response(
+        replies.ClaimPage(items=present.claims(request.auth, page.items), next=present.cursor(page.next))
+    )
+
+
+@router.get("/{id}", response=replies.ClaimReply)
+def read_claim(request: Request, id: str) -> HttpResponse:
+    return json_response(present.claim(request.auth, get_claim(request.auth, id)))
+
+
+@router.get("/{id}/history", response=replies.EventPage)
+def read_history(
+    request: Request, id: str, after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
+) -> HttpResponse:
+    page = page_of(history_of(request.auth, get_claim(request.auth, id)), position(after), limit)
+    return json_response(
+        replies.EventPage(items=present.events(request.auth, page.items), next=present.cursor(page.next))
+    )
+
+
+@router.post("/{id}/endorsements", response=replies.ClaimReply)
+def endorse(request: Request, id: str, body: Stance) -> HttpResponse:
+    """Sets your one position on a live claim."""
+    return json_response(present.claim(request.auth, endorsements.endorse(id, body, by=request.auth)))
+
+
+@router.post("/{id}/retirement", response=replies.ClaimReply)
+def retire(request: Request, id: str, body: Reason) -> HttpResponse:
+    """Withdraws your own claim, or asks a reviewer to if it is approved or disputed."""
+    return _changed(request, retirements.retire(id, body, by=request.auth))
+
+
+@router.post("/{id}/comments", response={201: replies.CommentReply})
+def comment(request: Request, id: str, body: Comment) -> HttpResponse:
+    """A reviewer's question, or the answer to one."""
+    return json_response(
+        replies.CommentReply(claim_id=id, action=comments.comment(id, body, by=request.auth)), 201
+    )
+
+
+@router.post("/{id}/reviews", response=replies.ClaimReply)
+def review(request: Request, id: str, body: Review) -> HttpResponse:
+    """For people with the role reviewer or admin."""
+    return _changed(request, reviews.review(id, body, by=request.auth))
+
+
+@router.post("/{id}/corrections", response={201: replies.ClaimReply})
+def correct(request: Request, id: str, body: CorrectionBody) -> HttpResponse:
+    """For reviewers. Returns the successor, which has your approval."""
+    return _changed(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
+
+
+@router.post("/{id}/redaction", response=replies.ClaimReply)
+def redact_claim(request: Request, id: str, body: Reason) -> HttpResponse:
+    """For admins. Blanks the claim's text, and all that was written about it, for good."""
+    return _changed(request, redactions.redact_claim(id, body, by=request.auth))

@@ -1,0 +1,47 @@
+"""The calls that report what happened in the world: episodes, and changes to artifacts."""
+
+from django.http import HttpResponse
+from ninja import Query, Router
+
+from governance.actions import episodes, invalidations, redactions
+from governance.queries.claims import PAGE_SIZE
+from governance.queries.episodes import get_episode, list_episodes
+from governance.rules.fields import Scope, ScopeName
+from governance.rules.submissions import ChangeReport, Observation, Reason
+from kbportal.api import present, replies
+from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.responses import json_response
+
+router = Router(tags=["evidence"])
+
+
+@router.post("/episodes", response={201: replies.EpisodeReply})
+def observe(request: Request, body: Observation) -> HttpResponse:
+    """Records a raw note that claims can cite. Episodes are never briefed."""
+    return json_response(present.episode(episodes.observe(body, by=request.auth)), 201)
+
+
+@router.get("/episodes", response=replies.EpisodePage)
+def browse_episodes(
+    request: Request, scope: Query[ScopeName], after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
+) -> HttpResponse:
+    page = list_episodes(request.auth, Scope.parse(scope), position(after), limit)
+    items = [present.episode(row) for row in page.items]
+    return json_response(replies.EpisodePage(items=items, next=present.cursor(page.next)))
+
+
+@router.get("/episodes/{id}", response=replies.EpisodeReply)
+def read_episode(request: Request, id: str) -> HttpResponse:
+    return json_response(present.episode(get_episode(request.auth, id)))
+
+
+@router.post("/episodes/{id}/redaction", response=replies.EpisodeReply)
+def redact_episode(request: Request, id: str, body: Reason) -> HttpResponse:
+    """For admins."""
+    return json_response(present.episode(redactions.redact_episode(id, body, by=request.auth)))
+
+
+@router.post("/invalidations", response=replies.AffectedReply)
+def report_change(request: Request, body: ChangeReport) -> HttpResponse:
+    """Makes suspect every claim in the space that refers to these exact URIs."""
+    return json_response(replies.AffectedReply(affected=invalidations.report_change(body, by=request.auth)))

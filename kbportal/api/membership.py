@@ -1,0 +1,42 @@
+"""The calls about the caller and the scopes it works in."""
+
+from django.http import HttpResponse
+from ninja import Query, Router
+
+from governance.actions.policies import set_policy
+from governance.queries import history
+from governance.queries.claims import PAGE_SIZE
+from governance.rules.fields import Scope, ScopeName
+from governance.rules.policy import PolicyPatch
+from kbportal.api import present, replies
+from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.responses import json_response
+
+router = Router(tags=["membership"])
+
+
+@router.get("/me", response=replies.MeReply)
+def read_me(request: Request) -> HttpResponse:
+    return json_response(present.me(request.auth))
+
+
+@router.get("/inbox", response=replies.InboxReply)
+def read_inbox(
+    request: Request, after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
+) -> HttpResponse:
+    """Decisions on your claims, questions for you, and recalls. Keep `next` and send it as `after`."""
+    return json_response(
+        present.inbox(request.auth, *history.inbox(request.auth, position(after) or 0, limit))
+    )
+
+
+@router.get("/policy", response=replies.PolicyReply)
+def read_policy(request: Request, scope: Query[ScopeName]) -> HttpResponse:
+    return json_response(present.policy(request.auth, Scope.parse(scope)))
+
+
+@router.patch("/policy", response=replies.PolicyReply)
+def change_policy(request: Request, scope: Query[ScopeName], body: PolicyPatch) -> HttpResponse:
+    """For admins. Saves a new version."""
+    where = Scope.parse(scope)
+    return json_response(present.policy(request.auth, where, set_policy(where, body, by=request.auth)))

@@ -1,0 +1,224 @@
+"""Turns records into replies, leaving out whatever their reader may not know of."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, cast
+
+from django.conf import settings
+from django.utils import timezone
+
+from governance.actions.proposals import Proposed
+from governance.models import Claim, Episode, Event, Link
+from governance.queries import neighbours
+from governance.queries.claims import with_digests
+from governance.queries.episodes import readable_among
+from governance.queries.history import Notice, is_insider
+from governance.queries.spaces import policy_book, segments_known_to
+from governance.rules.access import Caller
+from governance.rules.fields import Scope
+from governance.rules.freshness import Clock
+from governance.rules.history import Action
+from governance.rules.policy import SETTINGS, PolicyBook
+from governance.rules.states import VERIFY_FIRST, State, current_state
+from kbportal.api import replies
+from retrieval.briefing import Briefing
+
+EVENT_DETAILS = ("policy_version", "approvals", "needed", "required", "self_approved", "overruled", "until")
+TEXTS = ("title", "statement", "subject", "topics", "future_use", "refs", "provenance", "limitations")
+
+
+def _in_brief(
+    row: Any, space: str, author: str, texts: Mapping[str, Any], near: Mapping[str, list[str]], now: datetime
+) -> replies.ClaimInBrief:
+    """`row` is a claim, or a briefing's row with the same columns."""
+    scope = str(Scope(space, row.segment))
+    state = current_state(row.settled_state, row.turns_at, row.turns_to, now)
+    freshness: replies.FreshnessReply = {"mode": row.freshness_mode}
+    if row.freshness_days:
+        freshness["days"] = row.freshness_days
+    return {
+        "id": row.digest,
+        "url": f"{settings.BASE_URL}/claims/{row.digest}",
+        "scope": scope,
+        "author": author,
+        "kind": row.kind,
+        "key": row.key or None,
+        "title": texts.get("title") or None,
+        "statement": texts["statement"],
+        "subject": texts.get("subject") or scope,
+        "topics": texts.get("topics", []),
+        "future_use": texts.get("future_use") or None,
+        "refs": texts.get("refs", []),
+        "provenance": texts.get("provenance") or None,
+        "epistemic_status": row.epistemic_status or None,
+        "limitations": texts.get("limitations") or None,
+        "sensitivity": row.sensitivity,
+        "audience": row.audience,
+        "freshness": freshness,
+        "state": state,
+        "approved": row.approved,
+        "self_approved": row.self_approved,
+        "confidence": row.confidence,
+        "corroborations": row.corroborations,
+        "contradictions": row.contradictions,
+        "rivals": near[neighbours.RIVAL],
+        "related": list(dict.fromkeys(near[Link.Kind.RELATED] + near[Link.Kind.LOOKALIKE])),
+        "staleness_seconds": max(0, int((now - row.last_confirmed).total_seconds())),
+        "suspect": Clock(row.last_confirmed, row.horizon_days, row.doubted_at).suspect,
+        "verify_first": state in VERIFY_FIRST,
+        "last_reviewed": row.last_reviewed,
+        "last_confirmed": row.last_confirmed,
+    }
+
+
+def briefing(caller: Caller, found: Briefing) -> replies.BriefingReply:
+    near = neighbours.neighbours_of(caller, [item.row for item in found.items], live_only=True)
+    now = timezone.now()
+    items: list[replies.BriefingItem] = []
+    for item in found.items:
+        row, texts = item.row, {**item.side, "statement": item.statement}
+        brief = _in_brief(row, row.space_name, row.author_name, texts, near[row.id], now)
+        items.append({**brief, "score": item.score, "relevance": item.relevance, "excerpt": item.excerpt})
+    return {"items": items, "conflicts": found.conflicts}
+
+
+def claims(caller: Caller, rows: Sequence[Claim]) -> list[replies.ClaimReply]:
+    near = neighbours.neighbours_of(caller, rows)
+    episodes = readable_among(caller, (uid for row in rows for uid in row.episodes))
+    return [_claim(row, is_insider(caller, row), near[row.id], episodes) for row in rows]
+
+
+def claim(caller: Caller, row: Claim) -> replies.ClaimReply:
+    return claims(caller, [row])[0]
+
+
+def _claim(
+    row: Claim, insider: bool, near: Mapping[str, list[str]], episodes: set[str]
+) -> replies.ClaimReply:
+    texts = {name: getattr(row, name) for name in TEXTS}
+    brief = _in_brief(row, row.space.name, row.author.name, texts, near, timezone.now())
+    if row.freshness_rationale:
+        brief["freshness"]["rationale"] = row.freshness_rationale
+    return {
+        **brief,
+        "status": row.status,
+        "editor": row.editor.name if row.editor else None,
+        "episodes": [uid for uid in row.episodes if uid in episodes],
+        "session": row.session or None,
+        "shared_with": row.shared_with,
+        "lesson": row.lesson,
+        "conflicts_with": near[Link.Kind.CONFLICTS_WITH],
+        "depends_on": near[Link.Kind.DEPENDS_ON],
+        "reviewer": row.reviewer or None,
+        "supersedes": next(iter(near[neighbours.SUPERSEDES]), None),
+        "superseded_by": next(iter(near[neighbours.SUPERSEDED_BY]), None),
+        "queued_because": [f"{cause}: {detail}" for cause, detail in row.queued_because if insider],
+        "approvals": row.approvals,
+        "retirement_requested": row.retirement_requested,
+        "rejection_reason": _rejection_reason(row),
+        "deferred_until": row.deferred_until if brief["state"] == State.DEFERRED else None,
+        "redacted": row.redacted,
+        "observed_at": row.observed_at,
+        "created_at": row.created_at,
+    }
+
+
+def proposed(caller: Caller, result: Proposed) -> replies.ClaimReply | replies.RepeatReply:
+    row = result.claim
+    if row.author_id == caller.id or row.live:
+        return claim(caller, row)
+    return replies.RepeatReply(id=row.digest, state=row.state, rejection_reason=_rejection_reason(row))
+
+
+def _rejection_reason(row: Claim) -> str | None:
+    return row.decision_basis if row.state == State.REJECTED else None
+
+
+def events(caller: Caller, rows: Sequence[Event]) -> list[replies.EventReply]:
+    known = _readable_others(caller, rows)
+
+    def reply(event: Event) -> replies.EventReply:
+        details = {name: event.data[name] for name in EVENT_DETAILS if name in event.data}
+        if event.data.get("other") in known:
+            details["other"] = event.data["other"]
+        if event.action == Action.ASKED and event.subject:
+            details["to"] = event.subject.name
+        common = {"action": event.action, "actor": _name(event), "via": event.via, "at": event.at}
+        status = event.data["outcome"]["status"]
+        return cast(replies.EventReply, {**common, "basis": event.basis or None, "status": status, **details})
+
+    return [reply(event) for event in rows]
+
+
+def inbox(caller: Caller, notices: Sequence[Notice], cursor: int) -> replies.InboxReply:
+    known = _readable_others(caller, [notice.event for notice in notices])
+
+    def reply(kind: Any, event: Event) -> replies.NoticeReply:
+        assert event.claim is not None
+        notice: replies.NoticeReply = {
+            "kind": kind,
+            "claim_id": event.claim.digest,
+            "action": event.action,
+            "at": event.at,
+        }
+        # A recall also reaches those who may no longer read the claim, so it says no more than that.
+        if kind != "recall":
+            notice["actor"], notice["basis"] = _name(event), event.basis or None
+        if kind == "question":
+            notice["text"] = event.basis
+        if event.action != Action.CORRECTED and event.data.get("other") in known:
+            notice["superseded_by"] = event.data["other"]
+        return notice
+
+    return {"items": [reply(*notice) for notice in notices], "next": str(cursor)}
+
+
+def _readable_others(caller: Caller, rows: Sequence[Event]) -> set[str]:
+    named = {event.data["other"] for event in rows if "other" in event.data}
+    return set(with_digests(caller, named).values_list("digest", flat=True)) if named else set()
+
+
+def _name(event: Event) -> str | None:
+    return event.actor.name if event.actor else None
+
+
+def episode(row: Episode) -> replies.EpisodeReply:
+    return {
+        "id": row.uid,
+        "scope": row.scope,
+        "kind": row.kind,
+        "content": row.content,
+        "refs": row.refs,
+        "observer": row.observer.name,
+        "at": row.at,
+        "redacted": row.redacted,
+    }
+
+
+def me(caller: Caller) -> replies.MeReply:
+    return {
+        "name": caller.name,
+        "kind": "person" if caller.is_person else "agent",
+        "grants": [
+            {
+                "space": grant.space,
+                "role": grant.role,
+                "weight": grant.weight,
+                "read_episodes": grant.reads_episodes,
+                "segments": segments_known_to(caller, grant),
+            }
+            for grant in caller.memberships.values()
+        ],
+    }
+
+
+def policy(caller: Caller, scope: Scope, book: PolicyBook | None = None) -> replies.PolicyReply:
+    book = book or policy_book(caller.membership(scope.space))
+    effective = book.of(scope.segment)
+    values = {setting: getattr(effective, setting) for setting in SETTINGS}
+    values["protected_topics"] = [topic.model_dump() for topic in effective.protected_topics]
+    return cast(replies.PolicyReply, {"scope": str(scope), "version": book.version, **values})
+
+
+def cursor(position: int | None) -> str | None:
+    return None if position is None else str(position)

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from governance.actions.links import link_for
+from governance.actions.members import Member, grant
+from governance.rules.access import OPERATOR, ROLES
+from kbportal.management.base import PortalCommand, welcome_url
+
+
+class Command(PortalCommand):
+    help = "Creates a person or sets their role in a space, and prints a one-time link to set a password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("verb", choices=["add"])
+        parser.add_argument("name")
+        parser.add_argument("--space", required=True)
+        parser.add_argument("--role", required=True, choices=ROLES)
+
+    def handle(self, name: str, space: str, role: str, **options: Any) -> None:
+        grant(Member.parse({"name": name, "kind": "person", "space": space, "role": role}), by=OPERATOR)
+        link = welcome_url(link_for(name, by=OPERATOR))
+        self.stdout.write(
+            f"{name} has the role {role} in {space}. This link sets their password, once:\n{link}"
+        )

@@ -1,0 +1,13 @@
+"""What uvicorn serves. Django runs as WSGI in a thread pool, which is several times faster than its ASGI."""
+
+from typing import Any
+
+from a2wsgi import WSGIMiddleware
+from django.core.wsgi import get_wsgi_application
+
+THREADS = 16
+
+
+def application() -> Any:
+    django: Any = get_wsgi_application()
+    return WSGIMiddleware(django, workers=THREADS)

@@ -1,0 +1,36 @@
+"""The embedding model and the retriever that the settings name, each loaded once a process."""
+
+import threading
+from functools import cache
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from governance.errors import Unavailable
+from retrieval.embedding import Embedder, ModelUnavailable
+from retrieval.retrievers import Retriever
+
+_loading = threading.Lock()
+
+
+def embedder() -> Embedder:
+    try:
+        with _loading:
+            return _embedder(settings.EMBEDDING_MODEL)
+    except ModelUnavailable as error:
+        raise Unavailable(str(error)) from error
+
+
+def retriever() -> Retriever:
+    return _retriever(settings.RETRIEVER)
+
+
+@cache
+def _embedder(model: str) -> Embedder:
+    return Embedder(model)
+
+
+@cache
+def _retriever(path: str) -> Retriever:
+    made: Retriever = import_string(path)()
+    return made

@@ -1,0 +1,251 @@
+"""Pays the indexing that SQL says is owed. Every step can be repeated, so a crash anywhere loses nothing."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db import DatabaseError
+from django.db.models import QuerySet
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from governance.actions.redactions import flush_deleted_text
+from governance.errors import Unavailable
+from governance.models import Claim, IndexDebt
+from governance.models.writing import delete_values, insert_values, writing
+from governance.queries.prepared import Prepared, Slots
+from governance.rules.content import BEYOND_SPACE
+from retrieval import engines, generations, lexicon
+from retrieval.embedding import Vectors
+from retrieval.models import PASSAGES_A_CLAIM, Passage
+from retrieval.passages import split
+from retrieval.terms import terms
+from retrieval.vectors import Collection, Missing
+from retrieval.waking import wake
+
+log = logging.getLogger(__name__)
+
+# A request indexes this much text itself; more is left to the workers.
+INLINE_CHARACTERS = 8 * 1024
+INLINE_CLAIMS = 20
+BATCH_CLAIMS = 200
+BATCH_CHARACTERS = 100_000
+LEASE = timedelta(seconds=45)
+TASK = "retrieval.tasks.index_owed"
+
+
+class Piece(NamedTuple):
+    id: int
+    text: str
+    embedded: str
+    terms: str
+
+
+@Prepared
+def _debts() -> QuerySet[Any, Any]:
+    debts = IndexDebt.objects.filter(claim_id__in=Slots("ids")).annotate(size=Length("claim__statement"))
+    columns = ("claim_id", "space_id", "segment", "reach", "needs_vectors", "size")
+    return debts.values_list(*columns, "claim__audience", "claim__redacted")
+
+
+@Prepared
+def _texts() -> QuerySet[Any, Any]:
+    return Claim.objects.filter(id__in=Slots("ids")).values_list(
+        "id", "title", "subject", "statement", "topics"
+    )
+
+
+@Prepared
+def _indexed() -> QuerySet[Any, Any]:
+    return Passage.objects.filter(claim_id__in=Slots("ids")).values_list(
+        "id", "claim_id", "space_id", "shelf", "terms"
+    )
+
+
+def backlog() -> int:
+    return IndexDebt.objects.count()
+
+
+def catch_up(claims: Iterable[Claim], known: Mapping[str, Vectors] | None = None) -> None:
+    """Call after an action has committed. It never fails: what it leaves undone stays owed.
+
+    `known` has vectors that the caller has computed already, by the text they stand for.
+    """
+    claims = list(claims)
+    ids = [claim.id for claim in claims]
+    # Accepting a revision also changes how far its predecessor reaches.
+    ids += [claim.predecessor_id for claim in claims if claim.predecessor_id]
+    try:
+        if pay_quickly(ids, known):
+            return
+    except (Unavailable, DatabaseError) as error:
+        log.info("Indexing is left to the workers: %s", type(error).__name__)
+    wake(TASK)
+
+
+def pay_quickly(ids: Sequence[int], known: Mapping[str, Vectors] | None = None) -> bool:
+    """Pays as many of these claims' debts as a request has time for, and says whether that was all."""
+    debts = _debts(ids=ids[:INLINE_CLAIMS])
+    affordable = _within(INLINE_CHARACTERS, debts)
+    _pay(affordable, known or {})
+    return len(affordable) == len(debts) and len(ids) <= INLINE_CLAIMS
+
+
+def pay_batch() -> int:
+    """Pays the debts of one batch, those served most widely first, and returns their number."""
+    free = IndexDebt.objects.exclude(leased_until__gt=timezone.now()).order_by("-reach", "claim_id")
+    if not free.exists():
+        return 0
+    with writing():
+        debts = _debts(ids=free.values_list("claim_id", flat=True)[:BATCH_CLAIMS])
+        debts = _within(BATCH_CHARACTERS, debts) or debts[:1]
+        leased = IndexDebt.objects.filter(claim_id__in=[debt.claim_id for debt in debts])
+        leased.update(leased_until=timezone.now() + LEASE)
+    try:
+        _pay(debts, {})
+    except Unavailable:
+        with writing():
+            leased.update(leased_until=None)
+        raise
+    return len(debts)
+
+
+def pay_all() -> None:
+    while pay_batch():
+        pass
+
+
+def release_leases() -> None:
+    """For the one process that indexes an embedded Chroma: any lease it finds at its start is a dead one's."""
+    with writing():
+        IndexDebt.objects.exclude(leased_until=None).update(leased_until=None)
+
+
+def _within(characters: int, debts: Sequence[Any]) -> list[Any]:
+    chosen = []
+    for debt in debts:
+        cost = debt.size if debt.needs_vectors else 0
+        if cost <= characters:
+            characters -= cost
+            chosen.append(debt)
+    return chosen
+
+
+def _pay(debts: Sequence[Any], known: Mapping[str, Vectors]) -> None:
+    _purge([debt for debt in debts if debt.claim__redacted])
+    debts = [debt for debt in debts if not debt.claim__redacted]
+    if not debts:
+        return
+    generation = generations.current()
+    unembedded = [debt for debt in debts if debt.needs_vectors]
+    pieces = {row.id: _pieces(row) for row in _texts(ids=[debt.claim_id for debt in unembedded])}
+    _put_vectors(generation, unembedded, pieces, known)
+    with writing():
+        if not generations.is_current(generation):
+            return
+        # Read again: the claims may have moved on, or been indexed by someone else, while this embedded.
+        latest = _debts(ids=[debt.claim_id for debt in debts])
+        payable = [
+            d for d in latest if not d.claim__redacted and (d.claim_id in pieces or not d.needs_vectors)
+        ]
+        _shelve(payable, pieces)
+        delete_values(IndexDebt, ("claim_id",), [(debt.claim_id,) for debt in payable])
+    if overtaken := pieces.keys() - {debt.claim_id for debt in payable}:
+        redacted = set(Claim.objects.filter(id__in=overtaken, redacted=True).values_list("id", flat=True))
+        for debt in (debt for debt in unembedded if debt.claim_id in redacted):
+            _delete_vectors(generation, debt, [piece.id for piece in pieces[debt.claim_id]])
+
+
+def _pieces(row: Any) -> list[Piece]:
+    topics = terms(" ".join(row.topics))
+    return [
+        Piece(
+            row.id * PASSAGES_A_CLAIM + n,
+            p.text,
+            p.embedded,
+            " ".join(dict.fromkeys(terms(p.embedded) + topics)),
+        )
+        for n, p in enumerate(split(row.title or row.subject, row.statement))
+    ]
+
+
+def _collections(generation: str, debt: Any) -> list[Collection]:
+    holders = (debt.space_id, None) if debt.claim__audience in BEYOND_SPACE else (debt.space_id,)
+    return [Collection(generation, holder) for holder in holders]
+
+
+def _put_vectors(
+    generation: str, debts: Sequence[Any], pieces: Mapping[int, list[Piece]], known: Mapping[str, Vectors]
+) -> None:
+    texts = list({piece.embedded for claim in pieces.values() for piece in claim} - known.keys())
+    vector_of = {**known, **dict(zip(texts, engines.embedder().embed(texts), strict=True))}
+    by_collection: defaultdict[Collection, list[Piece]] = defaultdict(list)
+    for debt in debts:
+        for collection in _collections(generation, debt):
+            by_collection[collection] += pieces[debt.claim_id]
+    for collection, held in by_collection.items():
+        ids, vectors = [piece.id for piece in held], np.stack([vector_of[piece.embedded] for piece in held])
+        try:
+            collection.put(ids, vectors)
+        except Missing:
+            generations.confirm_unused(collection)
+            collection.create()
+            collection.put(ids, vectors)
+
+
+def _shelve(debts: Sequence[Any], pieces: Mapping[int, list[Piece]]) -> None:
+    """Writes new claims' passages, and moves the postings of those whose reach has changed."""
+    shelves = {debt.claim_id: lexicon.shelf(debt.space_id, debt.segment, debt.reach) for debt in debts}
+    moved = [
+        e
+        for e in _entries([d.claim_id for d in debts if not d.needs_vectors])
+        if e.shelf != shelves[e.claim_id]
+    ]
+    added = [entry._replace(shelf=shelves[entry.claim_id]) for entry in moved]
+    for shelf in {entry.shelf for entry in added}:
+        Passage.objects.filter(claim_id__in=[e.claim_id for e in added if e.shelf == shelf]).update(
+            shelf=shelf
+        )
+    rows = []
+    for debt in (debt for debt in debts if debt.needs_vectors):
+        claim_id, own = debt.claim_id, pieces[debt.claim_id]
+        place = (claim_id, debt.space_id, shelves[claim_id])
+        rows += [
+            (piece.id, *place, debt.claim__audience in BEYOND_SPACE, piece.terms, piece.text) for piece in own
+        ]
+        added.append(lexicon.Entry(*place, {term for piece in own for term in piece.terms.split()}))
+    insert_values(Passage, ("id", "claim_id", "space_id", "shelf", "shared", "terms", "text"), rows)
+    lexicon.update(moved, added)
+
+
+def _entries(claim_ids: Sequence[int]) -> list[lexicon.Entry]:
+    held = defaultdict(set)
+    for row in _indexed(ids=claim_ids) if claim_ids else ():
+        if row.shelf is not None:
+            held[row.claim_id, row.space_id, row.shelf].update(row.terms.split())
+    return [lexicon.Entry(*place, words) for place, words in held.items()]
+
+
+def _purge(debts: Sequence[Any]) -> None:
+    """A redacted claim's text leaves SQL first, so that this much happens even while Chroma is down."""
+    for debt in debts:
+        passages = Passage.objects.filter(claim_id=debt.claim_id)
+        with writing():
+            lexicon.update(_entries([debt.claim_id]), [])
+            passages.update(shelf=None, terms="", text="")
+        flush_deleted_text()
+        if ids := list(passages.values_list("id", flat=True)):
+            _delete_vectors(generations.current(), debt, ids)
+        with writing():
+            passages.delete()
+            IndexDebt.objects.filter(claim_id=debt.claim_id).delete()
+
+
+def _delete_vectors(generation: str, debt: Any, ids: Sequence[int]) -> None:
+    for collection in _collections(generation, debt):
+        with suppress(Missing):
+            collection.delete(ids)

@@ -1,0 +1,181 @@
+"""Chroma, which holds passages' vectors and ids and nothing else. Its failures come out as `Unavailable`."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from governance.errors import Unavailable
+from retrieval.embedding import Vectors
+
+log = logging.getLogger(__name__)
+
+PREFIX = "kb-"
+# A single add gets slower until Chroma flushes, so flush often.
+CONFIGURATION = {"hnsw": {"space": "cosine", "sync_threshold": 100}}
+MAX_BATCH = 5000
+HTTP_TIMEOUT_SECONDS = 10
+
+
+class Missing(Exception):
+    """There is no such collection: it was never needed, or Chroma lost it."""
+
+
+class HeldElsewhere(Unavailable):
+    """Another process has the embedded Chroma open."""
+
+
+class Near(NamedTuple):
+    passage: int
+    cosine: float
+
+
+class _Connection:
+    def __init__(self) -> None:
+        self.guard = threading.Lock()
+        self.client: Any = None
+        self.lock: Any = None
+        self.collections: dict[str, Any] = {}
+
+
+_connection = _Connection()
+
+
+def client() -> Any:
+    """Opened on first use, so that a worker process opens its own after the fork."""
+    with _connection.guard:
+        if _connection.client is None:
+            with _translated():
+                _connection.client = _remote() if settings.CHROMA_URL else _embedded(settings.DATA_DIR)
+        return _connection.client
+
+
+def close() -> None:
+    with _connection.guard:
+        if _connection.client is not None:
+            _connection.client.close()
+        if _connection.lock is not None:
+            _connection.lock.release()
+        _connection.client, _connection.lock, _connection.collections = None, None, {}
+
+
+def _embedded(folder: Path) -> Any:
+    # Chroma takes no lock of its own, and two processes in one folder lose vectors silently.
+    _connection.lock = _connection.lock or FileLock(folder / "chroma.lock", thread_local=False)
+    try:
+        if not _connection.lock.is_locked:
+            _connection.lock.acquire(blocking=False)
+    except Timeout:
+        raise HeldElsewhere(f"Another kbportal process is using the data folder {folder}.") from None
+    import chromadb.config  # Takes a second, which most commands need not spend.
+
+    return chromadb.PersistentClient(folder / "chroma", chromadb.config.Settings(anonymized_telemetry=False))
+
+
+def _remote() -> Any:
+    import chromadb.config
+    import httpx
+
+    url = urlsplit(settings.CHROMA_URL)
+    # Chroma's client has no timeout, and makes its first calls before one can be set.
+    httpx.get(
+        f"{url.scheme}://{url.netloc}/api/v2/heartbeat", timeout=HTTP_TIMEOUT_SECONDS
+    ).raise_for_status()
+    remote: Any = chromadb.HttpClient(
+        url.hostname or "",
+        url.port or (443 if url.scheme == "https" else 80),
+        ssl=url.scheme == "https",
+        settings=chromadb.config.Settings(anonymized_telemetry=False),
+    )
+    remote._server._session.timeout = httpx.Timeout(HTTP_TIMEOUT_SECONDS)
+    return remote
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except (Unavailable, Missing):
+        raise
+    except Exception as error:  # Chroma raises its own errors, its HTTP client's, and bare Exceptions.
+        from chromadb.errors import NotFoundError
+
+        _connection.collections.clear()
+        if isinstance(error, NotFoundError):
+            raise Missing from error
+        log.warning("Chroma failed: %s", type(error).__name__)
+        raise Unavailable("The vector index (Chroma) is not answering. Try again shortly.") from error
+
+
+@dataclass(frozen=True)
+class Collection:
+    """One space's passages or, with no space, those of every claim that is shared beyond its own."""
+
+    generation: str
+    space_id: int | None
+
+    @property
+    def name(self) -> str:
+        return f"{PREFIX}{self.generation}-{self.space_id or 'shared'}"
+
+    def create(self) -> None:
+        with _translated():
+            client().get_or_create_collection(self.name, configuration=CONFIGURATION, embedding_function=None)
+
+    def nearest(self, vectors: Vectors, count: int, among: Sequence[int] | None = None) -> list[list[Near]]:
+        """For each vector, its nearest passages, nearest first."""
+        ids = None if among is None else list(map(str, among))
+        with _translated():
+            found = self._open().query(vectors, ids=ids, n_results=count, include=["distances"])
+        return [
+            [Near(int(passage), 1 - distance) for passage, distance in zip(*pair, strict=True)]
+            for pair in zip(found["ids"], found["distances"], strict=True)
+        ]
+
+    def vectors_of(self, passages: Sequence[int]) -> tuple[list[int], Vectors]:
+        with _translated():
+            found = self._open().get(list(map(str, passages)), include=["embeddings"])
+        return list(map(int, found["ids"])), np.asarray(found["embeddings"], dtype=np.float32)
+
+    def put(self, passages: Sequence[int], vectors: Vectors) -> None:
+        with _translated():
+            for start in range(0, len(passages), MAX_BATCH):
+                batch = slice(start, start + MAX_BATCH)
+                self._open().upsert(list(map(str, passages[batch])), vectors[batch])
+
+    def delete(self, passages: Sequence[int]) -> None:
+        with _translated():
+            for start in range(0, len(passages), MAX_BATCH):
+                self._open().delete(list(map(str, passages[start : start + MAX_BATCH])))
+
+    def count(self) -> int:
+        with _translated():
+            return int(self._open().count())
+
+    def _open(self) -> Any:
+        opened = _connection.collections.get(self.name)
+        if opened is None:
+            opened = client().get_collection(self.name, embedding_function=None)
+            _connection.collections[self.name] = opened
+        return opened
+
+
+def heartbeat() -> None:
+    with _translated():
+        client().heartbeat()
+
+
+def drop_generations(generations: Sequence[str]) -> None:
+    """Only those named: a Chroma server may also hold the collections of another installation."""
+    with _translated():
+        for collection in client().list_collections():
+            if collection.name.startswith(tuple(f"{PREFIX}{generation}-" for generation in generations)):
+                client().delete_collection(collection.name)
