@@ -102,6 +102,7 @@ AUTH_PASSWORD_VALIDATORS: list[dict[str, Any]] = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "login"
+CSRF_FAILURE_VIEW = "kbportal.pages.failures.bad_token"
 
 _base = urlsplit(BASE_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _base.hostname]

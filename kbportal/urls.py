@@ -9,3 +9,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("", include("kbportal.pages.urls")),
 ]
+
+handler400 = "kbportal.pages.failures.bad_request"
+handler404 = "kbportal.pages.failures.not_found"
+handler500 = "kbportal.pages.failures.crashed"

@@ -1,4 +1,4 @@
-"""A word diff. Sentences are matched first and words only within what changed, so long articles stay quick."""
+"""A word diff. Sentences are matched first, then words within those that changed, so it stays quick."""
 
 import re
 from collections.abc import Iterator

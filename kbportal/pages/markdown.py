@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from kbportal.pages.visible import SIGNALS, Place, plant, reveal, visible
 
-# Stands in for "&" while parsing. A decoded entity could be an unseen character, and agents read it undecoded.
+# Stands in for "&" while parsing, so that entities stay undecoded, as agents read them.
 _AMPERSAND = "\ufdd4"
 _WEB_ADDRESS = re.compile(rf"https?://[^\s{SIGNALS}]+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
@@ -63,7 +63,7 @@ def render(text: str, places: Iterable[Place] = ()) -> SafeString:
 
 
 def _too_intricate(source: str) -> bool:
-    """The parser's time grows with the markup, with a block's length times its markup, and with table cells."""
+    """Parsing time grows with the markup, with a block's length times its markup, and with table cells."""
     markup = cost = 0
     for block in source.split("\n\n"):
         lines = block.split("\n")

@@ -33,7 +33,7 @@ class Link(NamedTuple):
     label: str
     icon: str
     url: str
-    count: int | None
+    waiting: int | None
 
 
 class Group(NamedTuple):
@@ -47,7 +47,7 @@ def groups(caller: Caller, space: Membership) -> list[Group]:
         Group(
             heading,
             [
-                Link(name, label, icon, _url(name, space), counts.get(name))
+                Link(name, label, icon, url(name, space), counts.get(name))
                 for name, label, icon, role in screens
                 if space.at_least(role)
             ],
@@ -57,7 +57,7 @@ def groups(caller: Caller, space: Membership) -> list[Group]:
     return [group for group in offered if group.links]
 
 
-def _url(name: str, space: Membership) -> str:
+def url(name: str, space: Membership) -> str:
     try:
         return reverse(name, args=[space.space])
     except NoReverseMatch:

@@ -34,7 +34,7 @@ CAUSES = {
 }
 
 # Each follows the name of whoever acted.
-ACTIONS = {
+ACTIONS: dict[str, str] = {
     Action.OBSERVED: "recorded an episode",
     Action.PROPOSED: "proposed",
     Action.APPROVED: "approved",
@@ -73,6 +73,16 @@ ACTIONS = {
     Action.PASSWORD_SET: "set a password",
 }
 
+ACTION_TONES = {
+    **dict.fromkeys((Action.APPROVED, Action.RECONFIRMED, Action.UPHELD, Action.CORROBORATED), "good"),
+    **dict.fromkeys((Action.CONTRADICTED, Action.CONFLICT_OPENED, Action.REVOKED, Action.REDACTED), "bad"),
+    **dict.fromkeys((Action.REJECTED, Action.OUTDATED), "rejected"),
+    Action.PROPOSED: "proposed",
+    Action.CORRECTED: "corrected",
+    Action.SUPERSEDED: "superseded",
+    Action.WENT_STALE: "stale",
+}
+
 INTERFACES = {
     "api": "through the API",
     "mcp": "through MCP",
@@ -106,3 +116,27 @@ AGEING = {
     "event": "When a source changes",
     "not_applicable": "Never",
 }
+
+LINKS = {"conflicts_with": "Conflicts with", "depends_on": "Depends on", "related": "Related to"}
+
+CLOSINGS = {
+    "changed_position": "since changed",
+    "rival_ended": "closed when its rival ended",
+    "upheld": "overruled by a reviewer",
+    "corrected": "closed by a correction",
+    "revoked": "closed when the claim ended",
+}
+
+_API_WORDS = {
+    "claim is proposed": "claim is waiting",
+    "claim is validated": "claim is approved",
+    "claim is superseded": "claim has been replaced",
+    "self_approval": "self-approval",
+}
+
+
+def plainly(detail: str) -> str:
+    """A refusal, in the pages' words where they differ from the API's."""
+    for stored, plain in _API_WORDS.items():
+        detail = detail.replace(stored, plain)
+    return detail

@@ -1,5 +1,6 @@
 """The components that take arguments. The rest are plain classes; docs/pages.md lists both."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms, template
@@ -8,6 +9,7 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from governance.models import Claim
 from governance.rules.states import State
 from kbportal.pages import navigation
 from kbportal.pages.vocabulary import STATES
@@ -67,3 +69,25 @@ def sidebar(context: template.Context) -> dict[str, Any]:
         "groups": navigation.groups(caller, space),
         "spaces": [(name, None) for name in sorted(caller.memberships)],
     }
+
+
+@register.simple_block_tag
+def panel(content: SafeString, label: str, key: str = "", style: str = "", **options: Any) -> str:
+    """A button that opens a form above the action bar."""
+    parts = {"content": content, "label": label, "shortcut": key, "style": style, **options}
+    return render_to_string("components/panel.html", parts)
+
+
+@register.simple_block_tag(takes_context=True)
+def act_form(
+    context: template.Context, content: SafeString, act: str, hold: str = "", on: Claim | None = None
+) -> str:
+    """A form for `pages.acts`. In the queue, one with a `hold` word can be taken back for a moment."""
+    form = context.template.engine.get_template("claim/act_form.html")  # type: ignore[union-attr]
+    with context.push(content=content, act=act, hold=hold, subject=on or context["claim"]):
+        return form.render(context)
+
+
+@register.filter
+def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
+    return mapping.get(key, "") if mapping else ""

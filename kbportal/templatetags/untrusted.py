@@ -26,6 +26,18 @@ def marked(claim: Claim, field: str) -> SafeString:
     return visible(getattr(claim, field), places(claim, field))
 
 
+@register.simple_tag
+def stated(claim: Claim, field: str) -> SafeString:
+    if getattr(claim, field):
+        return format_html('<span class="lines">{}</span>', marked(claim, field))
+    return SafeString('<span class="muted">Not stated</span>')
+
+
+@register.filter
+def last_part(uri: str) -> str:
+    return uri if uri.startswith("event:") else uri.rstrip("/").rpartition("/")[2] or uri
+
+
 @register.filter
 def ref(uri: str) -> SafeString:
     if markdown.is_web_address(uri):

@@ -55,6 +55,12 @@ def when(moment: datetime) -> SafeString:
 
 
 @register.filter
+def day(stored: str) -> str:
+    moment = datetime.fromisoformat(stored)
+    return f"{moment.day} {moment:%B %Y}"
+
+
+@register.filter
 def capped(count: int) -> str:
     """For a count that stopped at the cap."""
     return f"{COUNT_CAP:,}+" if count > COUNT_CAP else f"{count:,}"
@@ -89,3 +95,14 @@ def action_words(action: Action) -> str:
 @register.filter
 def via_words(via: str) -> str:
     return vocabulary.INTERFACES[via]
+
+
+@register.filter
+def word_in(value: str, table: str) -> str:
+    """The words for a stored value, from the table of that name in `vocabulary`."""
+    return str(getattr(vocabulary, table).get(value, value))
+
+
+@register.filter
+def tone_of(action: Action) -> str:
+    return vocabulary.ACTION_TONES.get(action, "")

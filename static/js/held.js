@@ -16,7 +16,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   const link = currentLink();
-  if (!form.matches("[data-hold]") || !link) return;
+  if (!form.matches("[data-hold]") || !link || !document.getElementById("list-cleared")) return;
   event.preventDefault();
   event.stopPropagation();
   const decision = {
@@ -36,19 +36,29 @@ export function undo() {
   const decision = held.at(-1);
   if (!decision) return;
   release(decision);
-  decision.link.closest(".row").hidden = false;
+  setListed(decision.link, true);
   open(decision.link);
 }
 
 function advanceFrom(link) {
   const next = neighbour(link);
   link.removeAttribute("aria-current");
-  link.closest(".row").hidden = true;
   link.closest(".row").querySelector(":checked")?.click();
+  setListed(link, false);
   for (const old of detail().children) old.inert = true;
   if (next) return open(next);
   detail().replaceChildren(document.getElementById("list-cleared").content.cloneNode(true));
   detail().focus();
+}
+
+function setListed(link, listed) {
+  const row = link.closest(".row");
+  if (row.hidden !== listed) return;
+  row.hidden = !listed;
+  const label = document.querySelector("[data-remaining]");
+  // A count that stopped at its cap stays there.
+  const remaining = Number(label?.textContent.replace(",", ""));
+  if (!Number.isNaN(remaining)) label.textContent = (remaining + (listed ? 1 : -1)).toLocaleString("en");
 }
 
 function offerUndo() {
@@ -67,7 +77,7 @@ function release(decision) {
 
 function send(decision, { leaving = false } = {}) {
   release(decision);
-  decision.link.closest(".row").hidden = true;
+  setListed(decision.link, false);
   decision.body.set("csrfmiddlewaretoken", document.querySelector("[name=csrfmiddlewaretoken]").value);
   // When the page is being left, the server keeps any refusal for the next page to show.
   const headers = { "HX-Request": "true", "KB-Held": leaving ? "leaving" : "staying" };
@@ -90,7 +100,7 @@ function send(decision, { leaving = false } = {}) {
 function refused(decision, status, contentType, body) {
   const { link, typed } = decision;
   const settled = status === 409;
-  link.closest(".row").hidden = settled;
+  setListed(link, !settled);
   const message = `Not saved: “${link.textContent.trim()}”. ${explain(status, contentType, body)}`;
   const action = settled ? undefined : { label: "Try again", run: () => retry(decision) };
   toast(message, { tone: "bad", typed, action });

@@ -14,7 +14,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.isComposing || document.querySelector("dialog[open]")) return;
   if (key === "Escape") return escape(target);
-  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return event.repeat || target.form?.requestSubmit();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return event.repeat || send(target);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.repeat && key === pressed) return event.preventDefault();
   pressed = null;
@@ -42,6 +42,11 @@ document.addEventListener("keydown", (event) => {
 function findControl(root, key) {
   const controls = root.querySelectorAll(`[data-key="${CSS.escape(key)}"]`);
   return [...controls].find((control) => control.checkVisibility() && !control.closest("[inert]"));
+}
+
+// A bulk form has a button for each verdict; the one meant is that of the panel being typed in.
+function send(target) {
+  target.form?.requestSubmit(target.closest(".panel")?.querySelector("button[name=do]"));
 }
 
 function escape(target) {

@@ -41,6 +41,7 @@ function show(link) {
 }
 
 document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-skip]")) move(1);
   const link = event.target.closest(".split-list .row-link");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();

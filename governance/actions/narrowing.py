@@ -1,0 +1,34 @@
+"""Settling a dispute by keeping both sides, each in the scope where it is true."""
+
+from collections.abc import Mapping
+
+from governance.actions.corrections import correct
+from governance.actions.reviews import review
+from governance.errors import Invalid
+from governance.models import Claim
+from governance.models.writing import writing
+from governance.queries.claims import get_claim
+from governance.rules.access import Caller
+from governance.rules.submissions import Correction, Review
+
+
+def narrow(scopes: Mapping[str, str], reason: str, *, by: Caller) -> list[Claim]:
+    """Moves each claim to its scope, all or none. One that stays where it is is upheld there."""
+    with writing():
+        claims = [get_claim(by, digest) for digest in scopes]
+        moving = [claim for claim in claims if claim.scope != scopes[claim.digest]]
+        if not moving or len(set(scopes.values())) < len(scopes):
+            raise Invalid("Give each side a segment of its own, so that they no longer meet.")
+        successors = []
+        for claim in moving:
+            conflicts = [digest for digest in claim.conflicts_with if digest not in scopes]
+            changes = {"scope": scopes[claim.digest], "conflicts_with": [] if claim.live else conflicts}
+            successors.append(
+                correct(claim.digest, Correction.parse({"reason": reason, "changes": changes}), by=by)
+            )
+        # A move that still needs a second approval settles nothing yet.
+        if all(successor.live for successor in successors):
+            for claim in (get_claim(by, claim.digest) for claim in claims if claim not in moving):
+                if claim.live and claim.contradictions:
+                    review(claim.digest, Review.parse({"verdict": "uphold", "basis": reason}), by=by)
+    return [*claims, *successors]

@@ -1,0 +1,103 @@
+"""The review queue and the list of disputes: in order of harm, then oldest first."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from governance.models import Actor, Claim, Grant, Segment, Tag
+from governance.queries import workload
+from governance.queries.claims import PAGE_SIZE, in_state
+from governance.queries.prepared import checked
+from governance.rules.access import Caller
+from governance.rules.states import State
+
+MAX_CHOICES = 200
+
+
+class Position(NamedTuple):
+    lane: int
+    id: int
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Blank means any. `show` is blank for the caller's own work, or "asked", "others" or "deferred"."""
+
+    show: str = ""
+    scope: str = ""
+    topic: str = ""
+    agent: str = ""
+    reason: str = ""
+    q: str = ""
+
+
+def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
+    def tagged(condition: Q) -> Exists:
+        return Exists(Tag.objects.filter(condition, claim=OuterRef("pk")))
+
+    rows = workload.reviewed_by(caller, space)
+    if filters.show == "deferred":
+        rows = rows.filter(in_state(State.DEFERRED), settled_state=State.DEFERRED)
+    elif filters.show == "others":
+        rows = rows.filter(checked(workload.waits_for_others(caller, caller.membership(space))))
+    else:
+        rows = workload.to_do(caller, space)
+    topic = Q(value=filters.topic) | Q(value__startswith=f"{filters.topic}/")
+    wanted = [
+        (filters.show == "asked", Q(reviewer=caller.name)),
+        (filters.scope, Q(segment=filters.scope.partition("/")[2])),
+        (filters.topic, Q(tagged(topic & Q(kind__in=[Tag.Kind.TOPIC, Tag.Kind.PROTECTED])))),
+        (filters.agent, Q(author__name=filters.agent)),
+        (filters.reason, Q(tagged(Q(kind=Tag.Kind.CAUSE, value=filters.reason)))),
+        *((word, Q(headline__icontains=word)) for word in filters.q.split()[:10]),
+    ]
+    return rows.filter(*(condition for given, condition in wanted if given), lane__in=workload.QUEUE_LANES)
+
+
+def disputes(caller: Caller, space: str) -> QuerySet[Claim]:
+    return workload.disputed(workload.to_do(caller, space))
+
+
+def following(rows: QuerySet[Claim], after: Position | None, limit: int = PAGE_SIZE) -> list[Claim]:
+    ordered = rows.order_by("lane", "id")
+    if after is None:
+        return list(ordered[:limit])
+    # Two ranges of the index. One condition with OR would read it from the start.
+    rest_of_lane = list(ordered.filter(lane=after.lane, id__gt=after.id)[:limit])
+    return [*rest_of_lane, *ordered.filter(lane__gt=after.lane)[: limit - len(rest_of_lane)]]
+
+
+def newest_id() -> int:
+    """A bulk decision stops here, so that it never covers what arrived after the reviewer looked."""
+    return Claim.objects.order_by("-id").values_list("id", flat=True).first() or 0
+
+
+def digests_up_to(rows: QuerySet[Claim], newest: int) -> list[str]:
+    return list(rows.filter(id__lte=newest).order_by("lane", "id").values_list("digest", flat=True))
+
+
+class Choices(NamedTuple):
+    segments: list[str]
+    topics: list[str]
+    proposers: list[str]
+
+
+def choices(caller: Caller, space: str) -> Choices:
+    """What the filters offer. Topics are those of the front of the queue."""
+    space_id = caller.membership(space, "reviewer").space_id
+    waiting = Claim.objects.filter(space_id=space_id, lane__in=workload.QUEUE_LANES).order_by("lane", "id")
+    tags = Tag.objects.filter(
+        claim_id__in=waiting.values("id")[: workload.COUNT_CAP], kind__in=[Tag.Kind.TOPIC, Tag.Kind.PROTECTED]
+    )
+    segments = Segment.objects.filter(space_id=space_id).order_by("name")
+    members = Grant.objects.filter(space_id=space_id).values("actor_id")
+    proposers = Actor.objects.filter(
+        Exists(Claim.objects.filter(author=OuterRef("pk"), space_id=space_id)),
+        Q(id__in=members) | Q(kind=Actor.Kind.IMPORTER),
+    )
+    return Choices(
+        list(segments.values_list("name", flat=True)[:MAX_CHOICES]),
+        list(tags.order_by("value").values_list("value", flat=True).distinct()[:MAX_CHOICES]),
+        list(proposers.order_by("name").values_list("name", flat=True)[:MAX_CHOICES]),
+    )

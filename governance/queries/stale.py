@@ -1,0 +1,105 @@
+"""Claims that need another look, grouped by what caused it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from django.db.models import Count, Max, Q, QuerySet, Sum
+
+from governance.models import ArtifactChange, Claim
+from governance.queries.claims import in_state
+from governance.queries.prepared import checked
+from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
+from governance.rules.access import Caller
+from governance.rules.states import State
+
+SOON = timedelta(days=14)
+MAX_GROUPS = 100
+SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Group:
+    cause: Literal["source", "premise", "overdue", "soon"]
+    count: int
+    times_asked: int
+    change: ArtifactChange | None = None
+    premise: Claim | None = None
+
+    @property
+    def name(self) -> str:
+        if self.change:
+            return f"source-{self.change.uri_digest}"
+        return f"premise-{self.premise.digest}" if self.premise else self.cause
+
+
+class StaleClaims:
+    """As they were at `now`, so that a decision on a whole group covers nothing that lapsed since."""
+
+    def __init__(self, caller: Caller, space: str, now: datetime, *, provisional: bool = False) -> None:
+        self.claims = reviewed_by(caller, space)
+        self.now = now
+        self.provisional = provisional
+        self.lapsed = (
+            in_state(State.STALE, now) & Q(approved=False) if provisional else Q(needs_review_at__lte=now)
+        )
+
+    def groups(self) -> list[Group]:
+        """Most asked for first; among equals, doubt comes before age."""
+        lapsed = [*self._by_source(), *self._by_premise(), *self._by_age("overdue")]
+        lapsed.sort(key=lambda group: -group.times_asked)
+        return lapsed if self.provisional else [*lapsed, *self._by_age("soon")]
+
+    def members(self, name: str) -> QuerySet[Claim]:
+        cause, _, digest = name.partition("-")
+        match cause:
+            case "source":
+                return self._with_changed_source().filter(doubting_change__uri_digest=digest)
+            case "premise":
+                return self._with_fallen_premise().filter(doubting_premise__digest=digest)
+            case "overdue":
+                return self.claims.filter(self.lapsed, doubting_change=None, doubting_premise=None)
+            case "soon":
+                return self.claims.filter(needs_review_at__gt=self.now, needs_review_at__lte=self.now + SOON)
+        return self.claims.none()
+
+    def most_asked_for(self, name: str) -> list[Claim]:
+        rows = self.members(name)
+        asked = list(self._asked(rows)[:SHOWN])
+        others = rows.filter(times_asked=0).order_by("id" if self.provisional else "needs_review_at")
+        return [*asked, *others[:SHOWN]][:SHOWN]
+
+    def digests(self, name: str) -> list[str]:
+        return list(self.members(name).values_list("digest", flat=True))
+
+    def _asked(self, rows: QuerySet[Claim]) -> QuerySet[Claim]:
+        return rows.filter(times_asked__gt=0).order_by("-times_asked")
+
+    def _with_changed_source(self) -> QuerySet[Claim]:
+        return self.claims.filter(checked(self.lapsed), doubting_change__gt=0)
+
+    def _with_fallen_premise(self) -> QuerySet[Claim]:
+        return self.claims.filter(checked(self.lapsed & Q(doubting_change=None)), doubting_premise__gt=0)
+
+    def _by_source(self) -> list[Group]:
+        tallies = _tally(self._with_changed_source(), "doubting_change__uri_digest", "doubting_change")
+        changes = ArtifactChange.objects.select_related("reporter").in_bulk([pk for pk, _, _ in tallies])
+        return [Group("source", count, asked, change=changes[pk]) for pk, count, asked in tallies]
+
+    def _by_premise(self) -> list[Group]:
+        tallies = _tally(self._with_fallen_premise(), "doubting_premise", "doubting_premise")
+        premises = self.claims.in_bulk([pk for pk, _, _ in tallies])
+        return [Group("premise", count, asked, premise=premises[pk]) for pk, count, asked in tallies]
+
+    def _by_age(self, cause: Literal["overdue", "soon"]) -> list[Group]:
+        rows = self.members(cause)
+        count = capped_count(rows)
+        asked = self._asked(rows).values_list("times_asked", flat=True)[:COUNT_CAP]
+        return [Group(cause, count, sum(asked))] if count else []
+
+
+def _tally(rows: QuerySet[Claim], by: str, cause: str) -> list[tuple[int, int, int]]:
+    grouped = rows.values(by).annotate(cause=Max(cause), size=Count("id"), asked=Sum("times_asked"))
+    return list(
+        grouped.order_by("-asked", "-size", "cause").values_list("cause", "size", "asked")[:MAX_GROUPS]
+    )

@@ -1,0 +1,141 @@
+"""What the templates under claim/ need, to draw a claim and the actions open on it."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from governance.actions.reviews import DEFAULT_DEFERRAL
+from governance.errors import Forbidden, Refusal
+from governance.models import Actor, Claim
+from governance.queries.dossier import Dossier
+from governance.rules.access import Caller
+from governance.rules.admission import Cause
+from governance.rules.content import WHOLE_SCOPE
+from governance.rules.freshness import withheld_because
+from governance.rules.history import Action
+from governance.rules.permissions import Act
+from kbportal.pages import failures, vocabulary
+from kbportal.pages.editing import EditForm
+from kbportal.pages.visits import Visit
+
+REJECTIONS = (
+    "This is not correct.",
+    "An existing claim already covers this.",
+    "There is not enough evidence for this.",
+    "This is too specific or short-lived to keep.",
+    "This holds something that must not be shared.",
+)
+DEFERRALS = (
+    "Waiting for more evidence.",
+    "Waiting for the person who knows this best.",
+    "This is about to change.",
+)
+COMPARED = (
+    *(
+        "title",
+        "segment",
+        "audience",
+        "shared_with",
+        "sensitivity",
+        "topics",
+        "subject",
+        "kind",
+        "future_use",
+    ),
+    *("limitations", "refs", "provenance", "epistemic_status", "freshness_mode", "freshness_days"),
+)
+
+
+def card(caller: Caller, claim: Claim) -> dict[str, Any]:
+    dossier = Dossier(caller, claim)
+    situation = dossier.situation
+    today = timezone.localdate()
+    return {
+        "claim": claim,
+        "dossier": dossier,
+        "allowed": situation.allowed,
+        "quorum": situation.quorum,
+        "obstacle": _obstacle(dossier),
+        "reasons": sorted(claim.queued_because, key=lambda reason: reason[0] == Cause.REVIEW_MODE),
+        "served_to": _served_to(dossier),
+        "not_quoted_because": _not_quoted_because(claim),
+        "changed_fields": _changed_fields(dossier.earlier, claim) if dossier.earlier else [],
+        "askable": _askable(dossier),
+        "was_asked": any(
+            e.action == Action.ASKED and e.subject_id == caller.id for e in dossier.conversation
+        ),
+        "edit": EditForm(claim),
+        "rejections": REJECTIONS,
+        "deferrals": DEFERRALS,
+        "tomorrow": today + timedelta(days=1),
+        "default_return": today + DEFAULT_DEFERRAL,
+    }
+
+
+def overtaken(visit: Visit, conflict: Refusal) -> dict[str, Any]:
+    """For a card redrawn because somebody else acted first."""
+    return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(visit.request)}
+
+
+def _obstacle(dossier: Dossier) -> str:
+    """Why a reviewer is not offered the decision that this claim is waiting for."""
+    claim = dossier.claim
+    if not dossier.is_reviewer or not (claim.pending or claim.live):
+        return ""
+    refusal = dossier.situation.refusal(Act.RECONFIRM if claim.approved else Act.APPROVE)
+    if not refusal or (claim.approved and claim.lane is None and claim.state != "stale"):
+        return ""
+    if isinstance(refusal, Forbidden) and not dossier.situation.quorum.eligible:
+        return "You wrote this claim, and there is no other reviewer to vouch for it."
+    return vocabulary.plainly(refusal.detail)
+
+
+def _served_to(dossier: Dossier) -> str:
+    claim = dossier.claim
+    author = claim.author.name
+    members = f"Everyone working in {claim.scope}" + ("" if claim.segment else " and its segments")
+    return {
+        "session": f"Only {author}, in one session",
+        "agent": f"Only {author}",
+        "selected": f"Only {', '.join(dict.fromkeys([author, *claim.shared_with]))}",
+        "scope": members,
+        "owner": f"{members}, and other spaces that ask for shared knowledge",
+        "public": f"{members}, and other spaces; it may also be exported as doctrine",
+    }[claim.audience]
+
+
+def _not_quoted_because(claim: Claim) -> str:
+    if claim.sensitivity == "sensitive":
+        return "it is sensitive"
+    if claim.audience not in WHOLE_SCOPE:
+        return "its audience is private"
+    if claim.live and not claim.reviewed:
+        return "nobody has approved it"
+    if claim.live and claim.reviewed:
+        why = withheld_because(claim.contradictions > 0, claim.freshness_mode, claim.reviewed, timezone.now())
+        return f"it is withheld while {why}" if why else ""
+    return ""
+
+
+def _changed_fields(earlier: Claim, claim: Claim) -> list[tuple[str, str, str]]:
+    before, after = EditForm(earlier), EditForm(claim)
+    return [
+        (str(after[name].label), _in_words(before, name), _in_words(after, name))
+        for name in COMPARED
+        if before.initial[name] != after.initial[name]
+    ]
+
+
+def _in_words(form: EditForm, name: str) -> str:
+    value: str = form.initial[name]
+    return str(dict(getattr(form.fields[name], "choices", ())).get(value, value))
+
+
+def _askable(dossier: Dossier) -> list[str]:
+    parties = [dossier.claim.author, *(p.endorsement.actor for p in dossier.objections)]
+    return [
+        actor.name
+        for actor in dict.fromkeys(parties)
+        if actor and actor.id != dossier.caller.id and actor.kind != Actor.Kind.IMPORTER
+    ]

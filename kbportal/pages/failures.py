@@ -1,0 +1,82 @@
+"""Replies to requests that fail. Scripts get the reason as text; a plain form gets back what was typed."""
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+
+from governance.errors import Refusal, SecretDetected
+from kbportal.pages.vocabulary import plainly
+
+# 422 is kept for a page redrawn with its errors, which htmx swaps in.
+REFUSALS = {
+    "policy_error": (403, "You cannot do that here"),
+    "not_found": (404, "There is nothing here"),
+    "conflict": (409, "Things have moved on"),
+    "too_large": (413, "That is too large"),
+    "rate_limited": (429, "Too much at once"),
+    "unavailable": (503, "Not available just now"),
+}
+PROSE_FIELDS = ("title", "statement", "subject", "future_use", "limitations", "provenance", "refs")
+REMARK_FIELDS = ("method", "text", "reason")
+
+
+def is_scripted(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def typed_in(request: HttpRequest) -> str:
+    names = (*PROSE_FIELDS, *REMARK_FIELDS, *(name for name in request.POST if name.startswith("basis")))
+    return "\n\n".join(filter(None, map(request.POST.get, names)))
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    status, heading = REFUSALS.get(refusal.code, (400, "That could not be saved"))
+    typed = "" if isinstance(refusal, SecretDetected) else typed_in(request)
+    response = failure(request, status, heading, plainly(refusal.detail), typed)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    return response
+
+
+def logged_out(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST" and not is_scripted(request):
+        return redirect_to_login(request.get_full_path())
+    detail = "Your log-in has expired. Log in, then send it again."
+    return failure(request, 401, "Your log-in has expired", detail, typed_in(request))
+
+
+def bad_token(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if not request.user.is_authenticated:
+        return logged_out(request)
+    detail = "This page was opened under an earlier log-in, so nothing was saved. Send it again."
+    return failure(request, 403, "This page is out of date", detail, typed_in(request))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = "The request was too large, or was sent to an address that KB_BASE_URL does not name."
+    return failure(request, 400, "That request cannot be read", detail)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return failure(request, 404, "There is nothing here", "Check the address, or start again from the top.")
+
+
+def crashed(request: HttpRequest) -> HttpResponse:
+    detail = "Something went wrong on the server. Try again; if it lasts, its log says why."
+    return failure(request, 500, "Something went wrong", detail)
+
+
+def failure(request: HttpRequest, status: int, heading: str, detail: str, typed: str = "") -> HttpResponse:
+    if request.headers.get("KB-Held") == "leaving":
+        lost = f" You had written: {typed[:1000]}" if typed else ""
+        messages.error(
+            request, f"A decision that you made as you left the queue was not saved. {detail}{lost}"
+        )
+    if is_scripted(request):
+        headers = {"X-CSRFToken": get_token(request)}
+        return HttpResponse(detail, "text/plain; charset=utf-8", status, headers=headers)
+    back = request.get_full_path() if request.method == "POST" else ""
+    context = {"heading": heading, "detail": detail, "typed": typed, "back": back, "status": status}
+    return render(request, "error.html", context, status=status)

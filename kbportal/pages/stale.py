@@ -1,0 +1,55 @@
+"""Claims that need another look, a group at a time."""
+
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
+
+from django.http import HttpResponse
+from django.utils import timezone
+
+from governance.queries.situations import situations
+from governance.queries.stale import StaleClaims
+from governance.rules.permissions import Act
+from kbportal.pages import bulk
+from kbportal.pages.visits import Visit, number, page
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+@page("reviewer")
+def stale(visit: Visit) -> HttpResponse:
+    provisional = visit.query.get("show") == "provisional"
+    filters = {"show": "provisional"} if provisional else {}
+    here = f"{visit.request.path}?{urlencode(filters)}".rstrip("?")
+    name = visit.query.get("group", "")
+    now = timezone.now()
+    moment = (now - EPOCH) // MICROSECOND
+
+    outcome = None
+    if (sent := visit.posted) is not None:
+        drawn_at = EPOCH + min(number(sent.get("drawn_at")) or 0, moment) * MICROSECOND
+        as_drawn = StaleClaims(visit.caller, visit.space.space, drawn_at, provisional=provisional)
+        everything = as_drawn.digests(name) if sent.get("everything") else []
+        outcome = bulk.decide(visit, [*sent.getlist("selected"), *everything])
+        if not outcome.refused:
+            return visit.done(outcome.summary, here)
+
+    claims = StaleClaims(visit.caller, visit.space.space, now, provisional=provisional)
+    groups = claims.groups()
+    group = next((group for group in groups if group.name == name), groups[0] if groups else None)
+    rows = claims.most_asked_for(group.name) if group else []
+    rows = list(dict.fromkeys([*(outcome.refused if outcome else []), *rows]))
+    return visit.render(
+        "stale.html#item" if visit.target == "detail" else "stale.html",
+        title="Stale",
+        provisional=provisional,
+        groups=groups,
+        group=group,
+        chosen=bool(name),
+        rows=rows,
+        correctable={pk for pk, s in situations(visit.caller, rows).items() if not s.refusal(Act.CORRECT)},
+        outcome=outcome,
+        drawn_at=moment,
+        here=here,
+        row_url=f"{visit.request.path}?{urlencode({**filters, 'group': ''})}",
+    )

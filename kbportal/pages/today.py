@@ -1,0 +1,85 @@
+"""Today, and the counts that the sidebar keeps current."""
+
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from governance.models import Claim
+from governance.queries import workload
+from governance.rules.states import Lane
+from kbportal.pages import navigation
+from kbportal.pages.visits import Visit, page
+
+# A heading, why it matters, an icon, a tone, and the screen that has the rest.
+PILES = {
+    Lane.WITHHELD: (
+        "Withheld from customers",
+        "Asked for, but in too much doubt to quote",
+        "pause",
+        "bad",
+        "stale",
+    ),
+    Lane.DISPUTE: ("Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"),
+    Lane.PROTECTED: ("Protected proposals", "They touch a protected topic", "shield", "warn", "queue"),
+    Lane.SECOND_APPROVAL: (
+        "Second approvals",
+        "Approved once, short of the quorum",
+        "people",
+        "good",
+        "queue",
+    ),
+    Lane.RETIREMENT: (
+        "Retirement requests",
+        "Their authors want them taken out",
+        "archive",
+        "neutral",
+        "queue",
+    ),
+    Lane.PROPOSAL: ("Proposals", "Served to nobody until approved", "queue", "proposed", "queue"),
+    None: ("Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"),
+}
+
+
+@page()
+def home(visit: Visit) -> HttpResponse:
+    return redirect("today", visit.space.space)
+
+
+@page()
+def today(visit: Visit) -> HttpResponse:
+    space = visit.space.space
+    if not visit.space.at_least("reviewer"):
+        return HttpResponseRedirect(navigation.url("knowledge", visit.space))
+    work = workload.today(visit.caller, space)
+    piles = [
+        {
+            **dict(zip(("heading", "why", "icon", "tone", "screen"), PILES[pile.lane], strict=True)),
+            "count": pile.count,
+            "rows": [(claim, _where_to_decide(claim, space)) for claim in pile.first],
+        }
+        for pile in work.piles
+    ]
+    total = sum(pile.count for pile in work.piles)
+    return visit.render("today.html", title="Today", work=work, piles=piles, total=total)
+
+
+def _where_to_decide(claim: Claim, space: str) -> str:
+    if claim.lane in workload.QUEUE_LANES:
+        return reverse("queue", args=[space], query={"item": claim.digest})
+    if claim.contradictions:
+        return reverse("disputes", args=[space], query={"item": claim.digest})
+    return reverse("claim", args=[claim.digest])
+
+
+@page()
+def counts(visit: Visit) -> HttpResponse:
+    return visit.render("components/sidebar.html#counts", groups=navigation.groups(visit.caller, visit.space))
+
+
+@page()
+def spaces(visit: Visit) -> HttpResponse:
+    waiting = [
+        (name, workload.total(visit.caller, name) if held.at_least("reviewer") else 0)
+        for name, held in visit.caller.memberships.items()
+    ]
+    return visit.render("components/sidebar.html#spaces", spaces=waiting)
