@@ -135,6 +135,17 @@ class Claim(models.Model):
                 condition=Q(needs_review_at__isnull=False),
                 name="claim_needs_review",
             ),
+            models.Index(
+                fields=["space", "doubting_change"],
+                condition=Q(doubting_change__isnull=False),
+                name="claim_doubting_change",
+            ),
+            models.Index(
+                fields=["space", "doubting_premise"],
+                condition=Q(doubting_premise__isnull=False),
+                name="claim_doubting_premise",
+            ),
+            models.Index(fields=["space", "times_asked"], condition=Q(times_asked__gt=0), name="claim_asked"),
         ]
 
     @property
