@@ -16,7 +16,7 @@ SECONDS_BETWEEN = {
 
 app = Celery("kbportal", include=["governance.tasks", "retrieval.tasks"])
 app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
+    broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_transport_options=(
         {"socket_timeout": 5, "socket_connect_timeout": 2}
         if settings.REDIS_URL

@@ -33,7 +33,6 @@ def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
         successor = made.claim
         if Claim.objects.filter(digest=successor.digest).exists():
             raise Conflict(f"This very revision exists already, as {successor.digest}. Review that one.")
-        situation_of(by, successor, change.spaces).require(Act.APPROVE)
         drafts.check_key(change, successor)
         drafts.resolve_references(made, Q(), Episode.objects.all())
         if correction.changes.keys() & {"shared_with", "reviewer"}:
@@ -41,6 +40,8 @@ def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
         successor.editor_id = by.id
         successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
         drafts.store(change, [made])
+        # The segment it moves to may not allow the self-approval that the old one did.
+        situation_of(by, successor, change.spaces).require(Act.APPROVE)
         if original.pending:
             outcomes.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
             original.superseded_by = successor

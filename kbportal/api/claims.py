@@ -8,14 +8,14 @@ from pydantic import ConfigDict
 
 from governance.actions import comments, corrections, endorsements, redactions, retirements, reviews
 from governance.models import Claim
-from governance.queries.claims import PAGE_SIZE, get_claim, list_claims, page_of
+from governance.queries.claims import get_claim, list_claims, page_of
 from governance.queries.history import history_of
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
 from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
 from kbportal.api import present, replies
-from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.requests import Paging, Request
 from kbportal.api.responses import json_response
 from retrieval import indexing, lookalikes
 
@@ -44,12 +44,11 @@ def propose(request: Request, body: Proposal) -> HttpResponse:
 def browse_claims(
     request: Request,
     scope: Query[ScopeName],
+    paging: Query[Paging],
     state: Query[State | Literal[""]] = "",
-    after: Query[Cursor] = "",
-    limit: Query[PageSize] = PAGE_SIZE,
 ) -> HttpResponse:
     """Oldest first. A space covers all its segments."""
-    page = list_claims(request.auth, Scope.parse(scope), state or None, position(after), limit)
+    page = list_claims(request.auth, Scope.parse(scope), state or None, paging.position, paging.limit)
     return json_response(
         replies.ClaimPage(items=present.claims(request.auth, page.items), next=present.cursor(page.next))
     )
@@ -61,10 +60,8 @@ def read_claim(request: Request, id: str) -> HttpResponse:
 
 
 @router.get("/{id}/history", response=replies.EventPage)
-def read_history(
-    request: Request, id: str, after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
-) -> HttpResponse:
-    page = page_of(history_of(request.auth, get_claim(request.auth, id)), position(after), limit)
+def read_history(request: Request, id: str, paging: Query[Paging]) -> HttpResponse:
+    page = page_of(history_of(request.auth, get_claim(request.auth, id)), paging.position, paging.limit)
     return json_response(
         replies.EventPage(items=present.events(request.auth, page.items), next=present.cursor(page.next))
     )

@@ -4,12 +4,11 @@ from django.http import HttpResponse
 from ninja import Query, Router
 
 from governance.actions import episodes, invalidations, redactions
-from governance.queries.claims import PAGE_SIZE
 from governance.queries.episodes import get_episode, list_episodes
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.submissions import ChangeReport, Observation, Reason
 from kbportal.api import present, replies
-from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.requests import Paging, Request
 from kbportal.api.responses import json_response
 
 router = Router(tags=["evidence"])
@@ -22,10 +21,8 @@ def observe(request: Request, body: Observation) -> HttpResponse:
 
 
 @router.get("/episodes", response=replies.EpisodePage)
-def browse_episodes(
-    request: Request, scope: Query[ScopeName], after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
-) -> HttpResponse:
-    page = list_episodes(request.auth, Scope.parse(scope), position(after), limit)
+def browse_episodes(request: Request, scope: Query[ScopeName], paging: Query[Paging]) -> HttpResponse:
+    page = list_episodes(request.auth, Scope.parse(scope), paging.position, paging.limit)
     items = [present.episode(row) for row in page.items]
     return json_response(replies.EpisodePage(items=items, next=present.cursor(page.next)))
 

@@ -5,11 +5,10 @@ from ninja import Query, Router
 
 from governance.actions.policies import set_policy
 from governance.queries import history
-from governance.queries.claims import PAGE_SIZE
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.policy import PolicyPatch
 from kbportal.api import present, replies
-from kbportal.api.requests import Cursor, PageSize, Request, position
+from kbportal.api.requests import Paging, Request
 from kbportal.api.responses import json_response
 
 router = Router(tags=["membership"])
@@ -21,12 +20,10 @@ def read_me(request: Request) -> HttpResponse:
 
 
 @router.get("/inbox", response=replies.InboxReply)
-def read_inbox(
-    request: Request, after: Query[Cursor] = "", limit: Query[PageSize] = PAGE_SIZE
-) -> HttpResponse:
+def read_inbox(request: Request, paging: Query[Paging]) -> HttpResponse:
     """Decisions on your claims, questions for you, and recalls. Keep `next` and send it as `after`."""
     return json_response(
-        present.inbox(request.auth, *history.inbox(request.auth, position(after) or 0, limit))
+        present.inbox(request.auth, *history.inbox(request.auth, paging.position or 0, paging.limit))
     )
 
 

@@ -21,11 +21,13 @@ def embedded_workers() -> Iterator[None]:
         app=app,
         pool_cls="threads",
         concurrency=THREADS,
+        # With a limit, the memory broker delivers nothing more for two seconds each time it is reached.
+        prefetch_multiplier=0,
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
     )
-    scheduler: Any = beat.Service(app, max_interval=1)
+    scheduler: Any = beat.Service(app, max_interval=1, scheduler_cls=beat.Scheduler)
     threads = [
         threading.Thread(target=worker.start, name="worker", daemon=True),
         threading.Thread(target=scheduler.start, name="beat", daemon=True),
@@ -38,5 +40,6 @@ def embedded_workers() -> Iterator[None]:
         tasks.stopping.set()
         scheduler.stop()
         state.should_stop = 0  # type: ignore[assignment]
-        for thread in threads:
-            thread.join(STOP_TIMEOUT_SECONDS)
+        # The worker notices that only between messages.
+        app.send_task(tasks.index_owed.name)
+        threads[0].join(STOP_TIMEOUT_SECONDS)
