@@ -117,7 +117,9 @@ class Dossier:
     @cached_property
     def lookalikes(self) -> list[Claim]:
         links = Link.objects.filter(source=self.claim, kind=Link.Kind.LOOKALIKE)
-        rows = self._whole().filter(id__in=links.values("target_id"), redacted=False)
+        if not (ids := list(links.values_list("target_id", flat=True)[:MAX_LISTED])):
+            return []
+        rows = self._whole().filter(id__in=ids, redacted=False)
         return list(rows.order_by("-judged", "-live", "id")[:MAX_LOOKALIKES])
 
     @cached_property
@@ -126,7 +128,8 @@ class Dossier:
         kinds = (Link.Kind.CONFLICTS_WITH, Link.Kind.DEPENDS_ON, Link.Kind.RELATED)
         digests = {kind: getattr(self.claim, kind) for kind in kinds}
         found: defaultdict[str, list[Claim]] = defaultdict(list)
-        for other in self._brief().filter(digest__in=[d for named in digests.values() for d in named]):
+        wanted = [digest for named in digests.values() for digest in named]
+        for other in self._brief().filter(digest__in=wanted) if wanted else ():
             for kind in kinds:
                 found[str(kind)] += [other] if other.digest in digests[kind] else []
         return dict(found)
@@ -145,7 +148,8 @@ class Dossier:
             return []
         rows = self.claim.endorsements.select_related("actor")
         endorsements = list(rows.order_by("closed_how", "-is_objection", "overruled", "-id")[:MAX_LISTED])
-        rivals = self._whole().in_bulk({e.rival_id for e in endorsements if e.rival_id})
+        rival_ids = {e.rival_id for e in endorsements if e.rival_id}
+        rivals = self._whole().in_bulk(rival_ids) if rival_ids else {}
         sources: dict[int, list[Endorsement | Claim]] = {
             e.id: [e, rivals[e.rival_id]] if e.rival_id in rivals else [e] for e in endorsements
         }
@@ -207,6 +211,7 @@ class Dossier:
         if not self.is_member:
             return []
         rows = history_of(self.caller, self.claim).filter(action__in=actions)
+        rows = rows.select_related(None).defer(None).select_related("actor", "subject", "note")
         return list(rows.order_by("-id")[:MAX_LISTED])
 
     def _episodes(self, uids: list[str]) -> dict[str, Episode]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from governance.models import ArtifactChange, Claim
-from governance.queries.claims import in_state
+from governance.queries.claims import brief_claims, in_state
 from governance.queries.prepared import checked
 from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
 from governance.rules.access import Caller
@@ -15,7 +15,7 @@ from governance.rules.states import State
 
 SOON = timedelta(days=14)
 MAX_GROUPS = 100
-SHOWN = 100
+SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,13 @@ class StaleClaims:
         self.claims = reviewed_by(caller, space)
         self.now = now
         self.provisional = provisional
-        self.lapsed = (
-            in_state(State.STALE, now) & Q(approved=False) if provisional else Q(needs_review_at__lte=now)
-        )
+        self.lapsed = Q(needs_review_at__lte=now)
+        if provisional:
+            # Each half is a range of an index, which the state's own filter is not.
+            here = Q(space_id=caller.membership(space).space_id)
+            turned = (here & Q(settled_state=State.STALE)) | (here & Q(turns_at__lte=now))
+            self.lapsed = Q(id__in=Claim.objects.filter(turned, approved=False).values("id"))
+            self.lapsed &= Q(checked(in_state(State.STALE, now)))
 
     def groups(self) -> list[Group]:
         """Most asked for first; among equals, doubt comes before age."""
@@ -64,22 +68,26 @@ class StaleClaims:
         return self.claims.none()
 
     def most_asked_for(self, name: str) -> list[Claim]:
-        rows = self.members(name)
+        rows = self.members(name).values_list("id", flat=True)
         asked = list(self._asked(rows)[:SHOWN])
         others = rows.filter(times_asked=0).order_by("id" if self.provisional else "needs_review_at")
-        return [*asked, *others[:SHOWN]][:SHOWN]
+        ids = [*asked, *others[:SHOWN]][:SHOWN]
+        claims = brief_claims().in_bulk(ids)
+        return [claims[pk] for pk in ids]
 
     def digests(self, name: str) -> list[str]:
         return list(self.members(name).values_list("digest", flat=True))
 
-    def _asked(self, rows: QuerySet[Claim]) -> QuerySet[Claim]:
+    def _asked(self, rows: QuerySet[Claim, Any]) -> QuerySet[Claim, Any]:
         return rows.filter(times_asked__gt=0).order_by("-times_asked")
 
     def _with_changed_source(self) -> QuerySet[Claim]:
-        return self.claims.filter(checked(self.lapsed), doubting_change__gt=0)
+        return self.claims.filter(checked(self.lapsed), doubting_change__isnull=False)
 
     def _with_fallen_premise(self) -> QuerySet[Claim]:
-        return self.claims.filter(checked(self.lapsed & Q(doubting_change=None)), doubting_premise__gt=0)
+        return self.claims.filter(
+            checked(self.lapsed & Q(doubting_change=None)), doubting_premise__isnull=False
+        )
 
     def _by_source(self) -> list[Group]:
         tallies = _tally(self._with_changed_source(), "doubting_change__uri_digest", "doubting_change")

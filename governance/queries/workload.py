@@ -8,7 +8,7 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from governance.models import Approval, Claim, Endorsement, Grant
-from governance.queries.claims import brief_claims, in_state
+from governance.queries.claims import in_state
 from governance.queries.prepared import checked
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller, Membership
@@ -16,6 +16,22 @@ from governance.rules.states import Lane, State
 
 COUNT_CAP = 1000
 QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
+LISTED = (
+    *(
+        "digest",
+        "headline",
+        "segment",
+        "author__name",
+        "author__kind",
+        "created_at",
+        "status",
+        "live",
+        "lane",
+    ),
+    *("settled_state", "turns_at", "turns_to", "protected", "approvals", "contradictions", "queued_because"),
+    *("reviewer", "retirement_requested", "withheld_at", "last_reviewed", "fell_at"),
+    *("doubting_change", "doubting_premise"),
+)
 
 
 def capped_count(rows: QuerySet[Any]) -> int:
@@ -24,8 +40,9 @@ def capped_count(rows: QuerySet[Any]) -> int:
 
 
 def reviewed_by(caller: Caller, space: str) -> QuerySet[Claim]:
-    """A space's claims without their long text, for one of its reviewers."""
-    return brief_claims().filter(space_id=caller.membership(space, "reviewer").space_id)
+    """A space's claims for one of its reviewers, with only what a row in a list shows."""
+    rows = Claim.objects.select_related("author").only(*LISTED)
+    return rows.filter(space_id=caller.membership(space, "reviewer").space_id)
 
 
 def waits_for_others(caller: Caller, membership: Membership) -> Q:
@@ -117,12 +134,13 @@ def today(caller: Caller, space: str, shown: int = 4) -> Today:
     work = to_do(caller, space)
     rows: dict[Lane | None, QuerySet[Claim]] = {lane: work.filter(lane=lane).order_by("id") for lane in Lane}
     rows[None] = lapsed(caller, space).filter(lane=None).order_by("needs_review_at")
-    piles = [Pile(lane, capped_count(claims), list(claims[:shown])) for lane, claims in rows.items()]
+    sizes = {lane: capped_count(claims) for lane, claims in rows.items()}
+    piles = [Pile(lane, size, list(rows[lane][:shown])) for lane, size in sizes.items() if size]
     provisional = reviewed_by(caller, space).filter(
         checked(in_state(State.PROVISIONAL)), settled_state=State.PROVISIONAL, lane=None
     )
     return Today(
-        piles=[pile for pile in piles if pile.first],
+        piles=piles,
         waiting_since=min((c.created_at for pile in piles for c in pile.first if c.pending), default=None),
         spot_checks=list(provisional.order_by("-id")[:3]),
         is_new=not reviewed_by(caller, space).exists(),

@@ -19,6 +19,7 @@ from kbportal.pages import failures, vocabulary
 from kbportal.pages.editing import EditForm
 from kbportal.pages.visits import Visit
 
+SHORT = 280
 REJECTIONS = (
     "This is not correct.",
     "An existing claim already covers this.",
@@ -54,6 +55,9 @@ def card(caller: Caller, claim: Claim) -> dict[str, Any]:
     return {
         "claim": claim,
         "dossier": dossier,
+        # A short fact is its own heading, and so comes before anything said about it.
+        "is_short": not claim.title and len(claim.statement) < SHORT,
+        "is_due": _is_due(claim) and not claim.contradictions,
         "allowed": situation.allowed,
         "quorum": situation.quorum,
         "obstacle": _obstacle(dossier),
@@ -78,13 +82,17 @@ def overtaken(visit: Visit, conflict: Refusal) -> dict[str, Any]:
     return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(visit.request)}
 
 
+def _is_due(claim: Claim) -> bool:
+    return claim.needs_review_at is not None and claim.needs_review_at <= timezone.now()
+
+
 def _obstacle(dossier: Dossier) -> str:
     """Why a reviewer is not offered the decision that this claim is waiting for."""
     claim = dossier.claim
     if not dossier.is_reviewer or not (claim.pending or claim.live):
         return ""
     refusal = dossier.situation.refusal(Act.RECONFIRM if claim.approved else Act.APPROVE)
-    if not refusal or (claim.approved and claim.lane is None and claim.state != "stale"):
+    if not refusal or (claim.approved and not claim.contradictions and not _is_due(claim)):
         return ""
     if isinstance(refusal, Forbidden) and not dossier.situation.quorum.eligible:
         return "You wrote this claim, and there is no other reviewer to vouch for it."
@@ -133,7 +141,8 @@ def _in_words(form: EditForm, name: str) -> str:
 
 
 def _askable(dossier: Dossier) -> list[str]:
-    parties = [dossier.claim.author, *(p.endorsement.actor for p in dossier.objections)]
+    objections = dossier.objections if dossier.claim.contradictions else []
+    parties = [dossier.claim.author, *(position.endorsement.actor for position in objections)]
     return [
         actor.name
         for actor in dict.fromkeys(parties)

@@ -13,7 +13,7 @@ _SENTENCE = re.compile(r"(?<=\n)|(?<=[.!?] )|(?<=。)")
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\s+|.", re.DOTALL)
 _MAX_COMPARISONS = 200_000_000
-_CONTEXT = 160
+_CONTEXT = 100
 
 Change = tuple[str, str]
 
@@ -68,9 +68,10 @@ def _changed(tag: str, text: str) -> str:
 
 
 def _unchanged(text: str, *, first: bool, last: bool) -> str:
-    if len(text) < 4 * _CONTEXT:
+    if len(text) < (2 if first or last else 3) * _CONTEXT:
         return visible(text)
-    head = "" if first else text[:_CONTEXT].rsplit(" ", 1)[0]
-    tail = "" if last else text[-_CONTEXT:].split(" ", 1)[-1]
+    head, tail = "" if first else text[:_CONTEXT], "" if last else text[-_CONTEXT:]
+    head = head.rsplit("\n" if "\n" in head else " ", 1)[0].rstrip()
+    tail = tail.split("\n" if "\n" in tail else " ", 1)[-1].lstrip("\n")
     skipped = len(text[len(head) : len(text) - len(tail)].split())
     return f'{visible(head)}<span class="gap">{skipped:,} unchanged words</span>{visible(tail)}'

@@ -1,5 +1,7 @@
 """Filters for text that an agent or a file wrote. Each leaves it inert, with nothing hidden."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -22,8 +24,15 @@ def places(claim: Claim, field: str) -> list[Place]:
 
 
 @register.simple_tag
-def marked(claim: Claim, field: str) -> SafeString:
-    return visible(getattr(claim, field), places(claim, field))
+def marked(claim: Claim, field: str, part: int | str | None = None) -> SafeString:
+    if part is None:
+        return visible(getattr(claim, field), places(claim, field))
+    return visible(getattr(claim, field)[part], places(claim, f"{field}.{part}"))
+
+
+@register.simple_tag
+def source(claim: Claim, position: int) -> SafeString:
+    return ref(claim.refs[position], places(claim, f"refs.{position}"))
 
 
 @register.simple_tag
@@ -39,7 +48,7 @@ def last_part(uri: str) -> str:
 
 
 @register.filter
-def ref(uri: str) -> SafeString:
+def ref(uri: str, marks: Iterable[Place] = ()) -> SafeString:
     if markdown.is_web_address(uri):
-        return format_html('<a href="{}" rel="noopener noreferrer nofollow">{}</a>', uri, uri)
-    return format_html("<code>{}</code>", visible(uri))
+        return format_html('<a href="{}" rel="noopener noreferrer nofollow">{}</a>', uri, visible(uri, marks))
+    return format_html("<code>{}</code>", visible(uri, marks))

@@ -27,6 +27,12 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// A filter left at "any" stays out of the address.
+document.addEventListener("htmx:configRequest", ({ target, detail: { formData } }) => {
+  if (!target.matches("[data-auto-submit][method=get]")) return;
+  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+});
+
 export function close(element) {
   if (element.matches("dialog")) return element.close();
   element.open = false;

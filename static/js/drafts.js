@@ -16,7 +16,8 @@ document.addEventListener("htmx:afterSwap", () => {
     const field = document.getElementById(id);
     if (!field || !value) continue;
     field.value = value;
-    field.closest(".panel")?.setAttribute("open", "");
+    // An open panel would cover the news that somebody else was first.
+    if (!item.querySelector("[data-overtaken]")) field.closest(".panel")?.setAttribute("open", "");
   }
 });
 

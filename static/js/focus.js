@@ -1,6 +1,6 @@
 // htmx returns focus to an element with the same id. This covers the cases where there is none.
 document.addEventListener("htmx:afterSettle", ({ target }) => {
-  const invalid = target.querySelector?.('[aria-invalid="true"]');
+  const invalid = target.querySelector?.('[aria-invalid="true"], [data-overtaken]');
   if (invalid) {
     invalid.focus();
   } else if (document.activeElement === document.body && !target.closest("[data-background], .count")) {

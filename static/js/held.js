@@ -1,6 +1,6 @@
 // A decision in the queue waits here for a few seconds, so that a slip can be taken back. The server has no undo.
 import { refreshCounts } from "./counts.js";
-import { currentLink, detail, neighbour, open } from "./lists.js";
+import { currentLink, detail, links, neighbour, open } from "./lists.js";
 import { adoptToken, askToLogIn, explain } from "./requests.js";
 import { toast } from "./toasts.js";
 
@@ -47,6 +47,8 @@ function advanceFrom(link) {
   setListed(link, false);
   for (const old of detail().children) old.inert = true;
   if (next) return open(next);
+  history.replaceState(history.state, "", link.closest("form").action);
+  if (document.getElementById("more")) return flush().then((saved) => saved && location.reload());
   detail().replaceChildren(document.getElementById("list-cleared").content.cloneNode(true));
   detail().focus();
 }
@@ -130,6 +132,14 @@ document.addEventListener("click", (event) => {
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || !(held.length || sending.size)) return;
   event.preventDefault();
   flush().then((saved) => saved && location.assign(link.href));
+});
+
+// An empty queue shows what has arrived since it was drawn.
+document.addEventListener("htmx:afterRequest", ({ target }) => {
+  const isEmpty = document.getElementById("list-cleared") && !detail().querySelector(".item") && !links().length;
+  const isBusy = held.length || sending.size || document.querySelector("#toasts [role=alert]");
+  if (target.id !== "counts" || !isEmpty || isBusy || location.search) return;
+  if (document.getElementById("count-queue").textContent.trim()) location.reload();
 });
 
 addEventListener("pagehide", () => flush({ leaving: true }));

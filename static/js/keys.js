@@ -27,7 +27,7 @@ document.addEventListener("keydown", (event) => {
     pressed = key;
     if (control.matches(TYPING)) control.focus();
     else if (!event.repeat) control.click();
-  } else if (panel) {
+  } else if (panel?.contains(target)) {
     // Somebody who opens a panel and starts to write means the words, not the shortcuts.
     if (/^\S$/u.test(key)) panel.querySelector("textarea")?.focus();
   } else if (key === " " && target.matches(".split .row-link")) {
@@ -46,7 +46,8 @@ function findControl(root, key) {
 
 // A bulk form has a button for each verdict; the one meant is that of the panel being typed in.
 function send(target) {
-  target.form?.requestSubmit(target.closest(".panel")?.querySelector("button[name=do]"));
+  const panel = target.closest(".panel");
+  if (panel || target.matches(TYPING)) target.form?.requestSubmit(panel?.querySelector("button[name=do]"));
 }
 
 function escape(target) {

@@ -34,6 +34,8 @@ function show(link) {
   link.setAttribute("aria-current", "true");
   link.focus({ preventScroll: true });
   link.closest(".row").scrollIntoView({ block: "nearest" });
+  const more = document.getElementById("more");
+  if (more && paneLinks().slice(-5).includes(link)) htmx.trigger(more, "nearing");
   // Until the new item is on screen, no key may decide the old one.
   for (const old of detail().children) old.inert = true;
   htmx.trigger(detail(), "htmx:abort");

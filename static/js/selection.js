@@ -20,21 +20,23 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.name !== "everything") return;
-  if (target.checked) for (const box of boxes(target.form)) box.checked = true;
-  describe(target.form);
+  if (target.name === "everything") describe(target.form);
 });
 
 function describe(form) {
   const all = boxes(form);
-  const ticked = all.filter((box) => box.checked).length;
   const everything = form.elements.everything;
+  if (everything?.checked) for (const box of all) box.checked = true;
+  const ticked = all.filter((box) => box.checked).length;
   const master = [...form.elements].find((box) => box.matches("[data-select-all]"));
   master.checked = ticked > 0 && ticked === all.length;
   master.indeterminate = ticked > 0 && ticked < all.length;
   form.querySelector("[data-selected]").textContent = everything?.checked ? everything.dataset.total : ticked;
 }
 
-htmx.onLoad(() => {
+document.addEventListener("htmx:afterSettle", describeAll);
+describeAll();
+
+function describeAll() {
   for (const master of document.querySelectorAll("[data-select-all]")) describe(master.form);
-});
+}
