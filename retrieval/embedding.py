@@ -17,6 +17,8 @@ from huggingface_hub.errors import RemoteEntryNotFoundError
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
+from retrieval.function_words import in_another_language
+
 Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -27,8 +29,9 @@ MAX_TOKENS = 192
 # Far more than MAX_TOKENS can hold; it spares the tokenizer the rest of a huge text.
 MAX_CHARACTERS = 4000
 
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_WORD = regex.compile(r"\w+")
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+_FOREIGN_PROBES = ("Entscheidung", "necesario", "toujours", "спасибо")
 _TRUNCATION = Truncation(max_length=MAX_TOKENS)
 
 
@@ -58,6 +61,7 @@ class Embedder:
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelUnavailable(f"The embedding model {model} cannot be loaded: {error}") from error
         self._unknown = {self._tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
+        self._only_english = all(self._tokens(word) != 1 for word in _FOREIGN_PROBES)
         self.identity = f"{_digest(weights)}-{_digest(tokenizer)}-mean{MAX_TOKENS}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -74,16 +78,25 @@ class Embedder:
         A model spells out a language it was not trained on, and then finds all texts in that language
         similar. A low familiarity says that cosines with this text mean little.
         """
-        words = _WORD.findall(text, endpos=MAX_CHARACTERS)
-        known = sum(len(word) for word in words if self._knows(word))
-        return known / sum(map(len, words)) if known else 0.0
+        words = [word for word in _WORD.findall(text, endpos=MAX_CHARACTERS) if not word.isdigit()]
+        if not words:
+            return 0.0
+        known = sum(len(word) * self._knowledge(word) for word in words) / sum(map(len, words))
+        # An English vocabulary holds "la" and "capital" too, yet the model reads little Spanish.
+        return known * 0.4 if self._only_english and in_another_language(words) else known
 
-    def _knows(self, word: str) -> bool:
-        ids = self._tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
-        if not self._unknown.isdisjoint(ids):
-            return False
+    def _knowledge(self, word: str) -> float:
+        tokens = self._tokens(word)
         # Four bytes is more than any one common character, so a word spelled out never passes.
-        return len(word.encode()) >= 4 * len(ids) or (len(ids) == 1 and word.isascii())
+        if 0 < 4 * tokens <= len(word.encode()) or (tokens == 1 and word.isascii()):
+            return 1.0
+        # A plain word in pieces, such as "ref-und", is still mostly understood. A code is not.
+        return 0.6 if word.isascii() and word.isalpha() else 0.0
+
+    def _tokens(self, word: str) -> int:
+        """How many tokens the word takes, or 0 if the model has none for it."""
+        ids = self._tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
+        return len(ids) if self._unknown.isdisjoint(ids) else 0
 
     def _vector(self, text: str) -> Vectors:
         tokens = self._tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=_TRUNCATION)
@@ -121,7 +134,8 @@ def _model_files(model: str) -> tuple[Path, Path]:
         ):
             return tokenizer, weights
     raise ModelUnavailable(
-        f"{model} is not an ONNX sentence model: it needs {TOKENIZER_FILE} and one of {', '.join(WEIGHT_FILES)}."
+        f"{model} holds no ONNX sentence model. It needs {TOKENIZER_FILE} and one of "
+        f"{', '.join(WEIGHT_FILES)}."
     )
 
 

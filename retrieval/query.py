@@ -30,7 +30,7 @@ class Query:
     def shares(self) -> dict[str, float]:
         """Each term's share of the query, more for the terms that few claims hold. They sum to 1."""
         # The imagined extra claims keep a word that is in both of two claims from counting for nothing.
-        total = self.claims + 10
+        total = max([self.claims, *self.frequencies.values()]) + 10
         return _normalised(
             {
                 term: weight * math.log(total / (self.frequencies.get(term, 0) + 1))

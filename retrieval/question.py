@@ -1,5 +1,7 @@
 """Finds what a request asks, under the greeting, signature and quoted mail that a ticket wraps it in."""
 
+from itertools import islice
+
 import regex
 
 from retrieval.terms import terms
@@ -11,31 +13,35 @@ MAX_HEADING_CHARACTERS = 200
 SHORT_MESSAGE_CHARACTERS = 300
 
 _QUOTED_LINE = regex.compile(r"^[ \t]*>.*\n?", regex.MULTILINE)
+_LINES = regex.MULTILINE | regex.VERBOSE | regex.IGNORECASE
 _REPLY_HEADER = regex.compile(
     r"""^[ \t]*+(?:
-        (?:On|Am|Le|El|Em|Il|Op|Den)\ [^\n]{0,160}\n?[^\n]{0,120}
-            \b(?:wrote|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev)\b[^\n]{0,100}:\ *$
-      | [^\n]{0,200}(?:\bwrote|\bпишет|\bнаписал(?:\(а\)|а)?|写道|@[\w.-]{1,80}>)\ ?[:：]\ *$
-      | -{2,20}+\ ?(?:original|forwarded|ursprüngliche|mensaje|message|исходное|пересылаемое|原始)[^\n]{0,40}--\ *$
+        (?:On|Am|Le|El|Em|Il|Op|Den)\ (?=[^\n]{0,40}\d)[^\n]{0,160}+(?:\n[^\n]{0,120}+)??
+            (?<=\b(?:wrote|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev)\b[^\n]{0,100}:\ ?)$
+      | [^\n]{0,200}+(?<=(?:(?<!\bI\ )\bwrote|\bпишет|\bнаписал(?:\(а\)|а)?|写道|@[\w.-]{1,80}>)\ ?[:：]\ ?)$
+      | -{2,20}+\ ?(?:original|forwarded|ursprüngliche|mensaje|message|исходное|пересылаемое|原始)
+            [^\n]{0,40}--\ ?$
       | (?:From|Von|De|От|发件人)\ ?[:：][^\n]{1,200}(?:\n[\w ]{1,12}[:：][^\n]{0,300}){2,6}
     )""",
-    regex.MULTILINE | regex.VERBOSE | regex.IGNORECASE,
+    _LINES,
 )
 _SIGN_OFF = regex.compile(
     r"""^[ \t]*+(?:
         --|_{5,}+|sent\ from\ my\ [\w ]{1,30}|get\ outlook\ for\ \w{1,10}
       | (?:(?:many|best|kind|kindest|warm|warmest|with|all\ the|yours|and|&|so\ much|again|in\ advance
             |regards|wishes|thanks|thank\ you|cheers|sincerely|faithfully|truly)[ ,]{0,2}){1,5}
-      | mit\ freundlichen\ grüßen|(?:viele|beste)\ grüße|cordialement|saludos|un\ saludo|atentamente|atenciosamente
-      | с\ уважением|(?:заранее\ )?спасибо|谢谢|此致|祝好
+            (?:(?<=,\ )(?-i:\p{Lu}\w{1,20}\ ?){1,2})?
+      | mit\ freundlichen\ grüßen|(?:viele|beste)\ grüße|cordialement|saludos|un\ saludo
+      | atentamente|atenciosamente|с\ уважением|(?:заранее\ )?спасибо|谢谢|此致|祝好
     )[ ,.!，。！]*+$""",
-    regex.MULTILINE | regex.VERBOSE | regex.IGNORECASE,
+    _LINES,
 )
 _GREETING = regex.compile(
-    r"""\A(?:hi|hello|hey|dear|greetings|good\ (?:morning|afternoon|evening|day)|hallo|guten\ tag|sehr\ geehrte\w?
-        |bonjour|hola|olá|здравствуйте|привет|добрый\ (?:день|вечер)|您好|你好)
-    (?:\ (?:there|all|team|support|\p{Lu}\w{0,20}|sir|or|madam|customer)\b){0,4}\ ?(?:[,.!:，。！：]|$)\s*""",
-    regex.MULTILINE | regex.VERBOSE | regex.IGNORECASE,
+    r"""\A(?:hi|hello|hey|dear|greetings|good\ (?:morning|afternoon|evening|day)|hallo|guten\ tag
+        |sehr\ geehrte\w?|bonjour|hola|olá|здравствуйте|привет|добрый\ (?:день|вечер)|您好|你好)
+    (?:\ (?:there|all|team|support|customer|service|folks|everyone|sir|or|madam|(?-i:\p{Lu}\w{0,20}))\b){0,4}
+    \ ?(?:[,.!:，。！：]|$)\s*""",
+    _LINES,
 )
 _SENTENCE_BREAK = regex.compile(r"(?<=[.!?؟])\s+|(?<=[。！？])|\n[ \t]*\n\s*")
 _ASKS = regex.compile(
@@ -44,10 +50,10 @@ _ASKS = regex.compile(
 )
 _COURTESIES = frozenset(
     terms(
-        """advance advice advise afternoon anyone anything appreciate apologies asap assist back best bother day
-        dear email everyone find fine get going good great happy hear hello help hi hope idea keeping kindly know
-        let look lovely forward mail many message morning much nice one possible question quick reply respond soon
-        sorry still suggestions team thank thing thoughts time today update week weekend well"""
+        """advance advice advise afternoon anyone anything appreciate apologies asap assist back best bother
+        day dear everyone find fine get going good great happy hear hello help hi hope idea keeping kindly
+        know let look lovely forward many message morning much nice one possible question quick reply respond
+        soon sorry still suggestions team thank thing thoughts time today week weekend well"""
     )
 )
 
@@ -61,12 +67,10 @@ def searches(message: str, heading: str = "") -> list[str]:
     heading = " ".join(heading[:MAX_HEADING_CHARACTERS].split())
     whole = message[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").strip()
     own = _own_words(whole)
-    sentences = _SENTENCE_BREAK.split(own)
-    if own != whole or len(own) > SHORT_MESSAGE_CHARACTERS:
-        sentences = [sentence for sentence in sentences if _says_something(sentence)] or sentences
+    texts = [own]
+    if len(whole) > SHORT_MESSAGE_CHARACTERS:
+        sentences = list(filter(_says_something, _SENTENCE_BREAK.split(own))) or [own]
         texts = [" ".join(filter(_ASKS.search, sentences)), " ".join(sentences)]
-    else:
-        texts = [own]
     texts = [" ".join(text.split())[:MAX_SEARCH_CHARACTERS] for text in texts if text] or [""]
     return list(dict.fromkeys(f"{heading} {text}".strip() for text in texts))
 
@@ -82,7 +86,7 @@ def _own_words(message: str) -> str:
 
 
 def _unsigned(text: str) -> str:
-    for sign_off in _SIGN_OFF.finditer(text):
+    for sign_off in islice(_SIGN_OFF.finditer(text), 8):
         before, after = text[: sign_off.start()], text[sign_off.end() :]
         # A "Thanks!" may also open a message, or come before its question.
         if _says_something(before[-MAX_SEARCH_CHARACTERS:]) and (

@@ -18,7 +18,7 @@ __all__ = [
     "best_passage",
 ]
 
-BRIEFING_FLOOR = 0.25
+BRIEFING_FLOOR = 0.22
 """A briefing leaves out the claims that score below this, whichever retriever scored them."""
 
 
@@ -46,7 +46,7 @@ class Hybrid:
     def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
         if purpose == Purpose.RESOLVER:
             return chances(query, candidates, self._weights)
-        return [max(0.0, *(_relevance(query, hit) for hit in candidate.passages)) for candidate in candidates]
+        return [max(_relevance(query, hit) for hit in candidate.passages) for candidate in candidates]
 
 
 def best_passage(query: Query, candidate: Candidate) -> Hit:
@@ -55,5 +55,9 @@ def best_passage(query: Query, candidate: Candidate) -> Hit:
 
 
 def _relevance(query: Query, hit: Hit) -> float:
-    meaning = query.trust * min(1.0, hit.cosine)
+    """The cosine as far as it can be believed, raised towards 1 by the query's words that are present.
+
+    It reads nothing but the query and the passage, so no other claim can lower it.
+    """
+    meaning = query.trust**2 * min(1.0, max(0.0, hit.cosine))
     return meaning + (1 - meaning) * (0.8 - 0.5 * query.trust) * coverage(query.plain_shares, hit.terms)

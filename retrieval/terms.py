@@ -4,8 +4,9 @@ import unicodedata
 from functools import lru_cache
 
 import regex
-import stopwordsiso
 from Stemmer import Stemmer
+
+from retrieval.function_words import ENGLISH, FOREIGN, in_another_language
 
 MAX_TERM_CHARACTERS = 48
 STEM_CHARACTERS = 6
@@ -20,20 +21,14 @@ _WORD = regex.compile(rf"{_LETTER}+(?:[-_.]{_LETTER}+)*|[{_UNSPACED}]+", regex.V
 _PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}\p{N}_.-]+|\p{Lu}+|\p{N}+")
 _JOINERS = str.maketrans("", "", "-_.")
 _HAN = regex.compile(r"\p{Han}")
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _STEMMERS = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 
-_ENGLISH_FUNCTION_WORDS = """
-    a about after all also am an and any are aren as at be because been before being but by can could couldn d
-    did didn do does doesn doing don for from had has hasn have haven having he her here him his how i if in into
-    is isn it its just ll m may me might must my myself no nor not of on or our please re s shall she should
-    shouldn so some such t than that the their them then there these they this those to too us ve very was wasn
-    we were what when where whether which while who whom whose why will with would wouldn you your
-"""
-_IGNORED = frozenset(_ENGLISH_FUNCTION_WORDS.split())
-# One language's function word is another's noun, so these are only played down, never dropped.
-_FOREIGN_FUNCTION_WORDS = frozenset(stopwordsiso.stopwords(stopwordsiso.langs() - {"en"}))
 _FUNCTION_WORD_WEIGHT = 0.15
+# Letters with three digits in a row: whoever quotes such a code is asking about it.
+_CODE = regex.compile(r"(?=.*\p{L}).*\d{3}")
+_CODE_WEIGHT = 4.0
 
 
 def terms(text: str) -> list[str]:
@@ -42,27 +37,30 @@ def terms(text: str) -> list[str]:
 
 
 def search_terms(text: str) -> dict[str, float]:
-    """A query's distinct terms, at most MAX_SEARCH_TERMS, each with how much it says (above 0, up to 1)."""
+    """A query's distinct terms, at most MAX_SEARCH_TERMS, each with how much it says. A word says 1."""
     found = words(text)
-    folded = {word.casefold() for word in found}
-    foreign = _FOREIGN_FUNCTION_WORDS & folded - _IGNORED
-    # "The pod may die" is English, although Polish and German each have a function word in it.
-    is_foreign = len(foreign) > 2 * len(folded & _IGNORED) + 1
+    is_foreign = in_another_language(found)
     weights: dict[str, float] = {}
     for word in found:
         if UNSPACED.match(word):
             weights |= _unspaced_weights(word)
         else:
-            slight = word.casefold() in foreign and (is_foreign or not word.isascii())
+            slight = word.casefold() in FOREIGN and (is_foreign or not word.isascii())
             weights |= dict.fromkeys(word_terms(word), _FUNCTION_WORD_WEIGHT if slight else 1.0)
+    weights |= dict.fromkeys(filter(_CODE.match, weights), _CODE_WEIGHT)
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:MAX_SEARCH_TERMS])
 
 
 def _unspaced_weights(run: str) -> dict[str, float]:
     """Plays down the pairs that touch a function word: most of them straddle two words."""
     found = word_terms(run)
-    slight = set("".join(_FOREIGN_FUNCTION_WORDS.intersection(found)))
-    return {term: 0.5 * _FUNCTION_WORD_WEIGHT ** len(slight.intersection(term)) for term in found}
+    slight = set("".join(FOREIGN.intersection(found)))
+    weights = {term: 0.5 * _FUNCTION_WORD_WEIGHT ** len(slight.intersection(term)) for term in found}
+    # Japanese writes its endings and particles in hiragana.
+    return {
+        term: weight * _FUNCTION_WORD_WEIGHT if _HIRAGANA.search(term) else weight
+        for term, weight in weights.items()
+    }
 
 
 def overlap(first: set[str], second: set[str]) -> float:
@@ -85,7 +83,7 @@ def _reduce(word: str) -> tuple[str, ...]:
         pairs = [word[start : start + 2] for start in range(len(word) - 1)]
         return (*_HAN.findall(word), *pairs) or (word,)
     parts = [part.casefold() for part in _PART.findall(word)]
-    stems = [_stem(part) for part in parts if part not in _IGNORED]
+    stems = [_stem(part) for part in parts if part not in ENGLISH]
     if len(parts) > 1:
         # Without its joiners, so that ERR_4012, err-4012 and Err4012 are one code.
         stems.append(_stem(word.translate(_JOINERS).casefold(), whole=True))

@@ -1,0 +1,34 @@
+import pytest
+
+from benchmarks.sets import Article
+from benchmarks.spaces import CachingEmbedder, Indexed, Space, answer
+from retrieval.question import searches
+from retrieval.retrievers import BRIEFING_FLOOR, Hybrid, Purpose
+
+
+@pytest.fixture(scope="session")
+def model():
+    return CachingEmbedder(cache=None)
+
+
+class Shelf:
+    """Articles, as a dictionary of id to title and text, matched by the default retriever."""
+
+    def __init__(self, articles, model):
+        self.space = Space([Indexed(Article(id, *content), model) for id, content in articles.items()], model)
+
+    def resolve(self, message, label=""):
+        return answer(Hybrid(), map(self.space.search, searches(message, label)))
+
+    def scores(self, text, purpose):
+        query, candidates = self.space.search(text)
+        scores = Hybrid().score(query, candidates, purpose)
+        return {candidate.id: score for candidate, score in zip(candidates, scores, strict=True)}
+
+    def brief(self, task):
+        return {id for id, score in self.scores(task, Purpose.BRIEFING).items() if score >= BRIEFING_FLOOR}
+
+
+@pytest.fixture
+def shelf(model):
+    return lambda articles: Shelf(articles, model)
