@@ -167,7 +167,7 @@ def _pieces(row: Any) -> list[Piece]:
             row.id * PASSAGES_A_CLAIM + n,
             p.text,
             p.embedded,
-            " ".join(dict.fromkeys(terms(p.embedded) + topics)),
+            " ".join(terms(p.embedded) + topics),
         )
         for n, p in enumerate(split(row.title or row.subject, row.statement))
     ]
