@@ -15,6 +15,14 @@ DROP_TRIGGERS = {
 }
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        uses = {"db", "transactional_db", "live_server", "django_db_setup"}.intersection(item.fixturenames)
+        if uses or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

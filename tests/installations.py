@@ -11,6 +11,9 @@ from pathlib import Path
 import httpx
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
+# KB_TEST_COMMAND names an installed `kbportal` to try instead of this checkout.
+if installed := os.environ.get("KB_TEST_COMMAND"):
+    MANAGE = [installed]
 PATIENCE_SECONDS = 120
 
 

@@ -1,12 +1,11 @@
-import shutil
-from glob import glob
-
 import pytest
+
+from deploy.services import NotInstalled, find_program
 
 
 def program(name, package):
     """The path of an installed program; without it the test is skipped, saying what to install."""
-    found = shutil.which(name) or max(glob(f"/usr/lib/postgresql/*/bin/{name}"), default=None)  # noqa: PTH207
-    if not found:
-        pytest.skip(f"needs {name}: install the package {package}")
-    return found
+    try:
+        return find_program(name, package)
+    except NotInstalled as missing:
+        pytest.skip(str(missing))

@@ -1,0 +1,158 @@
+"""PostgreSQL, Redis and Chroma as private processes on loopback, from the programs installed here."""
+
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import httpx
+import psycopg
+import redis
+
+PATIENCE_SECONDS = 180
+
+
+class NotInstalled(Exception):
+    pass
+
+
+def find_program(name: str, package: str) -> str:
+    # Debian keeps PostgreSQL's programs off PATH, and Chroma's is beside this Python.
+    debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
+    places = [str(Path(sys.executable).parent), *os.get_exec_path(), *debian]
+    if found := shutil.which(name, path=os.pathsep.join(places)):
+        return found
+    raise NotInstalled(f"needs {name}: install the package {package}")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="kbportal-") as folder:
+        Path(folder).chmod(0o711)  # PostgreSQL may run as another user, and must reach its own folder.
+        yield Path(folder)
+
+
+@dataclass
+class Service:
+    """A program in a process group of its own, so that a signal also reaches its children."""
+
+    name: str
+    command: list[str]
+    folder: Path
+    url: str = ""
+    probe: Callable[[], object] = lambda: None
+    options: dict[str, Any] = field(default_factory=dict)
+    stop_signal: int = signal.SIGTERM
+    process: subprocess.Popen[bytes] = field(init=False)
+
+    @property
+    def log(self) -> Path:
+        return self.folder / f"{self.name}.log"
+
+    def start(self) -> None:
+        with self.log.open("a") as log:
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            self.process = subprocess.Popen(
+                self.command, cwd=self.folder, start_new_session=True, **streams, **self.options
+            )
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx.HTTPError, psycopg.OperationalError, redis.RedisError):
+                self.probe()
+                return
+            time.sleep(0.1)
+        raise RuntimeError(f"{self.name} did not start:\n{self.log.read_text()[-4000:]}")
+
+    def send(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def kill(self) -> None:
+        self.send(signal.SIGKILL)
+        self.process.wait()
+
+    def stop(self) -> int:
+        self.process.send_signal(signal.SIGCONT)
+        self.process.send_signal(self.stop_signal)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(30)
+        self.kill()
+        return self.process.returncode
+
+    def __enter__(self) -> "Service":
+        self.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+
+def postgresql(folder: Path, *, durable: bool = True) -> Service:
+    initdb = Path(find_program("initdb", "postgresql"))
+    home, port, password = folder / "postgresql", free_port(), secrets.token_hex(16)
+    home.mkdir(mode=0o700)
+    (home / "password").write_text(password)
+    options: dict[str, Any] = {}
+    if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+        options["user"] = "nobody"
+        for path in (home, home / "password"):
+            shutil.chown(path, "nobody")
+    data = f"--pgdata={home / 'data'}"
+    access = ["--username=kbportal", "--auth=scram-sha-256", f"--pwfile={home / 'password'}"]
+    text = ["--encoding=UTF8", "--locale=C"]
+    subprocess.run(
+        [initdb, data, *access, *text, "--no-sync"],
+        cwd=home,
+        stdout=subprocess.DEVNULL,
+        check=True,
+        **options,
+    )
+    command = [
+        str(initdb.with_name("postgres")),
+        "-D",
+        str(home / "data"),
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+    ]
+    command += ["-k", "", "-c", f"fsync={durable}"]
+    url = f"postgresql://kbportal:{password}@127.0.0.1:{port}/postgres"
+    return Service(
+        "postgresql", command, folder, url, lambda: psycopg.connect(url).close(), options, signal.SIGINT
+    )
+
+
+def redis_server(folder: Path) -> Service:
+    port, password, config = free_port(), secrets.token_hex(16), folder / "redis.conf"
+    config.touch(mode=0o600)
+    config.write_text(f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n')
+    url = f"redis://:{password}@127.0.0.1:{port}/0"
+    command = [find_program("redis-server", "redis-server"), str(config)]
+    return Service("redis", command, folder, url, lambda: redis.from_url(url).ping())
+
+
+def chroma(folder: Path) -> Service:
+    port = free_port()
+    command = [find_program("chroma", "chromadb"), "run", "--path", str(folder / "chroma")]
+    command += ["--host", "127.0.0.1", "--port", str(port)]
+    url = f"http://127.0.0.1:{port}"
+    options = {"env": {**os.environ, "ANONYMIZED_TELEMETRY": "False"}, "umask": 0o077}
+    return Service("chroma", command, folder, url, lambda: httpx.get(f"{url}/api/v2/heartbeat"), options)
