@@ -2,17 +2,21 @@ from governance.models.actors import Actor, Grant, OneTimeLink, Token
 from governance.models.claims import Approval, Claim, IndexDebt, Link, Tag
 from governance.models.events import Event, Note
 from governance.models.evidence import ArtifactChange, Endorsement, Episode
+from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.spaces import PolicyVersion, Segment, Space
+from governance.models.uploads import Upload, UploadFile, UploadLine
 
 __all__ = [
     "Actor",
     "Approval",
     "ArtifactChange",
     "Claim",
+    "DailyFigures",
     "Endorsement",
     "Episode",
     "Event",
     "Grant",
+    "HistoryCheck",
     "IndexDebt",
     "Link",
     "Note",
@@ -22,4 +26,7 @@ __all__ = [
     "Space",
     "Tag",
     "Token",
+    "Upload",
+    "UploadFile",
+    "UploadLine",
 ]

@@ -123,6 +123,8 @@ class Claim(models.Model):
             models.Index(fields=["fingerprint"], name="claim_wording"),
             models.Index(fields=["space", "segment", "key"], name="claim_key"),
             models.Index(fields=["space", "settled_state", "id"], name="claim_state"),
+            models.Index(fields=["space", "author", "id"], name="claim_by_author"),
+            models.Index(fields=["space", "segment", "id"], name="claim_by_segment"),
             models.Index(fields=["space", "reach", "segment"], name="claim_reach"),
             models.Index(fields=["space", "judged"], condition=Q(judged=True), name="claim_judged"),
             models.Index(fields=["author", "space", "status", "approved"], name="claim_author"),

@@ -37,6 +37,8 @@ class Event(models.Model):
         constraints = [models.UniqueConstraint(fields=["space", "number"], name="event_number_once")]
         indexes = [
             models.Index(fields=["space", "action", "number"], name="event_action"),
+            models.Index(fields=["space", "actor", "number"], name="event_actor"),
+            models.Index(fields=["space", "at", "number"], name="event_time"),
             models.Index(fields=["subject", "id"], condition=Q(subject__isnull=False), name="event_subject"),
             models.Index(fields=["id"], condition=Q(recalls=True), name="event_recall"),
         ]

@@ -49,6 +49,7 @@ class Action(StrEnum):
     TOKEN_REVOKED = "token_revoked"
     LINK_ISSUED = "link_issued"
     PASSWORD_SET = "password_set"
+    CONTACT_CHANGED = "contact_changed"
 
 
 def text_digest(text: str) -> str:

@@ -71,6 +71,8 @@ ACTIONS: dict[str, str] = {
     Action.TOKEN_REVOKED: "revoked a token of",
     Action.LINK_ISSUED: "issued a one-time link for",
     Action.PASSWORD_SET: "set a password",
+    Action.CONTACT_CHANGED: "changed their mail settings",
+    Action.RETIREMENT_CANCELLED: "no longer asks to retire",
 }
 
 ACTION_TONES = {

@@ -1,0 +1,54 @@
+from django.db import models
+
+from governance.rules.fields import Scope
+
+
+class Upload(models.Model):
+    """An import sent from a browser: work owed until `finished_at` is set."""
+
+    space = models.ForeignKey("Space", models.PROTECT, related_name="+")
+    segment = models.CharField(max_length=128, default="")
+    uploader = models.ForeignKey("Actor", models.PROTECT, db_index=False, related_name="+")
+    name = models.TextField()
+    approve = models.BooleanField()
+    include_flagged = models.BooleanField()
+    sync = models.BooleanField()
+    dry_run = models.BooleanField()
+    created_at = models.DateTimeField()
+    # A worker is at it until then. Only the one that began the latest attempt may write.
+    leased_until = models.DateTimeField(null=True)
+    attempts = models.IntegerField(default=0)
+    total = models.IntegerField(null=True)
+    # How many lines have had each result so far.
+    counts = models.JSONField(default=dict)
+    failure = models.TextField(default="")
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=models.Q(finished_at=None), name="upload_owed")]
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.space.name, self.segment)
+
+    @property
+    def done(self) -> int:
+        return sum(self.counts.values())
+
+
+class UploadFile(models.Model):
+    """Not screened yet, so it is deleted the moment its import ends."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    name = models.TextField()
+    content = models.BinaryField()
+
+
+class UploadLine(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="lines")
+    result = models.CharField(max_length=24)
+    place = models.TextField()
+    remark = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["upload", "result", "id"], name="upload_line_result")]
