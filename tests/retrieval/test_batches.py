@@ -1,0 +1,66 @@
+from governance.actions.members import set_active
+from governance.rules.access import OPERATOR
+from retrieval import batches, indexing
+from retrieval.models import ResolutionItem
+from tests.cast import ok, refused
+from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS
+
+
+def submit(member, *messages):
+    return member.post(
+        "/resolutions", {"scope": "support", "requests": [{"body": text} for text in messages]}
+    )
+
+
+def read(member, batch):
+    return member.get(f"/resolutions/{batch['id']}")
+
+
+def test_a_batch_gets_the_answers_of_single_requests_in_order_and_its_messages_are_erased(team, stock, later):
+    stock(HELP)
+    messages = [REFUND_QUESTION, "Sourdough?", "When is the help desk open?"] * 20
+    batch = ok(submit(team.reader, *messages), 202)
+    assert ok(read(team.reader, batch))["done"] is False
+    batches.answer_waiting()
+    singles = [team.reader.resolve(message).content.decode() or None for message in messages[:3]]
+    assert ok(read(team.reader, batch)) == {"id": batch["id"], "done": True, "results": singles * 20}
+    assert [bool(single) for single in singles] == [True, False, True]
+    assert not ResolutionItem.objects.filter(searches__isnull=False).exists()
+    refused(read(team.scout, batch), 404, "not_found")
+    later(days=8)
+    batches.forget_old()
+    refused(read(team.reader, batch), 404, "not_found")
+
+
+def test_an_article_revoked_after_it_was_chosen_is_not_handed_out(team):
+    claim = team.approved(REFUNDS)
+    batch = ok(submit(team.reader, REFUND_QUESTION))
+    batches.answer_waiting()
+    team.mina.review(claim, "revoke")
+    assert ok(read(team.reader, batch))["results"] == [None]
+
+
+def test_a_batch_waits_out_an_outage_instead_of_answering_nothing(team, stock):
+    stock({"long": ("", "Water the plants in the north office.\n\n" * 300 + REFUNDS)}, index=False)
+    batch = ok(submit(team.reader, REFUND_QUESTION))
+    batches.answer_waiting()
+    assert ok(read(team.reader, batch))["done"] is False
+    indexing.pay_all()
+    batches.answer_waiting()
+    assert ok(read(team.reader, batch))["results"][0].endswith(REFUNDS)
+
+
+def test_the_batch_of_a_suspended_agent_is_dropped_with_its_messages(team):
+    ok(submit(team.reader, REFUND_QUESTION))
+    set_active("reader", False, by=OPERATOR)
+    batches.answer_waiting()
+    assert not ResolutionItem.objects.exists()
+
+
+def test_a_batch_that_is_too_long_or_holds_a_credential_is_not_stored(team):
+    refused(submit(team.reader, *["Hello?"] * 1001), 422, "validation_error")
+    problem = refused(
+        submit(team.reader, "Hello?", f"My token {team.scout.token} fails"), 422, "secret_detected"
+    )
+    assert list(problem["errors"]) == ["requests.1"]
+    assert not ResolutionItem.objects.exists()
