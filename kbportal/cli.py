@@ -8,7 +8,7 @@ from django.core.management import execute_from_command_line
 
 # Each of these would point the demo at something real.
 REAL_SERVICES = ("KB_DATABASE_URL", "KB_REDIS_URL", "KB_CHROMA_URL", "KB_EMAIL_URL")
-DEMO_FOLDER_PREFIX = "kbportal-demo-"
+DEMO_FOLDER_PREFIX = f"kbportal-demo-{os.getpid()}-"
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from governance.actions.links import first_admin_link
 from governance.errors import Unavailable
 from governance.queries.callers import anyone_exists
 from kbportal.data_folder import ADDRESS_FILE
+from kbportal.demo import seeding
 from kbportal.management.base import PortalCommand, welcome_url
 from kbportal.server.application import application
 from kbportal.server.workers import embedded_workers
@@ -32,6 +33,12 @@ class Command(PortalCommand):
             "--demo", action="store_true", help="serve sample content from a temporary folder"
         )
 
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if options["demo"]:
+            # Before anything is migrated: an abbreviated flag gets here with the real data folder.
+            seeding.check_folder()
+        return super().execute(*args, **options)
+
     def handle(self, host: str, port: int, demo: bool, **options: Any) -> None:
         sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -47,13 +54,14 @@ class Command(PortalCommand):
                 generations.audit()
             except Unavailable as error:
                 self.stderr.write(f"Reviewing works, but retrieval does not yet. {error.detail}")
+            demo_keys = seeding.seed() if demo else None
             if not settings.REDIS_URL:
                 stack.enter_context(embedded_workers())
             stack.callback(tallies.flush)
             config = uvicorn.Config(
                 application(), log_config=None, access_log=False, server_header=False, lifespan="off"
             )
-            self._greet()
+            self._greet(demo_keys)
             uvicorn.Server(config).run([listener])
 
     def _listen(self, host: str, port: int) -> socket.socket:
@@ -69,10 +77,15 @@ class Command(PortalCommand):
             (settings.DATA_DIR / ADDRESS_FILE).write_text(settings.BASE_URL)
         return listener
 
-    def _greet(self) -> None:
+    def _greet(self, demo_keys: seeding.Keys | None) -> None:
         self.stdout.write(
             f"kbportal is at {settings.BASE_URL} (data in {settings.DATA_DIR}). Ctrl-C stops it."
         )
+        if demo_keys:
+            self.stdout.write(
+                f"Log in as a reviewer and admin, once, at:\n{welcome_url(demo_keys.log_in_secret)}\n"
+                f"An agent's token, to try the API and MCP:\n{demo_keys.token}"
+            )
         if not anyone_exists():
             self.stdout.write(
                 f"Create the first admin and space, once, at:\n{welcome_url(first_admin_link())}"

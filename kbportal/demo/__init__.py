@@ -1,0 +1,1 @@
+"""Sample content for `kbportal serve --demo`: the support team of Fernbook, an invented booking service."""
