@@ -23,6 +23,8 @@ REDIS_URL = env.str("KB_REDIS_URL", "")
 CHROMA_URL = env.str("KB_CHROMA_URL", "")
 EMBEDDING_MODEL = env.str("KB_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
 RETRIEVER = env.str("KB_RETRIEVER", "") or "retrieval.retrievers.Hybrid"
+# For each token; 0 is no limit.
+TOKEN_REQUESTS_PER_MINUTE = int(env.str("KB_TOKEN_REQUESTS_PER_MINUTE", "") or 60_000)
 # How long the resolver's counts gather in memory, sparing each request a write. 0 writes them at once.
 TALLY_FLUSH_SECONDS = 2.0
 

@@ -7,6 +7,7 @@ import time_machine
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.utils import timezone
 
+from kbportal import throttle
 from retrieval import vectors
 
 DROP_TRIGGERS = {
@@ -43,6 +44,11 @@ def _let_committing_tests_empty_the_event_log():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_past_the_triggers)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _forget_failed_attempts():
+    throttle.counters.cache_clear()
 
 
 @pytest.fixture

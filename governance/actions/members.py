@@ -115,8 +115,9 @@ def set_active(name: str, active: bool, *, by: Caller) -> Actor:
             _keep_an_admin(by, actor, spaces_of(actor))
             actor.tokens.filter(revoked_at=None).update(revoked_at=change.now)
             OneTimeLink.objects.filter(person=actor).delete()
+            actor.times_deactivated += 1
         actor.is_active = active
-        actor.save(update_fields=["is_active"])
+        actor.save(update_fields=["is_active", "times_deactivated"])
         action = Action.RESTORED if active else Action.DEACTIVATED if actor.is_person else Action.SUSPENDED
         for space_id in actor.grants.values_list("space_id", flat=True):
             change.record(action, space_id, subject=actor)

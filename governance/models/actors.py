@@ -15,6 +15,8 @@ class Actor(AbstractBaseUser):
     kind = models.CharField(max_length=8)
     # False for a suspended agent or a deactivated person.
     is_active = models.BooleanField(default=True)
+    # Part of what a log-in is checked against, so that none comes back when the person is restored.
+    times_deactivated = models.IntegerField(default=0)
     email = models.EmailField(default="")
     wants_mail = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -28,6 +30,9 @@ class Actor(AbstractBaseUser):
     @property
     def is_person(self) -> bool:
         return self.kind == Actor.Kind.PERSON
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}:{self.times_deactivated}"
 
 
 class Grant(models.Model):

@@ -5,9 +5,9 @@ from django.http import HttpRequest
 from ninja.security import HttpBearer
 from pydantic import BaseModel, Field
 
-from governance.queries.callers import caller_with_token
 from governance.queries.claims import PAGE_SIZE
 from governance.rules.access import Caller
+from kbportal.throttle import caller_for_bearer
 
 
 class Paging(BaseModel):
@@ -25,4 +25,4 @@ class Request(HttpRequest):
 
 class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Caller:
-        return caller_with_token(token.strip(), "api")
+        return caller_for_bearer(token, "api")

@@ -13,9 +13,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from governance.actions import links
-from governance.errors import NotFound
+from governance.errors import NotFound, RateLimited
 from governance.models import Actor, OneTimeLink
 from governance.queries.callers import anyone_exists, usable_link
+from kbportal import throttle
 from kbportal.pages import failures
 from kbportal.pages.visits import refusals_on
 
@@ -52,9 +53,14 @@ def log_in(request: HttpRequest) -> HttpResponse:
     form = LogInForm(request.POST or None)
     if form.is_valid():
         name, password = form.cleaned_data["name"], form.cleaned_data["password"]
+        try:
+            attempt = throttle.guessing_password(request, name)
+        except RateLimited as refusal:
+            return failures.refused(request, refusal)
         if person := auth.authenticate(request, username=name, password=password):
+            attempt.succeeded()
             auth.login(request, person)
-            return _onwards(request)
+            return throttle.remember_browser(_onwards(request), name)
         form.add_error(None, WRONG)
     if form.is_bound and failures.is_scripted(request):
         return failures.failure(request, 400, WRONG, WRONG)
@@ -84,15 +90,19 @@ def log_out(request: HttpRequest) -> HttpResponse:
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, because mail and chat programs fetch links to preview them."""
     try:
-        link = usable_link(secret)
+        with throttle.guessing_link(request):
+            link = usable_link(secret)
+    except RateLimited as refusal:
+        return failures.refused(request, refusal)
     except NotFound as refusal:
         return failures.failure(request, 404, "This link no longer works", refusal.detail)
     kinds: dict[str, type[forms.Form]] = {Purpose.FIRST_ADMIN: FirstAdminForm, Purpose.PASSWORD: PasswordForm}
     form = kinds.get(link.purpose, forms.Form)(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_on(form):
-            auth.login(request, _use(link, secret, form.cleaned_data))
-            return redirect("/")
+            person = _use(link, secret, form.cleaned_data)
+            auth.login(request, person)
+            return throttle.remember_browser(redirect("/"), person.name)
     return render(request, "welcome.html", {"form": form, "link": link}, status=422 if form.is_bound else 200)
 
 
