@@ -9,12 +9,13 @@ SECONDS_BETWEEN = {
     "retrieval.tasks.answer_batches": 5,
     "retrieval.tasks.audit_index": MINUTE,
     "retrieval.tasks.forget_old_batches": HOUR,
+    "kbportal.mail.tasks.send_mail": 5,
     "governance.tasks.sweep_staleness": MINUTE,
     "governance.tasks.refresh_statistics": 10 * MINUTE,
     "governance.tasks.recompute_staleness": DAY,
 }
 
-app = Celery("kbportal", include=["governance.tasks", "retrieval.tasks"])
+app = Celery("kbportal", include=["governance.tasks", "retrieval.tasks", "kbportal.mail.tasks"])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_transport_options=(

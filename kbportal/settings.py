@@ -9,6 +9,7 @@ import platformdirs
 
 from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal import data_folder
+from kbportal.mail.configuration import mail_settings
 
 env = environ.Env()
 
@@ -25,6 +26,7 @@ EMBEDDING_MODEL = env.str("KB_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
 RETRIEVER = env.str("KB_RETRIEVER", "") or "retrieval.retrievers.Hybrid"
 # For each token; 0 is no limit.
 TOKEN_REQUESTS_PER_MINUTE = int(env.str("KB_TOKEN_REQUESTS_PER_MINUTE", "") or 60_000)
+MAIL = mail_settings(*(env.str(name, "") for name in ("KB_EMAIL_URL", "KB_EMAIL_FROM", "KB_DIGEST_HOUR")))
 # How long the resolver's counts gather in memory, sparing each request a write. 0 writes them at once.
 TALLY_FLUSH_SECONDS = 2.0
 

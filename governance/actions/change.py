@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.actions.mail import owe_mail
 from governance.actions.standing import resettle, settle
 from governance.models import Actor, Claim, Episode, Event, Link, Note
 from governance.models.writing import update_rows, writing
@@ -113,6 +114,7 @@ class Change:
             event.seal = space.head_seal = seal(space.head_seal, event.record)
         Note.objects.bulk_create([event.note for event in self._events if event.note])
         Event.objects.bulk_create(self._events)
+        owe_mail(self._events)
         update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
 
 

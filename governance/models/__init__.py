@@ -2,6 +2,7 @@ from governance.models.actors import Actor, Grant, OneTimeLink, Token
 from governance.models.claims import Approval, Claim, IndexDebt, Link, Tag
 from governance.models.events import Event, Note
 from governance.models.evidence import ArtifactChange, Endorsement, Episode
+from governance.models.mail import Mailbox, MailDebt
 from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.spaces import PolicyVersion, Segment, Space
 from governance.models.uploads import Upload, UploadFile, UploadLine
@@ -19,6 +20,8 @@ __all__ = [
     "HistoryCheck",
     "IndexDebt",
     "Link",
+    "MailDebt",
+    "Mailbox",
     "Note",
     "OneTimeLink",
     "PolicyVersion",

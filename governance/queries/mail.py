@@ -1,0 +1,57 @@
+"""Who is owed mail, and which requests are still worth telling them of."""
+
+from datetime import date, datetime
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from governance.models import Actor, Approval, Claim, Event, Grant, MailDebt
+from governance.queries.history import events
+from governance.queries.visibility import readable
+from governance.rules.access import DECIDING_ROLES, Caller
+from governance.rules.history import Action
+from governance.rules.mail import may_be_quoted
+from governance.rules.states import Status
+
+
+def takes_mail(person: Actor) -> bool:
+    return person.is_person and person.is_active and person.wants_mail and bool(person.email)
+
+
+def people_owed(now: datetime, digest_day: date | None) -> list[int]:
+    """`digest_day` is None until the day's digests are due."""
+    owed = Q(Exists(MailDebt.objects.filter(person=OuterRef("pk"))))
+    if digest_day:
+        reviews = Grant.objects.filter(actor=OuterRef("pk"), role__in=DECIDING_ROLES, removed=False)
+        owed |= Q(Exists(reviews), ~Q(mailbox__digested_on__gte=digest_day), ~Q(email=""))
+    people = Actor.objects.filter(owed, kind=Actor.Kind.PERSON).exclude(mailbox__busy_until__gt=now)
+    return list(people.order_by("id").values_list("id", flat=True))
+
+
+def newest_debt(person: Actor) -> int | None:
+    return person.mail_debts.order_by("-pk").values_list("pk", flat=True).first()
+
+
+def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
+    """Those not yet mailed, less what has been dealt with or may no longer be seen."""
+    owed = MailDebt.objects.filter(person_id=caller.id or 0, pk__lte=through)
+    approved = Approval.objects.filter(claim=OuterRef("claim"), person_id=caller.id or 0)
+    answered = Event.objects.filter(
+        claim=OuterRef("claim"), action=Action.ANSWERED, actor_id=caller.id, id__gt=OuterRef("id")
+    )
+    visible = Claim.objects.filter(readable(caller), pk=OuterRef("claim_id"), redacted=False)
+    to_review = Q(
+        ~Exists(approved),
+        action=Action.PROPOSED,
+        claim__status=Status.PENDING,
+        space_id__in=caller.space_ids("reviewer"),
+    )
+    to_answer = Q(~Exists(answered), action=Action.ASKED, space_id__in=caller.space_ids("contributor"))
+    return events().filter(to_review | to_answer, Exists(visible), id__in=owed.values("pk")).order_by("id")
+
+
+def is_quotable(claim: Claim) -> bool:
+    """Until people approve it, a revision is as confidential as what it revises."""
+    versions = [claim, claim.predecessor] if claim.predecessor and not claim.approved else [claim]
+    return all(
+        may_be_quoted(each.sensitivity, each.audience, is_marked=bool(each.marks)) for each in versions
+    )

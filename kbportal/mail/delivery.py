@@ -1,0 +1,97 @@
+"""Sends what is owed. A mail is written as it goes out, from what its reader may see at that moment."""
+
+import logging
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from email.utils import make_msgid, parseaddr
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.core.mail.backends.smtp import EmailBackend
+from django.utils import timezone
+
+from governance.actions import mail
+from governance.models import Actor, Mailbox
+from governance.queries.callers import caller_named
+from governance.queries.mail import newest_debt, people_owed, takes_mail
+from governance.rules.mail import next_request_mail
+from kbportal.mail import letters
+from kbportal.mail.configuration import MailSettings
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 15
+SOON = timedelta(minutes=1)
+LATER = timedelta(minutes=30)
+
+
+def send_owed() -> None:
+    server: MailSettings | None = settings.MAIL
+    if not server:
+        return
+    now = timezone.now()
+    digest_day = now.date() if now.hour >= server.digest_hour else None
+    for person_id in people_owed(now, digest_day):
+        if not (mailbox := mail.lease_mailbox(person_id)):
+            continue
+        try:
+            _send_digest(server, mailbox, digest_day)
+            mail.release_mailbox(mailbox, _send_requests(server, mailbox))
+        except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
+            log.warning("Mail to %s was refused, and will be tried again: %s", mailbox.person.name, error)
+            mail.release_mailbox(mailbox, timezone.now() + LATER)
+        except OSError as error:
+            log.warning("The mail server at KB_EMAIL_URL failed, and will be tried again: %s", error)
+            mail.release_mailbox(mailbox, timezone.now() + SOON)
+            return
+
+
+def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> None:
+    if not day or (mailbox.digested_on and mailbox.digested_on >= day):
+        return
+    person = mailbox.person
+    if takes_mail(person) and (letter := letters.digest(caller_named(person.name, "worker"))):
+        _send(server, person, letter)
+    mail.settle_digest(mailbox, day)
+
+
+def _send_requests(server: MailSettings, mailbox: Mailbox) -> datetime | None:
+    """Returns when to come back, if requests must gather for a while first."""
+    person = mailbox.person
+    if not (through := newest_debt(person)):
+        return None
+    if mailbox.asked_at:
+        allowed_at = next_request_mail(mailbox.asked_at, mailbox.asked_that_day)
+        if allowed_at > timezone.now():
+            # No later than this, so that the pause does not hold up a digest.
+            return min(allowed_at, timezone.now() + SOON)
+    letter = letters.requests(caller_named(person.name, "worker"), through) if takes_mail(person) else None
+    if letter:
+        _send(server, person, letter)
+    mail.settle_requests(mailbox, through, mailed=letter is not None)
+    return None
+
+
+def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> None:
+    headers = {
+        "Auto-Submitted": "auto-generated",
+        "List-Unsubscribe": f"<{letters.account_url()}>",
+        "Message-ID": make_msgid(domain=parseaddr(server.sender)[1].rpartition("@")[2]),
+    }
+    backend = EmailBackend(
+        server.host,
+        server.port,
+        server.user,
+        server.password,
+        use_tls=server.starts_tls,
+        use_ssl=server.uses_ssl,
+        timeout=TIMEOUT_SECONDS,
+    )
+    try:
+        backend.open()
+        backend.send_messages([EmailMessage(*letter, server.sender, [person.email], headers=headers)])
+    finally:
+        # A mail that was accepted is sent, however the conversation ends.
+        with suppress(OSError):
+            backend.close()

@@ -1,0 +1,98 @@
+"""What the mails say. They are plain text, and no header holds anything that a claim said."""
+
+import re
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from governance.models import Claim, Event
+from governance.queries import workload
+from governance.queries.mail import is_quotable, open_requests
+from governance.rules.access import Caller
+from governance.rules.history import Action
+from kbportal.pages.today import PILES
+from kbportal.pages.visible import NAME_END, NAME_START, plant
+from kbportal.templatetags.words import capped, counted
+
+MAX_REQUESTS_LISTED = 10
+MAX_CLAIMS_A_PILE = 3
+MAX_QUOTED_CHARACTERS = 400
+NOT_QUOTED = "(Confidential: open it to read it.)"
+_LINK_SIGN = re.compile(r":(?=//)|(?<=\bwww)\.", re.IGNORECASE)
+
+
+class Letter(NamedTuple):
+    subject: str
+    body: str
+
+
+def requests(caller: Caller, through: int) -> Letter | None:
+    waiting = open_requests(caller, through)
+    first = list(waiting[:MAX_REQUESTS_LISTED])
+    if not first:
+        return None
+    total = waiting.count()
+    subject = _asks(first[0]) if total == 1 else f"{counted(total, 'request')} for you"
+    items = [_request(event) for event in first]
+    return _letter(subject, "mail/requests.txt", caller, requests=items, more=total - len(first))
+
+
+def digest(caller: Caller) -> Letter | None:
+    reviewed = [name for name, held in caller.memberships.items() if held.at_least("reviewer")]
+    work = {name: workload.today(caller, name, MAX_CLAIMS_A_PILE) for name in reviewed}
+    total = sum(pile.count for today in work.values() for pile in today.piles)
+    if not total:
+        return None
+    spaces = [
+        {
+            "name": name,
+            "url": _url("today", name),
+            "waiting_since": today.waiting_since,
+            "piles": [
+                {"heading": PILES[pile.lane][0], "count": pile.count, "claims": map(_claim, pile.first)}
+                for pile in today.piles
+            ],
+        }
+        for name, today in work.items()
+        if today.piles
+    ]
+    subject = f"{capped(total)} {'item waits' if total == 1 else 'items wait'} for your review"
+    return _letter(subject, "mail/digest.txt", caller, spaces=spaces)
+
+
+def _letter(subject: str, template: str, caller: Caller, **context: Any) -> Letter:
+    context |= {"name": caller.name, "home_url": _url("home"), "account_url": account_url()}
+    return Letter(f"[kbportal] {subject}", render_to_string(template, context))
+
+
+def account_url() -> str:
+    return f"{settings.BASE_URL}/account"
+
+
+def _url(page: str, *args: str) -> str:
+    return settings.BASE_URL + reverse(page, args=args)
+
+
+def _asks(event: Event) -> str:
+    what = "has a question for you" if event.action == Action.ASKED else "asks for your review"
+    return f"{event.actor.name if event.actor else 'Someone'} {what} in {event.space.name}"
+
+
+def _request(event: Event) -> dict[str, str]:
+    assert event.claim is not None
+    question = _quoted(event.basis) if event.basis and is_quotable(event.claim) else ""
+    return {"asks": _asks(event), "question": question, **_claim(event.claim)}
+
+
+def _claim(claim: Claim) -> dict[str, str]:
+    text = _quoted(claim.headline) if is_quotable(claim) else NOT_QUOTED
+    return {"text": text, "url": _url("claim", claim.digest)}
+
+
+def _quoted(text: str) -> str:
+    """One line, with unseen characters named, and addresses broken so that only the portal's own are links."""
+    named = plant(text[:MAX_QUOTED_CHARACTERS]) + ("…" if len(text) > MAX_QUOTED_CHARACTERS else "")
+    line = " ".join(named.replace(NAME_START, "[").replace(NAME_END, "]").split())
+    return "“" + _LINK_SIGN.sub(r"[\g<0>]", line) + "”"
