@@ -9,14 +9,14 @@ from governance.rules.permissions import Act
 from governance.rules.submissions import Comment
 
 
-def comment(digest: str, message: Comment, *, by: Caller) -> Action:
+def comment(digest: str, message: Comment, *, by: Caller, may_ask: bool = True) -> Action:
     """A reviewer's comment is a question; that of the author, or of whoever was asked, is an answer."""
     message.refuse_secrets()
     with changing(by) as change:
         claim = get_claim(by, digest)
         situation = situation_of(by, claim, change.spaces)
         is_party = situation.is_author or situation.was_asked
-        if message.to or (by.holds("reviewer", claim.space_id) and not is_party):
+        if may_ask and (message.to or (by.holds("reviewer", claim.space_id) and not is_party)):
             situation.require(Act.ASK)
             change.record(Action.ASKED, claim, message.text, subject=_addressee(claim, message.to))
             return Action.ASKED

@@ -42,7 +42,7 @@ class Caller:
     def membership(self, space: str, role: Role = "reader") -> Membership:
         found = self.memberships.get(space)
         if not found:
-            raise NotFound(f"There is no space {space} among yours; GET /me lists them")
+            raise NotFound(f"There is no space {space} among yours ({', '.join(self.memberships) or 'none'})")
         if not found.at_least(role):
             raise Forbidden(f"This needs the role {role} in {space}, and yours is {found.role}")
         return found

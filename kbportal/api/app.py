@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 
 from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, Unavailable, refusal_from
 from kbportal.api import answers, claims, evidence, membership
-from kbportal.api.problems import PROBLEM_JSON, STATUS_OF, Problem, problem_response
+from kbportal.api.problems import NO_TOKEN, PROBLEM_JSON, STATUS_OF, TOO_LARGE, Problem, problem_response
 from kbportal.api.requests import TokenAuth
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,9 @@ def refusal_for(error: Exception) -> Refusal | None:
         case Refusal():
             return error
         case AuthenticationError():
-            return Unauthenticated("Send a token as Authorization: Bearer TOKEN.")
+            return Unauthenticated(NO_TOKEN)
         case RequestDataTooBig():
-            return TooLarge("A request may be at most 2 MiB.")
+            return TooLarge(TOO_LARGE)
         case TooManyFieldsSent():
             return Invalid("The address has too many parameters.")
         case HttpError(__cause__=orjson.JSONDecodeError() as cause):

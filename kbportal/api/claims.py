@@ -10,6 +10,7 @@ from governance.actions import comments, corrections, endorsements, redactions, 
 from governance.models import Claim
 from governance.queries.claims import get_claim, list_claims, page_of
 from governance.queries.history import history_of
+from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
@@ -28,9 +29,13 @@ class CorrectionBody(Reason):
     model_config = ConfigDict(extra="allow")
 
 
-def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
+def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:
     indexing.catch_up([claim])
-    return json_response(present.claim(request.auth, claim), status)
+    return present.claim(caller, claim)
+
+
+def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
+    return json_response(changed_claim(request.auth, claim), status)
 
 
 @router.post("", response={201: replies.ClaimReply, 200: replies.ClaimReply | replies.RepeatReply})

@@ -9,6 +9,8 @@ from governance import errors
 from kbportal.api.responses import json_response
 
 PROBLEM_JSON = "application/problem+json"
+NO_TOKEN = "Send a token as Authorization: Bearer TOKEN."
+TOO_LARGE = "A request may be at most 2 MiB."
 STATUS_OF: dict[type[errors.Refusal], int] = {
     errors.Unauthenticated: 401,
     errors.Forbidden: 403,

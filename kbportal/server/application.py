@@ -5,9 +5,12 @@ from typing import Any
 from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
 
+from kbportal.mcp.endpoint import with_mcp
+
 THREADS = 16
 
 
 def application() -> Any:
     django: Any = get_wsgi_application()
-    return WSGIMiddleware(django, workers=THREADS)
+    pages: Any = WSGIMiddleware(django, workers=THREADS)
+    return with_mcp(pages, pages.executor)

@@ -1,0 +1,125 @@
+"""What each tool does: parse the API's fields, call the API's action, and reply as the API does."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from governance.actions import comments, endorsements, episodes, invalidations, retirements
+from governance.errors import Invalid, NotFound
+from governance.queries import history
+from governance.queries.claims import get_claim
+from governance.queries.episodes import get_episode
+from governance.rules.access import Caller
+from governance.rules.content import Proposal
+from governance.rules.fields import Identifier, Input, Scope, ScopeName
+from governance.rules.submissions import ChangeReport, Comment, Observation, Reason, Stance
+from kbportal.api import present, replies
+from kbportal.api.claims import changed_claim
+from kbportal.api.requests import Paging
+from retrieval import briefing, lookalikes, resolver
+
+Arguments = dict[str, Any]
+Reply = Mapping[str, Any]
+
+EPISODE_ID_LENGTH = 32
+WHY_NOTHING: dict[resolver.Abstention, str] = {
+    "no_match": "No approved article answers this.",
+    "stale": "The best article is out of date or its source changed, and no person has reconfirmed it.",
+    "disputed": "The best article is disputed, and no person has ruled on it.",
+    "unreviewed": "A claim matches, but no person has approved it.",
+}
+
+
+class Target(Input):
+    """What the API takes from its path."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: Identifier = Field(description="The id, in full")
+
+
+class Place(Input):
+    """What the API takes from its query string."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    scope: ScopeName
+
+
+class StrictPaging(Paging, Input):
+    pass
+
+
+def _scoped(caller: Caller, arguments: Arguments) -> Arguments:
+    if arguments.get("scope") is not None:
+        return arguments
+    spaces = list(caller.memberships)
+    if not spaces:
+        raise NotFound("You belong to no space. Ask an admin for a grant.")
+    if len(spaces) > 1:
+        raise Invalid.about("scope", f"You have several spaces; name one of {', '.join(spaces)}")
+    return {**arguments, "scope": spaces[0]}
+
+
+def _targeted(arguments: Arguments) -> tuple[str, Arguments]:
+    return Target.parse(arguments).id, {name: value for name, value in arguments.items() if name != "id"}
+
+
+def brief(caller: Caller, arguments: Arguments) -> Reply:
+    return present.briefing(caller, briefing.brief(caller, briefing.Task.parse(_scoped(caller, arguments))))
+
+
+def resolve(caller: Caller, arguments: Arguments) -> Reply:
+    scope = Scope.parse(Place.parse(_scoped(caller, arguments)).scope)
+    found = resolver.resolve(caller, scope, resolver.RoutedRequest.parse(arguments))
+    if found.abstained:
+        detail = f"{WHY_NOTHING[found.abstained]} Quote nothing, and hand the request to a person."
+        return {"article": None, "abstained": found.abstained, "detail": detail}
+    return {"article": found.markdown, "abstained": None}
+
+
+def get(caller: Caller, arguments: Arguments) -> Reply:
+    target, rest = _targeted(arguments)
+    Input.parse(rest)
+    if len(target) == EPISODE_ID_LENGTH:
+        return present.episode(get_episode(caller, target))
+    return present.claim(caller, get_claim(caller, target))
+
+
+def observe(caller: Caller, arguments: Arguments) -> Reply:
+    return present.episode(episodes.observe(Observation.parse(_scoped(caller, arguments)), by=caller))
+
+
+def propose(caller: Caller, arguments: Arguments) -> Reply:
+    result = lookalikes.propose(Proposal.parse(_scoped(caller, arguments)), by=caller)
+    return {**present.proposed(caller, result), "repeat": result.is_repeat}
+
+
+def endorse(caller: Caller, arguments: Arguments) -> Reply:
+    target, rest = _targeted(arguments)
+    return present.claim(caller, endorsements.endorse(target, Stance.parse(rest), by=caller))
+
+
+def retire(caller: Caller, arguments: Arguments) -> Reply:
+    target, rest = _targeted(arguments)
+    return changed_claim(caller, retirements.retire(target, Reason.parse(rest), by=caller))
+
+
+def report_change(caller: Caller, arguments: Arguments) -> Reply:
+    report = ChangeReport.parse(_scoped(caller, arguments))
+    return replies.AffectedReply(affected=invalidations.report_change(report, by=caller))
+
+
+def inbox(caller: Caller, arguments: Arguments) -> Reply:
+    paging = StrictPaging.parse(arguments)
+    return present.inbox(caller, *history.inbox(caller, paging.position or 0, paging.limit))
+
+
+def answer(caller: Caller, arguments: Arguments) -> Reply:
+    target, rest = _targeted(arguments)
+    message = Comment.parse(rest)
+    if message.to:
+        raise Invalid.about("to", "An answer goes to the reviewers; leave this out")
+    action = comments.comment(target, message, by=caller, may_ask=False)
+    return replies.CommentReply(claim_id=target, action=action)
