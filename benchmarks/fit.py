@@ -3,6 +3,7 @@
 python -m benchmarks.fit DATA_FOLDER [--cache FILE]
 """
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -44,7 +45,8 @@ def _importance(training: Sequence[Trial]) -> Array:
     """Whole sets count most, and a set with few requests is not drowned out by the others."""
     sizes = Counter((trial.set_name, trial.shape) for trial in training)
     shapes = [3.0 if trial.shape == "whole" else 0.4 if "only" in trial.shape else 1.0 for trial in training]
-    return np.array(shapes) * np.sqrt([400 / sizes[trial.set_name, trial.shape] for trial in training])
+    balance = [math.sqrt(400 / sizes[trial.set_name, trial.shape]) for trial in training]
+    return np.array(shapes) * np.array(balance)
 
 
 def _fit_choice(features: Sequence[Array], right: Sequence[Sequence[bool]], importance: Array) -> Array:

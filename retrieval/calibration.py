@@ -37,7 +37,7 @@ class Weights:
     """One for each of `Contest.features`."""
 
 
-FITTED = Weights(evidence=(-7.83, 0.67, 7.26, 2.45, 8.61, -5.52, 1.62), chance=(1.54, 0.22, 1.08, -1.33))
+FITTED = Weights(evidence=(-7.82, 0.66, 7.31, 2.47, 8.59, -5.49, 1.6), chance=(1.55, 0.22, 1.08, -1.34))
 
 
 def chances(query: Query, candidates: Sequence[Candidate], weights: Weights) -> list[float]:

@@ -90,6 +90,8 @@ class Embedder:
         # Four bytes is more than any one common character, so a word spelled out never passes.
         if 0 < 4 * tokens <= len(word.encode()) or (tokens == 1 and word.isascii()):
             return 1.0
+        if tokens and not word.isascii() and not self._only_english:
+            return 1.0
         # A plain word in pieces, such as "ref-und", is still mostly understood. A code is not.
         return 0.6 if word.isascii() and word.isalpha() else 0.0
 
@@ -105,7 +107,8 @@ class Embedder:
         (states,) = self._session.run(self._outputs, {name: feed[name] for name in self._inputs})
         # Some exports pool inside the graph, and give one row where others give a row a token.
         total: Vectors = states.reshape(-1, states.shape[-1]).sum(axis=0)
-        return total / np.sqrt(total @ total)
+        total /= np.sqrt(total @ total)
+        return total
 
 
 def _model_files(model: str) -> tuple[Path, Path]:

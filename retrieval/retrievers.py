@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from retrieval.calibration import FITTED, Weights, chances
-from retrieval.query import Candidate, Hit, Purpose, Query, coverage
+from retrieval.query import USUAL_PASSAGE_TERMS, Candidate, Hit, Purpose, Query, coverage
 
 __all__ = [
     "BRIEFING_FLOOR",
@@ -18,7 +18,7 @@ __all__ = [
     "best_passage",
 ]
 
-BRIEFING_FLOOR = 0.22
+BRIEFING_FLOOR = 0.24
 """A briefing leaves out the claims that score below this, whichever retriever scored them."""
 
 
@@ -59,5 +59,7 @@ def _relevance(query: Query, hit: Hit) -> float:
 
     It reads nothing but the query and the passage, so no other claim can lower it.
     """
-    meaning = query.trust**2 * min(1.0, max(0.0, hit.cosine))
+    # A long passage, one of an article's many, more often comes near a task by accident than a line does.
+    accident = 0.07 * min(1.0, len(hit.terms) / USUAL_PASSAGE_TERMS)
+    meaning = query.trust**2 * min(1.0, max(0.0, hit.cosine - accident))
     return meaning + (1 - meaning) * (0.8 - 0.5 * query.trust) * coverage(query.plain_shares, hit.terms)
