@@ -18,11 +18,11 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from governance.errors import Forbidden, RateLimited, Refusal, TooLarge, Unauthenticated
-from governance.queries.callers import caller_with_token
 from governance.rules.access import Caller
 from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal.api.app import refusal_for
 from kbportal.api.problems import NO_TOKEN, TOO_LARGE, problem_response
+from kbportal.throttle import caller_for_bearer
 
 PATH = "/mcp"
 Result = TypeVar("Result")
@@ -104,7 +104,7 @@ def _caller(request: Request) -> Caller:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated(NO_TOKEN)
-    return caller_with_token(secret.strip(), "mcp")
+    return caller_for_bearer(secret, "mcp")
 
 
 async def _body(request: Request) -> bytes:
