@@ -51,7 +51,7 @@ def chances(query: Query, candidates: Sequence[Candidate], weights: Weights) -> 
 
 
 def evidence_features(query: Query, candidates: Sequence[Candidate]) -> list[tuple[float, ...]]:
-    trust, length = query.trust, sum(query.terms.values())
+    trust, length = query.trust_to_choose, sum(query.terms.values())
     rows: list[tuple[float, ...]] = []
     for candidate in candidates:
         cosine = candidate.cosine
@@ -79,7 +79,7 @@ class Contest:
 
     def features(self, place: int) -> tuple[float, ...]:
         rivals = self._opposition if place in self._allies else self._total - self._strength.get(place, 0.0)
-        return (1.0, self._query.trust, self._evidence[place], SOFTNESS * math.log1p(rivals))
+        return (1.0, self._query.trust_to_choose, self._evidence[place], SOFTNESS * math.log1p(rivals))
 
     def odds_as_paraphrase(self) -> float:
         """The leader's log odds on meaning alone.
@@ -98,7 +98,7 @@ class Contest:
 
     def _nearness(self, place: int) -> float:
         """The cosine or, as far as the model cannot read the query, the words that stand in for it."""
-        trust, candidate = self._query.trust, self._candidates[place]
+        trust, candidate = self._query.trust_to_choose, self._candidates[place]
         words = _words(self._query, candidate) if trust < 1 else 0.0
         return trust * candidate.cosine + (1 - trust) * min(1.0, _COSINE_PER_WORDS * words)
 

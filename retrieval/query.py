@@ -31,12 +31,12 @@ class Query:
         """Each term's share of the query, more for the terms that few claims hold. They sum to 1."""
         # The imagined extra claims keep a word that is in both of two claims from counting for nothing.
         total = max([self.claims, *self.frequencies.values()]) + 10
-        return _normalised(
-            {
-                term: weight * math.log(total / (self.frequencies.get(term, 0) + 1))
-                for term, weight in self.terms.items()
-            }
-        )
+        weights = {}
+        for term, weight in self.terms.items():
+            holders = self.frequencies.get(term, 0)
+            # A code that no claim holds is as likely to be an order number.
+            weights[term] = (weight if holders else min(weight, 1.0)) * math.log(total / (holders + 1))
+        return _normalised(weights)
 
     @cached_property
     def plain_shares(self) -> dict[str, float]:
@@ -47,6 +47,12 @@ class Query:
     def trust(self) -> float:
         """How far cosines with this query can be believed, from 0 to 1."""
         return min(1.0, max(0.0, (self.familiarity - 0.2) / 0.4))
+
+    @cached_property
+    def trust_to_choose(self) -> float:
+        """The trust, less the share of any code that a claim holds: to the model, all codes are alike."""
+        codes = [term for term, weight in self.terms.items() if weight > 1 and self.frequencies.get(term)]
+        return self.trust * max(0.0, 1 - coverage(self.shares, codes))
 
 
 @dataclass(frozen=True, slots=True)

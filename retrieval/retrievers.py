@@ -18,7 +18,7 @@ __all__ = [
     "best_passage",
 ]
 
-BRIEFING_FLOOR = 0.24
+BRIEFING_FLOOR = 0.23
 """A briefing leaves out the claims that score below this, whichever retriever scored them."""
 
 
@@ -60,6 +60,6 @@ def _relevance(query: Query, hit: Hit) -> float:
     It reads nothing but the query and the passage, so no other claim can lower it.
     """
     # A long passage, one of an article's many, more often comes near a task by accident than a line does.
-    accident = 0.07 * min(1.0, len(hit.terms) / USUAL_PASSAGE_TERMS)
+    accident = 0.09 * min(1.0, len(hit.terms) / USUAL_PASSAGE_TERMS)
     meaning = query.trust**2 * min(1.0, max(0.0, hit.cosine - accident))
     return meaning + (1 - meaning) * (0.8 - 0.5 * query.trust) * coverage(query.plain_shares, hit.terms)

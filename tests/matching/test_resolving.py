@@ -87,6 +87,10 @@ def test_an_error_code_finds_the_one_article_that_holds_it(shelf, request_):
     assert shelf(ENGLISH | codes | {"shipping": holder}).resolve(request_) == "shipping"
 
 
+def test_an_order_number_does_not_hide_the_question(shelf):
+    assert shelf(ENGLISH).resolve("Order AB12345: how long do refunds take?") == "refunds"
+
+
 def test_an_unknown_error_code_does_not_get_the_article_on_another(shelf):
     assert shelf({"known": ("", "ERR_4012 means that the card was declined.")}).resolve("ERR_7755") is None
 
