@@ -1,0 +1,94 @@
+"""The jobs that run in one process with the product. Each prints its result as JSON."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from benchmarks.speed.stand import SPACE
+from benchmarks.speed.timing import Samples, in_turns
+from benchmarks.speed.workload import Workload
+from benchmarks.speed.wsgi import InProcess
+
+PAGE_VISITS = 24
+PAGES = (
+    "",
+    "queue",
+    "disputes",
+    "stale",
+    "topics",
+    "knowledge",
+    "policy",
+    "playground",
+    "people",
+    "insights",
+    "history",
+)
+
+
+class Jobs:
+    def __init__(self, admin_token: str, agent_token: str) -> None:
+        self._app = InProcess()
+        self._admin = {"HTTP_AUTHORIZATION": f"Bearer {admin_token}"}
+        self._agent = {"HTTP_AUTHORIZATION": f"Bearer {agent_token}"}
+        # Models can be imported only now that Django has started.
+        self._models = import_module("governance.models")
+        self._embedder = import_module("retrieval.engines").embedder()
+
+    def reads(self, workload: str, space: str = SPACE) -> Samples:
+        generation = import_module("retrieval.generations").current()
+        name = f"kb-{generation}-{self._models.Space.objects.get(name=space).id}"
+        chroma = import_module("retrieval.vectors").client().get_collection(name, embedding_function=None)
+        calls: dict[str, Callable[[str], object]] = {
+            "floor": lambda text: chroma.query(
+                self._embedder.embed([text]), n_results=12, include=["distances"]
+            ),
+            "briefing": lambda text: self._post("/briefings", {"scope": space, "task": text}),
+            "resolve": lambda text: self._post(f"/resolve?scope={space}", {"body": text}),
+        }
+        return in_turns(calls, Workload.read(Path(workload)).queries)
+
+    def writes(self, workload: str) -> Samples:
+        policy = {"mode": "auto", "max_pending_per_agent": 10_000}
+        self._app.request("PATCH", f"/api/v1/policy?scope={SPACE}", self._admin, policy)
+        calls = {"propose": lambda text: self._post("/claims", {"scope": SPACE, "statement": text})}
+        return in_turns(calls, Workload.read(Path(workload)).writes)
+
+    def embedding_rate(self, workload: str) -> float:
+        texts = Workload.read(Path(workload)).stored[:3000]
+        start = time.perf_counter()
+        self._embedder.embed(texts)
+        return len(texts) / (time.perf_counter() - start)
+
+    def dispute(self) -> None:
+        for claim in self._models.Claim.objects.filter(live=True)[:20]:
+            self._post(f"/claims/{claim.digest}/endorsements", {"verdict": "contradict", "basis": "Not so"})
+
+    def pages(self) -> Samples:
+        client = import_module("django.test").Client()
+        client.force_login(self._models.Actor.objects.get(name="ada"))
+        cookie = {"HTTP_COOKIE": "; ".join(f"{name}={value.value}" for name, value in client.cookies.items())}
+        urls = {page or "today": f"/s/{SPACE}/{page}" for page in PAGES}
+        urls["search"] = f"/s/{SPACE}/knowledge?q=blood+cells"
+        urls["claim"] = f"/claims/{self._models.Claim.objects.order_by('id')[500].digest}"
+
+        def visit(url: str, _: int) -> None:
+            self._app.request("GET", url, cookie)
+
+        return in_turns({name: partial(visit, url) for name, url in urls.items()}, range(PAGE_VISITS))
+
+    def _post(self, path: str, body: object) -> None:
+        self._app.request("POST", f"/api/v1{path}", self._agent, body)
+
+
+def main(job: str, admin_token: str, agent_token: str, *args: str) -> None:
+    result: Any = getattr(Jobs(admin_token, agent_token), job)(*args)
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
