@@ -1,5 +1,6 @@
 """The ways a request is refused. Each door turns them into its own kind of reply."""
 
+import re
 from collections.abc import Mapping
 
 from pydantic import ValidationError
@@ -18,7 +19,7 @@ class Refusal(Exception):
 
     @classmethod
     def about(cls, field: str, message: str) -> "Refusal":
-        return cls(f"{field}: {message}", {field: [message]})
+        return cls(f"{field}: {message}", {str(field): [message]})
 
 
 class Unauthenticated(Refusal):
@@ -77,10 +78,16 @@ def refusal_from(error: ValidationError, wrappers: int = 0) -> Refusal:
     problems = error.errors(include_url=False, include_input=False, include_context=False)
     errors: dict[str, list[str]] = {}
     for problem in problems[:MAX_FIELDS_NAMED]:
-        field = ".".join(str(part)[:64] for part in problem["loc"][wrappers:]) or "body"
+        field = ".".join(map(_safe_name, problem["loc"][wrappers:])) or "body"
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "Unknown field; check its spelling or leave it out"
         errors.setdefault(field, []).append(message)
-    kind = TooLarge if any(problem["type"] == "too_large" for problem in problems) else Invalid
+    types = {problem["type"] for problem in problems}
+    kind = next((kind for kind in (TooLarge, SecretDetected) if kind.code in types), Invalid)
     return kind("; ".join(f"{field}: {messages[0]}" for field, messages in errors.items()), errors)
+
+
+def _safe_name(part: int | str) -> str:
+    """An unknown key is the caller's own text, so it is repeated only if it looks like a field's name."""
+    return str(part) if re.fullmatch(r"[A-Za-z_-]{1,32}[0-9]{0,3}|[0-9]{1,7}", str(part)) else "?"

@@ -44,7 +44,7 @@ def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
         situation_of(by, successor, change.spaces).require(Act.APPROVE)
         if original.pending:
             outcomes.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
-            original.superseded_by = successor
+            original.superseded_by, original.judged = successor, True
             outcomes.end(change, [original], outcomes.Closing.CORRECTED)
         outcomes.approve(change, [successor], correction.reason, Action.CORRECTED, other=original.digest)
     return successor

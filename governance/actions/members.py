@@ -10,7 +10,7 @@ from governance.actions.change import Change, changing
 from governance.actions.standing import resettle
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, OneTimeLink, Space, Tag
-from governance.queries.members import administered_actor, administers_wholly, spaces_of
+from governance.queries.members import administered_actor, administers_wholly, last_to, may_stop, spaces_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import DECIDING_ROLES, Caller, Role
 from governance.rules.fields import Input, Name
@@ -58,6 +58,7 @@ def grant(member: Member, *, by: Caller) -> Actor:
     with changing(by) as change:
         actor = _find_or_create(change, member, space_id)
         held, _ = Grant.objects.get_or_create(actor=actor, space_id=space_id, defaults={"role": member.role})
+        _void_links_from_outside(actor, space_id)
         if member.role != "admin":
             _keep_an_admin(by, actor, [space_id])
         old_weight = held.weight
@@ -85,10 +86,18 @@ def _find_or_create(change: Change, member: Member, space_id: int) -> Actor:
     if actor.kind != member.kind or actor.name != member.name:
         raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     # Otherwise an admin could adopt another team's agent, and then suspend it.
-    is_stranger = not actor.grants.filter(space_id=space_id).exists()
+    is_stranger = not actor.grants.filter(space_id=space_id, removed=False).exists()
     if is_stranger and not actor.is_person and not administers_wholly(change.by, actor):
         raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     return actor
+
+
+def _void_links_from_outside(person: Actor, space_id: int) -> None:
+    """Whoever issued a link may still hold it, and must not follow the person into another space."""
+    issuer = last_to(Action.LINK_ISSUED, person)
+    admins = Grant.objects.filter(space_id=space_id, role="admin", removed=False)
+    if issuer and not admins.filter(actor_id=issuer).exists():
+        OneTimeLink.objects.filter(person=person).delete()
 
 
 def remove_grant(name: str, space: str, *, by: Caller) -> None:
@@ -104,13 +113,14 @@ def set_active(name: str, active: bool, *, by: Caller) -> Actor:
     """Suspends an agent or deactivates a person, or undoes that."""
     with changing(by) as change:
         actor = administered_actor(by, name)
-        # Any of its admins may stop an agent: a hijacked one cannot wait for the others.
-        if actor.is_person and not administers_wholly(by, actor):
+        if not may_stop(by, actor):
             raise Forbidden(
                 f"{name} also works in a space that you do not administer. Remove the grant instead."
             )
         if actor.is_active == active:
             return actor
+        if active and not administers_wholly(by, actor) and last_to(Action.SUSPENDED, actor) != by.id:
+            raise Forbidden(f"Someone else suspended {name}, which also works in a space that is not yours.")
         if actor.is_person and not active:
             _keep_an_admin(by, actor, spaces_of(actor))
             actor.tokens.filter(revoked_at=None).update(revoked_at=change.now)

@@ -74,7 +74,7 @@ def _take_over_line(change: Change, claim: Claim, reason: str) -> None:
             mark_decided(change, other, "Outdated: another revision was accepted.")
             change.record(Action.OUTDATED, other, subject=other.author, other=claim.digest)
             ended.append(other)
-        if other.id == claim.predecessor_id and not other.superseded_by_id:
+        if other.id == claim.predecessor_id:
             other.superseded_by = claim
             change.touch(other)
     end(change, ended, Closing.CORRECTED if claim.approved else None)

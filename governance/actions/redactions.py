@@ -7,10 +7,10 @@ from governance.actions import outcomes
 from governance.actions.change import changing
 from governance.actions.standing import owe_indexing
 from governance.errors import Conflict
-from governance.models import Claim, Episode, Event, Note, Tag
+from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
-from governance.rules.history import Action
+from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
 from governance.rules.permissions import Act
 from governance.rules.submissions import Reason
 
@@ -25,10 +25,14 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
     reason.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Act.REDACT, digest)
-        correcting_it = Q(action=Action.CORRECTED, claim__line=claim.line, claim__predecessor=claim)
+        # A correction's reason speaks of two claims, and is recorded on both.
+        naming_it = Q(claim__line=claim.line, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
         _blank_notes(claim.events.all())
-        _blank_notes(Event.objects.filter(correcting_it))
+        _blank_notes(Event.objects.filter(naming_it))
+        edited = Event.objects.filter(naming_it, action=Action.REJECTED, claim__redacted=False)
+        Claim.objects.filter(id__in=edited.values("claim_id")).update(decision_basis="")
         claim.endorsements.update(basis="", method="", refs=[])
+        uris = [text_digest(ref) for ref in claim.refs]
         claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
 
         blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
@@ -41,6 +45,8 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
         outcomes.end(change, [claim] if was_open else [], outcomes.Closing.REVOKED)
         change.touch(claim)
         owe_indexing([claim], needs_vectors=False)
+        change.flush()
+        _forget_changes(claim.space_id, uris)
     flush_deleted_text()
     return claim
 
@@ -57,6 +63,13 @@ def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:
         change.record(Action.REDACTED, episode, reason.reason)
     flush_deleted_text()
     return episode
+
+
+def _forget_changes(space_id: int, uris: list[str]) -> None:
+    """A change report repeats the URI, and is needed only while some claim refers to that."""
+    still_cited = Tag.objects.filter(space_id=space_id, kind=Tag.Kind.REF, value__in=uris)
+    reports = ArtifactChange.objects.filter(space_id=space_id, uri_digest__in=uris)
+    reports.exclude(uri_digest__in=still_cited.values("value")).delete()
 
 
 def _blank_notes(events: QuerySet[Event]) -> None:

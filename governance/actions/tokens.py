@@ -7,7 +7,7 @@ from pydantic import Field
 from governance.actions.change import changing
 from governance.errors import Forbidden, NotFound
 from governance.models import Actor, Token
-from governance.queries.members import administered_actor, administers_wholly, spaces_of
+from governance.queries.members import administered_actor, administers_wholly, may_stop, spaces_of
 from governance.rules.access import Caller
 from governance.rules.fields import FilledText, Input
 from governance.rules.history import Action, text_digest
@@ -41,6 +41,8 @@ def issue_token(actor_name: str, label: str, expires_at: datetime | None = None,
 def revoke_token(actor_name: str, token_id: int, *, by: Caller) -> None:
     with changing(by) as change:
         actor = _holder(by, actor_name)
+        if by.id != actor.id and not may_stop(by, actor):
+            raise Forbidden(f"{actor.name} also works in a space that you do not administer.")
         if not actor.tokens.filter(id=token_id, revoked_at=None).update(revoked_at=change.now):
             raise NotFound("There is no such token, or it has been revoked already.")
         for space_id in spaces_of(actor):

@@ -190,9 +190,15 @@ class Claim(models.Model):
 
     @property
     def segments(self) -> tuple[str, ...]:
-        """The segments whose policies it answers to: until it is approved, also its predecessor's."""
+        """The segments whose policies it answers to: until it is approved, also those of what it replaces."""
         predecessor = None if self.approved else self.predecessor
-        return (self.segment, predecessor.segment) if predecessor else (self.segment,)
+        if not predecessor:
+            return (self.segment,)
+        if self.live or predecessor.live:
+            return (self.segment, predecessor.segment)
+        # A revision of a draft still replaces the line's live claim, whose quorum two steps must not escape.
+        holder = Claim.objects.filter(line=self.line, live=True).values_list("segment", flat=True)
+        return (self.segment, predecessor.segment, *holder)
 
     @property
     def content(self) -> Proposal:

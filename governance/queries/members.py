@@ -1,8 +1,9 @@
 """Which people and agents an admin has power over."""
 
 from governance.errors import NotFound
-from governance.models import Actor
+from governance.models import Actor, Event
 from governance.rules.access import Caller
+from governance.rules.history import Action
 
 
 def spaces_of(actor: Actor) -> list[int]:
@@ -24,3 +25,15 @@ def administers_wholly(caller: Caller, actor: Actor) -> bool:
     """A token or a password opens all of an actor's spaces, so whoever hands one out must run them all."""
     held = set(actor.grants.values_list("space_id", flat=True))
     return caller.id is None or held <= set(caller.space_ids("admin"))
+
+
+def may_stop(caller: Caller, actor: Actor) -> bool:
+    """Any of its present admins may stop an agent or its tokens: a hijacked one cannot wait for the others."""
+    is_own_agent = not actor.is_person and any(caller.holds("admin", space) for space in spaces_of(actor))
+    return is_own_agent or administers_wholly(caller, actor)
+
+
+def last_to(action: Action, actor: Actor) -> int | None:
+    """Who last did this to the actor; None for nobody, or the operator."""
+    done = Event.objects.filter(subject=actor, action=action).order_by("-id")
+    return done.values_list("actor_id", flat=True).first()

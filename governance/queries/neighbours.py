@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import CharField, F, QuerySet, Value
+from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Value
 
-from governance.models import Claim, Endorsement, Link
+from governance.models import Actor, Claim, Endorsement, Grant, Link
 from governance.queries.prepared import Prepared, Slot, Slots, checked
 from governance.queries.visibility import readable_anywhere
 from governance.rules.access import Caller
@@ -29,7 +29,13 @@ def _pointers() -> QuerySet[Any, Any]:
     def word(text: str) -> Value:
         return Value(text, CharField())
 
-    standing = Endorsement.objects.filter(closed_how="", overruled=False)
+    heard = Grant.objects.filter(
+        Q(actor__is_active=True) | Q(actor__kind=Actor.Kind.PERSON),
+        actor=OuterRef("actor"),
+        space=OuterRef("claim__space"),
+        weight__gt=0,
+    )
+    standing = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
     return pointing(Link.objects.all(), "source_id", F("kind"), "target_id").union(
         pointing(standing, "claim_id", word(RIVAL), "rival_id"),
         pointing(Claim.objects.all(), "id", word(SUPERSEDES), "predecessor_id"),

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from governance.models import Claim, Episode, Event, PolicyVersion, Space
+from governance.models.claims import LONG_TEXT
 from governance.queries.claims import whole_claims
 from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
-from governance.rules.history import Action, seal, text_digest
+from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, seal, text_digest
 
 CHUNK = 500
 
@@ -20,8 +21,9 @@ class _Vouched:
     outcomes: dict[int, dict[str, Any]] = field(default_factory=dict)
     episodes: dict[int, str] = field(default_factory=dict)
     policies: dict[int, str] = field(default_factory=dict)
-    redacted: set[tuple[int | None, int | None]] = field(default_factory=set)
-    blank_notes: list[tuple[int, set[tuple[int | None, int | None]]]] = field(default_factory=list)
+    # Claims and episodes, by the ids that callers see.
+    redacted: set[str | None] = field(default_factory=set)
+    blank_notes: list[tuple[int, set[str]]] = field(default_factory=list)
 
 
 def faults(space_id: int) -> Iterator[str]:
@@ -29,15 +31,16 @@ def faults(space_id: int) -> Iterator[str]:
     space = Space.objects.get(id=space_id)
     vouched = _Vouched()
     yield from _chain_faults(space, vouched)
-    for number, about in vouched.blank_notes:
-        if not about & vouched.redacted:
-            yield f"The text of event {number} was removed without a redaction."
     later = Event.objects.filter(space=space, number__gt=space.head_number)
+    redacted_since = {_about(event) for event in later.filter(action=Action.REDACTED)}
+    for number, about in vouched.blank_notes:
+        if not about & (vouched.redacted | redacted_since):
+            yield f"The text of event {number} was removed without a redaction."
     for claim in whole_claims().filter(space=space).iterator(CHUNK):
         if (fault := _claim_fault(claim, vouched)) and not later.filter(claim=claim).exists():
             yield f"Claim {claim.digest} {fault}."
     for episode in Episode.objects.filter(space=space).iterator(CHUNK):
-        blanked = (None, episode.id) in vouched.redacted and not episode.content
+        blanked = episode.uid in vouched.redacted and not episode.content and not episode.refs
         sound = blanked or vouched.episodes.get(episode.id) == episode.digest
         if not sound and not later.filter(episode=episode).exists():
             yield f"Episode {episode.uid} was edited."
@@ -61,11 +64,8 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
         elif event.seal != seal(previous, event.record):
             yield f"Event {event.number} was edited or moved."
         if event.note_digest and not event.basis:
-            claim = event.claim
-            corrected = claim.predecessor_id if claim and event.action == Action.CORRECTED else None
-            vouched.blank_notes.append(
-                (event.number, {(event.claim_id, event.episode_id), (corrected, None)})
-            )
+            other = event.data.get("other") if event.action in WITH_A_CORRECTIONS_REASON else None
+            vouched.blank_notes.append((event.number, set(filter(None, (_about(event), other)))))
         elif text_digest(event.basis) != event.note_digest:
             yield f"The text of event {event.number} was edited."
         _remember(event, vouched)
@@ -85,7 +85,11 @@ def _remember(event: Event, vouched: _Vouched) -> None:
     if event.action == Action.POLICY_CHANGED:
         vouched.policies[event.data.get("version")] = event.data.get("digest")
     if event.action == Action.REDACTED:
-        vouched.redacted.add((event.claim_id, event.episode_id))
+        vouched.redacted.add(_about(event))
+
+
+def _about(event: Event) -> str | None:
+    return event.claim.digest if event.claim else event.episode.uid if event.episode else None
 
 
 def _claim_fault(claim: Claim, vouched: _Vouched) -> str | None:
@@ -93,8 +97,9 @@ def _claim_fault(claim: Claim, vouched: _Vouched) -> str | None:
         return "has no history"
     if claim.outcome != vouched.outcomes[claim.id]:
         return "does not stand as its history left it"
-    if (claim.id, None) in vouched.redacted:
-        return "has text although it was redacted" if claim.statement else None
+    if claim.digest in vouched.redacted:
+        has_text = any(getattr(claim, name) for name in LONG_TEXT)
+        return "has text although it was redacted" if has_text else None
     content = claim.content
     intact = claim_id(content, claim.author.name) == claim.digest and headline(content) == claim.headline
     return None if intact else "was edited"

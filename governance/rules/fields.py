@@ -48,6 +48,7 @@ class Scope(NamedTuple):
 
 
 SCOPE_HELP = "Write it as space or space/segment, each of letters, digits and . _ - @ +"
+SECRET_HELP = "Holds {kind}. Nothing was stored: take it out, and rotate it if it is real"
 
 
 def _storable(limit: int) -> AfterValidator:
@@ -83,7 +84,11 @@ def _matching(pattern: str, advice: str) -> AfterValidator:
 
 
 def _topic(text: str) -> str:
-    return _filled("/".join(filter(None, (" ".join(part.split()) for part in text.casefold().split("/")))))
+    topic = "/".join(filter(None, (" ".join(part.split()) for part in text.casefold().split("/"))))
+    # Folding would disguise a credential from the screening that follows.
+    if topic != text and (kind := find_secret(text)):
+        raise PydanticCustomError("secret_detected", SECRET_HELP, {"kind": kind})
+    return _filled(topic)
 
 
 def _moment(value: object) -> datetime:
@@ -137,9 +142,7 @@ class Strict(BaseModel):
     def refuse_secrets(self) -> None:
         for field, text in self.texts().items():
             if kind := find_secret(text):
-                raise SecretDetected.about(
-                    field, f"Holds {kind}. Nothing was stored: take it out, and rotate it if it is real"
-                )
+                raise SecretDetected.about(field, SECRET_HELP.format(kind=kind))
 
 
 class Input(Strict):

@@ -52,6 +52,9 @@ class Action(StrEnum):
     CONTACT_CHANGED = "contact_changed"
 
 
+WITH_A_CORRECTIONS_REASON = (Action.CORRECTED, Action.SUPERSEDED, Action.REJECTED)
+
+
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest() if text else ""
 
