@@ -46,7 +46,7 @@ def _importance(training: Sequence[Trial]) -> Array:
     sizes = Counter((trial.set_name, trial.shape) for trial in training)
     shapes = [3.0 if trial.shape == "whole" else 0.4 if "only" in trial.shape else 1.0 for trial in training]
     balance = [math.sqrt(400 / sizes[trial.set_name, trial.shape]) for trial in training]
-    return np.array(shapes) * np.array(balance)
+    return np.array([shape * share for shape, share in zip(shapes, balance, strict=True)])
 
 
 def _fit_choice(features: Sequence[Array], right: Sequence[Sequence[bool]], importance: Array) -> Array:

@@ -37,7 +37,7 @@ class Weights:
     """One for each of `Contest.features`."""
 
 
-FITTED = Weights(evidence=(-7.82, 0.66, 7.31, 2.47, 8.59, -5.49, 1.6), chance=(1.55, 0.22, 1.08, -1.34))
+FITTED = Weights(evidence=(-7.86, 0.7, 7.31, 2.53, 8.61, -5.5, 1.59), chance=(1.54, 0.22, 1.08, -1.33))
 
 
 def chances(query: Query, candidates: Sequence[Candidate], weights: Weights) -> list[float]:
