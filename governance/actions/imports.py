@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
@@ -17,20 +16,20 @@ from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.actions.retirements import withdraw
 from governance.actions.reviews import reconfirm, turn_down
-from governance.errors import Conflict, Refusal
+from governance.errors import Conflict, Forbidden, Refusal
 from governance.models import Actor, Claim, Episode
 from governance.models.writing import writing
-from governance.queries.claims import CHUNK_SIZE, brief_claims, whole_claims
-from governance.queries.policy_effects import OPEN
+from governance.queries import imported
+from governance.queries.claims import CHUNK_SIZE
+from governance.queries.imported import Succession
 from governance.queries.situations import approvers_of, quorum_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
-from governance.rules.admission import marks_in
-from governance.rules.content import Proposal, claim_id
-from governance.rules.fields import Scope, not_in_future
+from governance.rules.articles import Article
+from governance.rules.fields import Scope
 from governance.rules.history import Action
 
-REDACTED = "This text was redacted, so it is not imported again."
+REDACTED = "This text was redacted, so it is not imported again. Take it out of the source too."
 GONE = "It is no longer in the imported source."
 
 
@@ -46,24 +45,18 @@ class Result(StrEnum):
 class Outcome(NamedTuple):
     key: str
     result: Result
-    # Why it was refused, or waits although an admin approved the import.
+    # Why it was refused, or why what is served is not what the source says.
     remark: str = ""
 
 
 @dataclass(frozen=True)
-class Article:
-    proposal: Proposal
-    last_reviewed: datetime | None
-    digest: str
-    marks: list[dict[str, Any]]
+class _Placed:
+    """An article, the claim that stands for it, and the claims that held its key before this batch."""
 
-    @classmethod
-    def screened(cls, proposal: Proposal, file: str, last_reviewed: datetime | None = None) -> "Article":
-        # The digest leaves out the file's name, so that moving a file revises nothing.
-        digest = claim_id(proposal, "")
-        proposal = proposal.model_copy(update={"provenance": proposal.provenance or f"Imported from {file}"})
-        proposal.refuse_secrets()
-        return cls(proposal, last_reviewed, digest, marks_in(proposal))
+    article: Article
+    claim: Claim
+    succession: Succession
+    draft: Draft | None
 
 
 @dataclass(frozen=True)
@@ -79,53 +72,46 @@ class Importer:
     def check(self) -> int:
         """Refuses an import that cannot start, and returns the space's id."""
         space_id = space_id_for(self.by, self.scope.space, "admin")
-        if self.approver:
-            self.approver.membership(self.scope.space, "admin")
+        if self.approver and not self.approver.holds("admin", space_id):
+            raise Forbidden(
+                f"{self.approver.name} is no admin of {self.scope.space}, so cannot approve an import."
+            )
+        if self.approver and self.by.id not in (None, self.approver.id):
+            raise Forbidden("You can approve an import only in your own name.")
         return space_id
 
     def add(self, articles: Sequence[Article]) -> list[Outcome]:
         """One transaction for a batch of articles with distinct keys. Outcomes come in the same order."""
         with self._changing() as (change, space_id):
-            lines = self._lines(change, space_id, [article.proposal.key for article in articles])
-            results: dict[str, Outcome] = {}
-            made: list[Draft] = []
-            waiting: list[tuple[Article, Claim]] = []
+            successions = self._successions(change, space_id, articles)
+            redacted = imported.redacted_among(space_id, articles)
+            results, placed = {}, []
             for article in articles:
-                key = article.proposal.key
                 try:
-                    not_in_future("last_reviewed", article.last_reviewed, change.now)
-                    claim = self._already_there(change, article, lines[key])
-                    if not claim:
-                        made.append(_draft(change, space_id, article, lines[key]))
-                        claim = made[-1].claim
+                    placed.append(_place(change, space_id, article, successions[article.key], redacted))
                 except Refusal as refusal:
-                    results[key] = Outcome(key, Result.REFUSED, refusal.detail)
-                    continue
-                is_new = claim.pk is None
-                remark = self._why_it_waits(article, lines[key]) if claim.pending else ""
-                results[key] = Outcome(key, Result.WAITING if is_new else Result.UNCHANGED, remark)
-                if claim.pending and not remark:
-                    waiting.append((article, claim))
-            for key in self._store(change, made, lines):
-                results[key] = Outcome(key, Result.REFUSED, REDACTED)
-            self._approve(change, [pair for pair in waiting if pair[1].pk], results)
-        return list(results.values())
+                    results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
+            _store(change, placed)
+            if self.approver:
+                with self._approving(change):
+                    _renew(change, placed)
+                    approved = _approve(change, [p for p in placed if p.claim.pending and not self._hold(p)])
+                results |= {outcome.key: outcome for outcome in approved}
+            results = {each.article.key: self._outcome(each) for each in placed} | results
+        return [results[article.key] for article in articles]
 
     def retire_missing(self, keys: Collection[str]) -> list[Outcome]:
         """Asks to retire the imported keys that are not among `keys`; an approver grants it."""
-        here = Q(space_id=self.check(), segment=self.scope.segment, author__kind=Actor.Kind.IMPORTER)
-        missing = [
-            pk for pk, key in Claim.objects.filter(here & OPEN).values_list("id", "key") if key not in keys
-        ]
+        missing = imported.lines_missing_from(keys, self.check(), self.scope.segment)
         results = {}
         for start in range(0, len(missing), CHUNK_SIZE):
             with self._changing() as (change, _):
-                claims = change.hold(brief_claims().filter(OPEN, id__in=missing[start : start + CHUNK_SIZE]))
+                claims = change.hold(imported.open_imports(missing[start : start + CHUNK_SIZE]))
                 # A reviewer who declined the request once is not asked again on every run.
                 claims = [claim for claim in claims if self.approver or not claim.left_source]
                 _mark_gone(change, claims)
                 if self.approver:
-                    with change.acting_as(self.approver):
+                    with self._approving(change):
                         turn_down(change, [claim for claim in claims if claim.live], Action.REVOKED, GONE)
             for claim in sorted(claims, key=lambda claim: claim.live):
                 results[claim.key] = Result.RETIREMENT_REQUESTED if claim.live else Result.RETIRED
@@ -143,88 +129,66 @@ class Importer:
                 yield change, space_id
             transaction.set_rollback(self.dry_run)
 
-    def _lines(self, change: Change, space_id: int, keys: list[str]) -> defaultdict[str, list[Claim]]:
-        """Each key's line of succession, oldest first."""
-        holders = Claim.objects.filter(space_id=space_id, segment=self.scope.segment, key__in=keys)
-        key_of = dict(holders.values_list("line", "key"))
-        lines = defaultdict(list)
-        for claim in change.hold(whole_claims().filter(line__in=key_of).order_by("id")):
-            lines[key_of[claim.line]].append(claim)
-        return lines
+    def _approving(self, change: Change) -> AbstractContextManager[None]:
+        """Whichever door the approver came through, the record says that it was in an import."""
+        assert self.approver
+        return change.acting_as(replace(self.approver, via="import"))
 
-    def _already_there(self, change: Change, article: Article, line: list[Claim]) -> Claim | None:
-        """The claim that stands for this very article, whatever people have done with it since."""
-        imported = [claim for claim in line if claim.import_digest]
-        live = next((claim for claim in line if claim.live), None)
-        if live and live.left_source:
-            _welcome_back(change, live)
-        if live and live.import_digest == article.digest:
-            _mark_gone(change, [claim for claim in imported if claim.pending])
-            self._renew(change, live, article.last_reviewed)
-            return live
-        if not imported or imported[-1].import_digest != article.digest:
-            return None
-        has_returned = any(claim.left_source for claim in line[line.index(imported[-1]) :])
-        return None if has_returned else imported[-1]
+    def _successions(
+        self, change: Change, space_id: int, articles: Sequence[Article]
+    ) -> dict[str, Succession]:
+        key_of = imported.keys_by_line(space_id, self.scope.segment, [article.key for article in articles])
+        successions: defaultdict[str, Succession] = defaultdict(Succession)
+        for claim in change.hold(imported.claims_of(key_of.keys())):
+            successions[key_of[claim.line]].claims.append(claim)
+        return successions
 
-    def _renew(self, change: Change, claim: Claim, reviewed_at: datetime | None) -> None:
-        if self.approver and reviewed_at and claim.last_reviewed and reviewed_at > claim.last_reviewed:
-            with change.acting_as(self.approver):
-                reconfirm(change, [claim], "Its file gives a newer review date.")
-            claim.last_reviewed = min(reviewed_at, change.now)
-
-    def _why_it_waits(self, article: Article, line: list[Claim]) -> str:
-        if any((claim.live or claim.pending) and not claim.import_digest for claim in line):
+    def _hold(self, placed: _Placed) -> str:
+        """Why no import may approve it, if there is a reason."""
+        article = placed.article
+        if placed.succession.holds_others_work:
             return "It would overwrite a correction or a claim that was not imported."
+        if article.needs_review:
+            return "Its file says needs_review."
         if article.marks and not self.include_flagged:
             return f"Screening found {', '.join(dict.fromkeys(mark['kind'] for mark in article.marks))}."
         return ""
 
-    def _store(self, change: Change, made: list[Draft], lines: dict[str, list[Claim]]) -> list[str]:
-        """Returns the keys left out: redaction blanked theirs, so only the id tells that they were here."""
-        digests = [each.claim.digest for each in made]
-        redacted = set(Claim.objects.filter(digest__in=digests).values_list("digest", flat=True))
-        fresh = [each for each in made if each.claim.digest not in redacted]
-        drafts.store(change, fresh)
-        for each in fresh:
-            version = change.spaces.book(each.claim.space_id).version
-            change.record(Action.PROPOSED, each.claim, policy_version=version, other=each.proposal.supersedes)
-        _mark_gone(
-            change, [c for each in fresh for c in lines[each.claim.key] if c.pending and c.import_digest]
+    def _outcome(self, placed: _Placed) -> Outcome:
+        claim, remark = placed.claim, ""
+        if claim.pending:
+            remark = self._hold(placed) or ("It needs another person's approval." if self.approver else "")
+        elif not claim.live:
+            remark = f"People have ruled on this text, and it stays {claim.state}."
+        return Outcome(placed.article.key, Result.WAITING if placed.draft else Result.UNCHANGED, remark)
+
+
+def _place(
+    change: Change, space_id: int, article: Article, succession: Succession, redacted: set[str]
+) -> _Placed:
+    article.check_date(change.now)
+    claim = succession.standing_for(article)
+    if article.key in redacted and not (claim and claim.live):
+        raise Conflict(REDACTED)
+    if claim:
+        return _Placed(article, claim, succession, None)
+    made = _draft(change, space_id, article, succession)
+    return _Placed(article, made.claim, succession, made)
+
+
+def _draft(change: Change, space_id: int, article: Article, succession: Succession) -> Draft:
+    def following(predecessor: Claim | None) -> Draft:
+        return drafts.draft(
+            change, space_id, article.proposal, change.named_actor, article.marks, predecessor
         )
-        return [each.claim.key for each in made if each.claim.digest in redacted]
 
-    def _approve(
-        self, change: Change, waiting: list[tuple[Article, Claim]], results: dict[str, Outcome]
-    ) -> None:
-        if not self.approver or not waiting:
-            return
-        approvers = approvers_of([claim for _, claim in waiting])
-        claims = [
-            claim
-            for _, claim in waiting
-            if self.approver.id not in approvers[claim.id]
-            or quorum_of(claim, approvers[claim.id], change.spaces).met
-        ]
-        with change.acting_as(self.approver):
-            outcomes.approve(change, claims)
-        for article, claim in waiting:
-            if claim.approved:
-                claim.last_reviewed = min(article.last_reviewed or change.now, change.now)
-                results[claim.key] = Outcome(claim.key, Result.APPROVED)
-            else:
-                results[claim.key] = results[claim.key]._replace(remark="It needs another person's approval.")
-
-
-def _draft(change: Change, space_id: int, article: Article, line: list[Claim]) -> Draft:
-    holder = next((claim for claim in line if claim.live), line[-1] if line else None)
-    known = {claim.digest: claim for claim in line}
-    made = drafts.draft(change, space_id, article.proposal, change.named_actor, article.marks, holder)
+    known = {claim.digest: claim for claim in succession.claims}
+    made = following(succession.holder)
     # This wording was tried on this predecessor before, so the new attempt follows that one.
     while earlier := known.get(made.claim.digest):
         if earlier.redacted:
             raise Conflict(REDACTED)
-        made = drafts.draft(change, space_id, article.proposal, change.named_actor, article.marks, earlier)
+        made = following(earlier)
     drafts.resolve_references(made, Q(), Episode.objects.all())
     drafts.resolve_people(made)
     made.claim.import_digest = article.digest
@@ -232,15 +196,58 @@ def _draft(change: Change, space_id: int, article: Article, line: list[Claim]) -
     return made
 
 
+def _store(change: Change, placed: list[_Placed]) -> None:
+    """Stores the new claims, and withdraws what the source said before or took back."""
+    made = [each.draft for each in placed if each.draft]
+    drafts.store(change, made)
+    for draft in made:
+        version = change.spaces.book(draft.claim.space_id).version
+        change.record(Action.PROPOSED, draft.claim, policy_version=version, other=draft.proposal.supersedes)
+    _mark_gone(change, [c for each in placed for c in each.succession.pending_imports if c is not each.claim])
+    for claim in (each.succession.live for each in placed):
+        if claim and claim.left_source:
+            if claim.retirement_requested:
+                change.record(Action.RETIREMENT_CANCELLED, claim)
+            claim.left_source = claim.retirement_requested = False
+            change.touch(claim)
+
+
+def _renew(change: Change, placed: list[_Placed]) -> None:
+    for each in placed:
+        claim, reviewed_at = each.claim, each.article.last_reviewed
+        is_vouched_for = claim.live and claim.import_digest and not each.article.needs_review
+        if (
+            is_vouched_for
+            and reviewed_at
+            and claim.last_reviewed
+            and claim.last_reviewed < reviewed_at <= change.now
+        ):
+            reconfirm(change, [claim], "Its file gives a newer review date.")
+            claim.last_reviewed = reviewed_at
+
+
+def _approve(change: Change, waiting: list[_Placed]) -> list[Outcome]:
+    """Returns the outcomes of those that reach their quorum."""
+    approvers = approvers_of([each.claim for each in waiting])
+    disputed = {
+        each.article.key for each in waiting if (live := each.succession.live) and live.contradictions
+    }
+    claims = [
+        claim
+        for claim in (each.claim for each in waiting)
+        if change.by.id not in approvers[claim.id] or quorum_of(claim, approvers[claim.id], change.spaces).met
+    ]
+    outcomes.approve(change, claims)
+    results = []
+    for each in (each for each in waiting if each.claim.approved):
+        each.claim.last_reviewed = min(each.article.last_reviewed or change.now, change.now)
+        remark = "This closed the objections to its earlier text." if each.article.key in disputed else ""
+        results.append(Outcome(each.article.key, Result.APPROVED, remark))
+    return results
+
+
 def _mark_gone(change: Change, claims: list[Claim]) -> None:
     for claim in claims:
         claim.left_source = True
         change.touch(claim)
     withdraw(change, claims, GONE)
-
-
-def _welcome_back(change: Change, claim: Claim) -> None:
-    if claim.retirement_requested:
-        change.record(Action.RETIREMENT_CANCELLED, claim)
-    claim.left_source = claim.retirement_requested = False
-    change.touch(claim)

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+# In a row's scope, such as */billing: that segment of whichever space it is imported to.
+ANY_SPACE = "*"
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """An article. `fields` holds its optional claim fields, in the API's types but not yet validated."""
+    """An article. `fields` holds its other values, in the API's types but not yet validated."""
 
     place: str
     file: str

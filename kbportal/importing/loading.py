@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from governance.actions.imports import Article, Importer, Result
-from governance.errors import Refusal
+from governance.actions.imports import Importer, Result
+from governance.errors import OutOfScope, Refusal
+from governance.rules.articles import Article
 from governance.rules.content import Proposal
-from kbportal.importing.items import Item, Problem, Row, Skipped
+from governance.rules.fields import SCOPE, Scope
+from kbportal.importing.items import ANY_SPACE, Item, Problem, Row, Skipped
 from retrieval import indexing
 from retrieval.waking import wake
 
@@ -84,14 +86,29 @@ def load(items: Iterable[Item], importer: Importer, *, sync: bool = False) -> It
 
 
 def _article(row: Row, importer: Importer) -> Article:
+    fields = dict(row.fields)
+    needs_review = bool(fields.pop("needs_review", False))
+    if "scope" in fields:
+        _check_scope(str(fields["scope"]), importer.scope)
     own = {"scope": str(importer.scope), "key": row.key, "title": row.title, "statement": row.text}
-    return Article.screened(Proposal.parse({**row.fields, **own}), row.file, row.last_reviewed)
+    return Article.screened(Proposal.parse({**fields, **own}), row.file, row.last_reviewed, needs_review)
+
+
+def _check_scope(own: str, target: Scope) -> None:
+    """A row may go into its own scope or a segment of it. Anywhere else, others would be served it."""
+    space, _, segment = own.partition("/")
+    if space in (ANY_SPACE, target.space) and segment in ("", target.segment):
+        return
+    meant = f"{target.space}/{segment}" if space == ANY_SPACE else own
+    advice = f"Import it into {meant}" if SCOPE.fullmatch(meant) else "Write it as space or space/segment"
+    raise OutOfScope.about("scope", f"Its own scope is not {target}. {advice}, or take its scope out.")
 
 
 def _added(batch: _Batch, importer: Importer) -> Iterator[Line]:
     if batch.articles:
         outcomes = importer.add(batch.articles)
-        wake(indexing.TASK)
+        if not importer.dry_run:
+            wake(indexing.TASK)
         for place, outcome in zip(batch.places, outcomes, strict=True):
             yield Line(place, outcome.result, outcome.remark)
 

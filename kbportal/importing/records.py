@@ -18,7 +18,7 @@ _OBJECTS = {"freshness": values.freshness_pairs, "lesson": values.as_pairs}
 
 # A dotted name is a part of an object. A table can give it a column of its own, such as "Freshness days".
 _READERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys(["id", "title", "session", "reviewer"], values.as_trimmed),
+    **dict.fromkeys(["id", "title", "scope", "session", "reviewer"], values.as_trimmed),
     **dict.fromkeys(["text", "subject", "future_use", "provenance", "limitations"], values.as_text),
     **dict.fromkeys(
         ["kind", "epistemic_status", "sensitivity", "audience", "freshness.mode"], values.as_choice
@@ -29,6 +29,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     **{f"lesson.{part}": values.as_text for part in _LESSON_PARTS.split()},
     "freshness.rationale": values.as_text,
     "freshness.days": values.as_days,
+    "needs_review": values.as_yes_or_no,
 }
 
 

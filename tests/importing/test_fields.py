@@ -15,7 +15,7 @@ def read_with(read):
 
 def test_every_claim_field_is_read_except_those_that_the_import_decides():
     unread = {field for field in Proposal.model_fields if field_named(field) != field}
-    assert unread == {"scope", "statement", "key", "supersedes"}
+    assert unread == {"statement", "key", "supersedes"}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
-from governance.actions.imports import Article, Importer
+from governance.actions.imports import Importer
 from governance.rules.access import OPERATOR
+from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from retrieval import indexing

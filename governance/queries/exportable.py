@@ -1,0 +1,58 @@
+"""The claims that an export takes, and those that it leaves behind."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+
+from governance.errors import Invalid
+from governance.models import Claim
+from governance.queries.claims import whole_claims
+from governance.queries.spaces import space_id_for
+from governance.queries.visibility import vouched_for
+from governance.rules.access import Caller
+from governance.rules.content import PRIVATE
+from governance.rules.fields import Scope
+
+# An import has another author, so nobody would be served these.
+AUTHORS_OWN = Q(audience__in=PRIVATE)
+RESTRICTED = Q(sensitivity="sensitive") | Q(audience="selected")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The live claims of exactly one scope or, with `public`, the doctrine in and under a scope or anywhere."""
+
+    by: Caller
+    scope: Scope | None
+    public: bool = False
+    include_sensitive: bool = False
+
+    def claims(self) -> QuerySet[Claim]:
+        rows = self._live()
+        if self.public:
+            return rows.filter(audience="public", approved=True)
+        assert self.scope
+        rows = rows.filter(~AUTHORS_OWN, segment=self.scope.segment)
+        return rows if self.include_sensitive else rows.exclude(RESTRICTED)
+
+    def left_out(self) -> dict[str, int]:
+        """How many live claims are not taken, for each reason that applies."""
+        if self.public or not self.scope:
+            return {}
+        here = Q(segment=self.scope.segment)
+        reasons = {"in_segments": ~here, "private": here & AUTHORS_OWN}
+        if not self.include_sensitive:
+            reasons["sensitive"] = here & ~AUTHORS_OWN & RESTRICTED
+        counts = self._live().aggregate(
+            **{name: Count("id", filter=which) for name, which in reasons.items()}
+        )
+        return {name: count for name, count in counts.items() if count}
+
+    def _live(self) -> QuerySet[Claim]:
+        rows = whole_claims().filter(vouched_for(), live=True)
+        if self.scope:
+            rows = rows.filter(space_id=space_id_for(self.by, self.scope.space, "reviewer"))
+            return rows.filter(segment=self.scope.segment) if self.scope.segment else rows
+        if not self.public:
+            raise Invalid("Name a scope to export, or ask for the public doctrine.")
+        return rows
