@@ -41,11 +41,11 @@ WHOLE_SCOPE_REACHES = (Reach.SCOPE_PROVISIONALLY, Reach.SCOPE, Reach.CUSTOMERS)
 class Task(Input):
     scope: ScopeName
     task: FilledText = Field(description="What you are about to do, in a sentence or a few words")
-    topics: Topics = []
+    topics: Topics = Field([], description="Claims with these topics are included")
     refs: Refs = Field([], description="URIs of the artifacts you are working on")
     limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 12
     max_chars: Annotated[int, Field(ge=1, le=1_000_000, description="Bounds the text of all items")] = 12_000
-    session: Identifier = ""
+    session: Identifier = Field("", description="Also use your claims that are private to this session")
     shared: bool = Field(False, description="Also use what other spaces share")
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from django.db.models import Q
 from django.utils import timezone
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from governance.actions.upkeep import mark_withheld
 from governance.queries.prepared import Slot
@@ -33,13 +33,13 @@ class Message(Input):
     model_config = ConfigDict(extra="ignore")
 
     subject: Text = ""
-    body: Text = ""
+    body: Text = Field("", description="What the customer wrote")
 
 
 class RoutedRequest(Message):
     """The message is `body`, at the top or inside `message` or `payload`. Other keys are ignored."""
 
-    label: Text = ""
+    label: Text = Field("", description="The request's category, if it has one")
     message: Message | None = None
     payload: Message | None = None
 

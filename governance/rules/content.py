@@ -68,27 +68,43 @@ CHECKED_IF_OMITTED = Field(validate_default=True)
 class Proposal(Input):
     scope: ScopeName
     statement: Statement = Field(description="A one-line fact or a whole Markdown article")
-    kind: Kind = "semantic"
+    kind: Kind = Field("semantic", description="A fact, a way of doing something, or a relation")
     title: Text = ""
     key: Identifier = Field("", description="A stable outside id, which successors inherit")
-    topics: Topics = []
+    topics: Topics = Field([], description="Short tags, which may nest: billing/refunds")
     subject: Text = Field("", description="The bounded thing it is about")
     future_use: Text = Field("", description="When someone would need it")
     refs: Refs = Field([], description="URIs of the artifacts it rests on")
     episodes: EpisodeIds = Field([], description="Ids of the episodes it rests on")
     provenance: Text = Field("", description="Where it comes from, in words")
-    epistemic_status: EpistemicStatus | None = None
+    epistemic_status: EpistemicStatus | None = Field(None, description="How you know it")
     limitations: Text = Field("", description="Where it does not hold")
-    sensitivity: Sensitivity = "normal"
-    audience: Audience = "scope"
-    session: Annotated[Identifier, CHECKED_IF_OMITTED] = ""
-    shared_with: Annotated[Names, CHECKED_IF_OMITTED] = []
-    lesson: Annotated[Lesson | None, CHECKED_IF_OMITTED] = None
-    freshness: Freshness = Freshness()
-    observed_at: Moment | None = Field(None, description="When it was last seen true")
-    related: ClaimIds = []
-    conflicts_with: ClaimIds = []
-    depends_on: ClaimIds = []
+    sensitivity: Sensitivity = Field(
+        "normal", description="A sensitive claim needs review and is never quoted to customers"
+    )
+    audience: Audience = Field(
+        "scope",
+        description="Who is served it. agent is you alone; owner and public reach other spaces",
+    )
+    session: Annotated[Identifier, CHECKED_IF_OMITTED] = Field(
+        "", description="Only with the audience session"
+    )
+    shared_with: Annotated[Names, CHECKED_IF_OMITTED] = Field(
+        [], description="Names; only with the audience selected"
+    )
+    lesson: Annotated[Lesson | None, CHECKED_IF_OMITTED] = Field(
+        None, description="Needed with the audience public"
+    )
+    freshness: Freshness = Field(
+        Freshness(),
+        description="How it ages: time needs days, event needs refs, not_applicable needs a rationale",
+    )
+    observed_at: Moment | None = Field(None, description="When it was last seen true, in RFC 3339")
+    related: ClaimIds = Field([], description="Ids of claims on the same matter")
+    conflicts_with: ClaimIds = Field(
+        [], description="Ids of claims that it contradicts; this opens a dispute"
+    )
+    depends_on: ClaimIds = Field([], description="Ids of its premises; it turns suspect if one falls")
     reviewer: Name | None = Field(None, description="A person whose review is requested")
     supersedes: ClaimId | None = Field(None, description="The claim that this one revises")
 

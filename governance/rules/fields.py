@@ -111,7 +111,11 @@ Statement = Annotated[str, _storable(MAX_STATEMENT_BYTES), AfterValidator(_fille
 # Keys and sessions are looked up by index, and PostgreSQL bounds the size of an index entry.
 Identifier = Annotated[str, _storable(KIB)]
 Name = Annotated[str, _matching(NAME, "Use up to 64 letters, digits and . _ - @ +")]
-ScopeName = Annotated[str, _matching(SCOPE.pattern, SCOPE_HELP), Field(examples=["support/billing"])]
+ScopeName = Annotated[
+    str,
+    _matching(SCOPE.pattern, SCOPE_HELP),
+    Field(description="space or space/segment", examples=["support"]),
+]
 ClaimId = Annotated[str, _matching("[0-9a-f]{64}", "A claim id is 64 hexadecimal digits")]
 Topic = Annotated[Identifier, AfterValidator(_topic)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]

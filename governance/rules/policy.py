@@ -40,17 +40,23 @@ SETTINGS = tuple(field.name for field in fields(Policy))
 class PolicyPatch(Strict):
     """A field left out is kept; a null restores the inherited value."""
 
-    mode: Mode | None = None
-    required_approvals: Annotated[int, Field(ge=1, le=20)] | None = None
-    self_approval: bool | None = None
+    mode: Mode | None = Field(None, description="In auto mode a harmless proposal is live at once")
+    required_approvals: Annotated[int, Field(ge=1, le=20)] | None = Field(
+        None, description="How many people must approve"
+    )
+    self_approval: bool | None = Field(None, description="Lets an author approve while nobody else can")
     protected_topics: Annotated[list[ProtectedTopic], Field(max_length=MAX_PROTECTED_TOPICS)] | None = None
     required_fields: Annotated[list[RequiredField], Field(max_length=len(REQUIRABLE))] | None = None
-    low_stakes: bool | None = None
-    staleness_days: Days | None = None
+    low_stakes: bool | None = Field(None, description="Auto mode also admits inferred and estimated claims")
+    staleness_days: Days | None = Field(None, description="When a claim with no rule of its own goes stale")
     max_pending_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     max_objections_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
-    k: Annotated[int, Field(ge=1, le=MAX_K)] | None = None
-    min_score: Annotated[float, Field(ge=0, le=1)] | None = None
+    k: Annotated[int, Field(ge=1, le=MAX_K)] | None = Field(
+        None, description="How many articles the resolver weighs"
+    )
+    min_score: Annotated[float, Field(ge=0, le=1)] | None = Field(
+        None, description="The least score that the resolver serves"
+    )
 
     @field_validator(
         "protected_topics", mode="before", json_schema_input_type=list[str | ProtectedTopic] | None

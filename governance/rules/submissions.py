@@ -26,15 +26,15 @@ Position = Literal["corroborate", "contradict", "withdraw"]
 class Observation(Input):
     scope: ScopeName
     kind: EpisodeKind
-    content: FilledText
-    refs: Refs = []
+    content: FilledText = Field(description="What happened, in words")
+    refs: Refs = Field([], description="URIs of the artifacts involved")
 
 
 class Stance(Input):
     verdict: Position
     basis: FilledText = Field(description="What you saw, in words")
-    refs: Refs = []
-    episodes: EpisodeIds = []
+    refs: Refs = Field([], description="URIs of your evidence")
+    episodes: EpisodeIds = Field([], description="Ids of episodes that are your evidence")
     method: Text = Field("", description="How you checked")
     rival: ClaimId | None = Field(None, description="With contradict: the claim that is right instead")
 
@@ -47,7 +47,7 @@ class Stance(Input):
 
 class Review(Input):
     verdict: Verdict
-    basis: Text = ""
+    basis: Text = Field("", description="Why; needed with every verdict but approve")
     until: Moment | None = Field(None, description="With defer: when it returns; a week by default")
 
     def check_complete(self) -> None:
@@ -68,9 +68,9 @@ class Comment(Input):
 
 class ChangeReport(Input):
     scope: ScopeName
-    uri: FilledText | None = None
+    uri: FilledText | None = Field(None, description="Exactly as claims write it in refs")
     uris: Refs = []
-    changed_at: Moment | None = None
+    changed_at: Moment | None = Field(None, description="In RFC 3339; now by default")
 
     @model_validator(mode="after")
     def _names_an_artifact(self) -> Self:

@@ -8,16 +8,15 @@ from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.params.models import BodyModel
 from ninja.parser import Parser
-from pydantic import TypeAdapter
 
 from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, Unavailable, refusal_from
-from kbportal.api import answers, claims, evidence, membership
-from kbportal.api.problems import NO_TOKEN, PROBLEM_JSON, STATUS_OF, TOO_LARGE, Problem, problem_response
+from kbportal.api import answers, claims, description, evidence, membership
+from kbportal.api.problems import NO_TOKEN, TOO_LARGE, problem_response
 from kbportal.api.requests import TokenAuth
 
 log = logging.getLogger(__name__)
@@ -39,17 +38,18 @@ class Api(NinjaAPI):
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
         schema = super().get_openapi_schema(**options)
-        schema["components"]["schemas"]["Problem"] = TypeAdapter(Problem).json_schema()
-        content = {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-        for operation in (operation for path in schema["paths"].values() for operation in path.values()):
-            for status in set(STATUS_OF.values()):
-                codes = " or ".join(kind.code for kind, own in STATUS_OF.items() if own == status)
-                operation["responses"][status] = {"description": codes, "content": content}
+        description.complete(schema)
         return schema
 
 
 api = Api(
-    title="kbportal", version="1", auth=TokenAuth(), parser=JsonParser(), urls_namespace="api", docs_url=None
+    title="kbportal",
+    version="1",
+    auth=TokenAuth(),
+    parser=JsonParser(),
+    urls_namespace="api",
+    description=description.INTRODUCTION,
+    docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 api.add_router("/claims", claims.router)
 for router in (answers.router, evidence.router, membership.router):

@@ -61,11 +61,13 @@ def browse_claims(
 
 @router.get("/{id}", response=replies.ClaimReply)
 def read_claim(request: Request, id: str) -> HttpResponse:
+    """One claim in full, with its current state."""
     return json_response(present.claim(request.auth, get_claim(request.auth, id)))
 
 
 @router.get("/{id}/history", response=replies.EventPage)
 def read_history(request: Request, id: str, paging: Query[Paging]) -> HttpResponse:
+    """All that happened to a claim, oldest first: who, when, why and through which interface."""
     page = page_of(history_of(request.auth, get_claim(request.auth, id)), paging.position, paging.limit)
     return json_response(
         replies.EventPage(items=present.events(request.auth, page.items), next=present.cursor(page.next))
@@ -94,7 +96,7 @@ def comment(request: Request, id: str, body: Comment) -> HttpResponse:
 
 @router.post("/{id}/reviews", response=replies.ClaimReply)
 def review(request: Request, id: str, body: Review) -> HttpResponse:
-    """For people with the role reviewer or admin."""
+    """For people with the role reviewer or admin. Nobody approves their own claim."""
     return _changed(request, reviews.review(id, body, by=request.auth))
 
 

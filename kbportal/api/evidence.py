@@ -22,6 +22,7 @@ def observe(request: Request, body: Observation) -> HttpResponse:
 
 @router.get("/episodes", response=replies.EpisodePage)
 def browse_episodes(request: Request, scope: Query[ScopeName], paging: Query[Paging]) -> HttpResponse:
+    """Your own episodes; for reviewers and consolidators, everyone's."""
     page = list_episodes(request.auth, Scope.parse(scope), paging.position, paging.limit)
     items = [present.episode(row) for row in page.items]
     return json_response(replies.EpisodePage(items=items, next=present.cursor(page.next)))
@@ -29,12 +30,13 @@ def browse_episodes(request: Request, scope: Query[ScopeName], paging: Query[Pag
 
 @router.get("/episodes/{id}", response=replies.EpisodeReply)
 def read_episode(request: Request, id: str) -> HttpResponse:
+    """For its observer, the space's reviewers, and agents that may read episodes."""
     return json_response(present.episode(get_episode(request.auth, id)))
 
 
 @router.post("/episodes/{id}/redaction", response=replies.EpisodeReply)
 def redact_episode(request: Request, id: str, body: Reason) -> HttpResponse:
-    """For admins."""
+    """For admins. Blanks the episode's text for good."""
     return json_response(present.episode(redactions.redact_episode(id, body, by=request.auth)))
 
 

@@ -16,6 +16,7 @@ router = Router(tags=["membership"])
 
 @router.get("/me", response=replies.MeReply)
 def read_me(request: Request) -> HttpResponse:
+    """Whose token this is, with their role in each space and its segments."""
     return json_response(present.me(request.auth))
 
 
@@ -29,6 +30,7 @@ def read_inbox(request: Request, paging: Query[Paging]) -> HttpResponse:
 
 @router.get("/policy", response=replies.PolicyReply)
 def read_policy(request: Request, scope: Query[ScopeName]) -> HttpResponse:
+    """The policy in effect in a scope, with what it inherits."""
     return json_response(present.policy(request.auth, Scope.parse(scope)))
 
 
