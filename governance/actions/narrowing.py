@@ -9,6 +9,7 @@ from governance.models import Claim
 from governance.models.writing import writing
 from governance.queries.claims import get_claim
 from governance.rules.access import Caller
+from governance.rules.fields import Scope
 from governance.rules.submissions import Correction, Review
 
 
@@ -17,7 +18,9 @@ def narrow(scopes: Mapping[str, str], reason: str, *, by: Caller) -> list[Claim]
     with writing():
         claims = [get_claim(by, digest) for digest in scopes]
         moving = [claim for claim in claims if claim.scope != scopes[claim.digest]]
-        if not moving or len(set(scopes.values())) < len(scopes):
+        # A space-wide claim is served in every segment, so it would still meet its rival.
+        segments = {Scope.parse(scope).segment for scope in scopes.values()} - {""}
+        if not moving or len(segments) < len(scopes):
             raise Invalid("Give each side a segment of its own, so that they no longer meet.")
         successors = []
         for claim in moving:

@@ -39,6 +39,7 @@ class Position(NamedTuple):
     endorsement: Endorsement
     weight: float
     rival: Claim | None
+    rival_dossier: "Dossier | None"
     refs: list[str]
     episodes: list[Episode]
 
@@ -160,6 +161,7 @@ class Dossier:
                 e,
                 weights.get(e.actor_id, 0) if e.actor_id else 1,
                 rivals.get(e.rival_id),
+                self.about(rivals[e.rival_id]) if e.rival_id in rivals else None,
                 list(dict.fromkeys(ref for one in sources[e.id] for ref in one.refs)),
                 list({episodes[u]: None for one in sources[e.id] for u in one.episodes if u in episodes}),
             )

@@ -13,6 +13,7 @@ let pressed = null;
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.isComposing || document.querySelector("dialog[open]")) return;
+  if (document.querySelector(".dialog:popover-open") && !["?", "Enter"].includes(key)) return;
   if (key === "Escape") return escape(target);
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return event.repeat || send(target);
   if (event.ctrlKey || event.metaKey || event.altKey) return;

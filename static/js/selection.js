@@ -19,6 +19,11 @@ document.addEventListener("click", ({ target, shiftKey }) => {
   describe(form);
 });
 
+// htmx would send the form that the browser itself leaves alone.
+document.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod === "dialog") event.stopPropagation();
+}, true);
+
 document.addEventListener("change", ({ target }) => {
   if (target.name === "everything") describe(target.form);
 });
@@ -31,7 +36,8 @@ function describe(form) {
   const master = [...form.elements].find((box) => box.matches("[data-select-all]"));
   master.checked = ticked > 0 && ticked === all.length;
   master.indeterminate = ticked > 0 && ticked < all.length;
-  form.querySelector("[data-selected]").textContent = everything?.checked ? everything.dataset.total : ticked;
+  const label = form.querySelector("[data-selected]");
+  if (label) label.textContent = everything?.checked ? everything.dataset.total : ticked;
 }
 
 document.addEventListener("htmx:afterSettle", describeAll);

@@ -1,0 +1,28 @@
+"""Reading pages and posting their forms without a browser."""
+
+import html
+import re
+
+SCRIPTED = {"HX-Request": "true"}
+
+
+def words(response):
+    """What a page says, less the values in its forms."""
+    markup = re.sub(r"(?s)<(textarea|template)\b.*?</\1>|<[^>]*>", "", response.text)
+    return " ".join(html.unescape(markup).split())
+
+
+def rows(response):
+    return [html.unescape(row) for row in re.findall(r'class="row-link[^>]*>([^<]*)', response.text)]
+
+
+def offered(response):
+    return set(re.findall(r'name="do" value="(\w+)"', response.text))
+
+
+def url_of(claim):
+    return f"/claims/{claim['id']}"
+
+
+def act(person, claim, do, **fields):
+    return person.browser().post(url_of(claim), {"do": do, "claim": claim["id"], **fields}, follow=True)
