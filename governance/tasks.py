@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.db import connection
 
-from governance.actions import upkeep
+from governance.actions import reports, upkeep
 from governance.models import Space
 
 
@@ -23,3 +23,13 @@ def refresh_statistics() -> None:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")
+
+
+@shared_task
+def record_figures() -> None:
+    reports.record_figures()
+
+
+@shared_task
+def check_histories() -> None:
+    reports.check_histories()

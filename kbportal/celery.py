@@ -10,12 +10,19 @@ SECONDS_BETWEEN = {
     "retrieval.tasks.audit_index": MINUTE,
     "retrieval.tasks.forget_old_batches": HOUR,
     "kbportal.mail.tasks.send_mail": 5,
+    "kbportal.importing.uploads.run_owed": 5,
+    "kbportal.importing.uploads.forget_old": HOUR,
+    "governance.tasks.record_figures": MINUTE,
+    "governance.tasks.check_histories": MINUTE,
     "governance.tasks.sweep_staleness": MINUTE,
     "governance.tasks.refresh_statistics": 10 * MINUTE,
     "governance.tasks.recompute_staleness": DAY,
 }
 
-app = Celery("kbportal", include=["governance.tasks", "retrieval.tasks", "kbportal.mail.tasks"])
+app = Celery(
+    "kbportal",
+    include=["governance.tasks", "retrieval.tasks", "kbportal.importing.uploads", "kbportal.mail.tasks"],
+)
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_transport_options=(

@@ -38,7 +38,7 @@ def count(space_id: int, now: datetime) -> dict[str, Any]:
     groups = claims.values_list("author_id", "settled_state", "approved", "judged").annotate(Count("id"))
     for author, state, approved, judged, size in groups:
         by_state[state] += size
-        if approved or judged:
+        if approved or (judged and state == State.REJECTED):
             by_author[author]["approved" if approved else "rejected"] += size
         elif state in (State.PROPOSED, State.DEFERRED, *LIVE_STATES):
             by_author[author]["provisional" if state in LIVE_STATES else "waiting"] += size

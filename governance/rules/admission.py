@@ -9,6 +9,7 @@ from governance.errors import Invalid
 from governance.rules.content import BEYOND_SPACE, PRIVATE, Proposal
 from governance.rules.policy import Policy
 from governance.rules.screening import find_marks
+from governance.rules.topics import touched
 
 
 class Cause(StrEnum):
@@ -82,6 +83,12 @@ def reasons_to_queue(proposal: Proposal, known: Circumstances, policy: Policy) -
         "Its scope is in review mode, where people approve every claim.",
     )
     return reasons
+
+
+def foresee(proposal: Proposal, policy: Policy) -> list[QueueReason]:
+    """The reasons that follow from a proposal alone, before it is compared with what is stored."""
+    known = Circumstances(touched(proposal, policy.protected_topics), marks_in(proposal))
+    return reasons_to_queue(proposal, known, policy)
 
 
 def marks_in(proposal: Proposal) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 import io
 import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import IO
 
@@ -33,6 +33,11 @@ def read_path(path: Path) -> Iterator[Item]:
 def read_upload(name: str, content: bytes) -> Iterator[Item]:
     # Some browsers send the whole path, with either kind of slash.
     return _once_each(_read_stream(_shown(PureWindowsPath(name).name), io.BytesIO(content)))
+
+
+def read_uploads(files: Iterable[tuple[str, bytes]]) -> Iterator[Item]:
+    """Several files as one source."""
+    return _once_each(item for name, content in files for item in read_upload(name, content))
 
 
 def _once_each(items: Iterator[Item]) -> Iterator[Item]:

@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from kbportal.pages import claim, disputes, entrance, queue, stale, today
 
@@ -14,4 +14,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("s/<space>/queue", queue.queue, name="queue"),
     path("s/<space>/disputes", disputes.disputes, name="disputes"),
     path("s/<space>/stale", stale.stale, name="stale"),
+    path("", include("kbportal.pages.manage.urls")),
 ]

@@ -1,6 +1,6 @@
 """The one helper that fetches the caller and authorises it, and what it hands to a view."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
@@ -76,13 +76,14 @@ def page(role: Role = "reader") -> Callable[[View], View]:
 
 
 @contextmanager
-def refusals_on(form: forms.Form) -> Iterator[None]:
+def refusals_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
     """Shows a refusal beside the fields that it names, or else above the form."""
     try:
         yield
     except Refusal as refusal:
         for path, errors in refusal.errors.items():
             name = path.partition(".")[0]
+            name = (renamed or {}).get(name, name)
             for error in errors:
                 form.add_error(*((name, error) if name in form.fields else (None, f"{path}: {error}")))
         if not refusal.errors:

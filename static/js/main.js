@@ -8,3 +8,4 @@ import "./drafts.js";
 import "./held.js";
 import "./selection.js";
 import "./counts.js";
+import "./results.js";

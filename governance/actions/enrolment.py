@@ -1,0 +1,53 @@
+"""Bringing someone into a space together with their way in, and how a person is reached."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from governance.actions import links, members, tokens
+from governance.actions.change import changing
+from governance.errors import Conflict, Invalid
+from governance.models import Actor, Grant
+from governance.models.writing import writing
+from governance.queries.members import administers_wholly, spaces_of
+from governance.queries.spaces import space_id_for
+from governance.rules.access import Caller
+from governance.rules.history import Action
+
+MAX_ADDRESS_LENGTH = 254
+
+
+def invite(member: members.Member, *, by: Caller) -> str | None:
+    """Returns the secret of a link that sets a password; None for a person who has their own way in."""
+    with writing():
+        person = _add(member, by)
+        if person.has_usable_password() or not person.is_active or not administers_wholly(by, person):
+            return None
+        return links.link_for(person.name, by=by)
+
+
+def add_agent(member: members.Member, *, by: Caller) -> str:
+    """Returns its first token."""
+    with writing():
+        return tokens.issue_token(_add(member, by).name, "First token", by=by)
+
+
+def _add(member: members.Member, by: Caller) -> Actor:
+    """Granting again would quietly change the role of someone who is here already."""
+    space_id = space_id_for(by, member.space, "admin")
+    if Grant.objects.filter(space_id=space_id, actor__name=member.name, removed=False).exists():
+        raise Conflict.about("name", f"{member.name} belongs to {member.space} already")
+    return members.grant(member, by=by)
+
+
+def set_contact(email: str, wants_mail: bool, *, by: Caller) -> None:
+    """A person's own address; blank for none."""
+    try:
+        if email:
+            validate_email(email if len(email) <= MAX_ADDRESS_LENGTH else "")
+    except ValidationError:
+        raise Invalid.about("email", "Write an address such as mina@example.com") from None
+    with changing(by) as change:
+        person = Actor.objects.filter(name=by.name)
+        if person.exclude(email=email, wants_mail=wants_mail).update(email=email, wants_mail=wants_mail):
+            for space_id in spaces_of(change.named_actor):
+                change.record(Action.CONTACT_CHANGED, space_id)

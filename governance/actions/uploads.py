@@ -1,0 +1,113 @@
+"""An uploaded import's life: owed, leased to one worker, reported on, and erased."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from governance.actions.redactions import flush_deleted_text
+from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
+from governance.models import Upload, UploadFile, UploadLine
+from governance.models.writing import writing
+from governance.rules.access import Caller
+from governance.rules.fields import KIB, Input, Scope, ScopeName
+from governance.rules.screening import find_secret
+
+MAX_MIB = 32
+MAX_BYTES = MAX_MIB * KIB * KIB
+TOO_LARGE = f"An upload holds at most {MAX_MIB} MiB. Split it, or use the command kbportal import."
+MAX_WAITING = 5
+LEASE = timedelta(minutes=1)
+KEPT_FOR = timedelta(days=7)
+
+
+class Options(Input):
+    scope: ScopeName
+    approve: bool = False
+    include_flagged: bool = False
+    sync: bool = False
+    dry_run: bool = False
+
+
+def submit(files: Sequence[tuple[str, bytes]], options: Options, *, by: Caller) -> Upload:
+    scope = Scope.parse(options.scope)
+    space_id = by.membership(scope.space, "admin").space_id
+    options.refuse_secrets()
+    if not files:
+        raise Invalid.about("files", "Choose a file")
+    if sum(len(content) for _, content in files) > MAX_BYTES:
+        raise TooLarge.about("files", TOO_LARGE)
+    if any(find_secret(name) for name, _ in files):
+        raise SecretDetected.about("files", "A file's name holds a credential. Nothing was stored")
+    with writing():
+        if Upload.objects.filter(space_id=space_id, finished_at=None).count() >= MAX_WAITING:
+            raise RateLimited(f"{MAX_WAITING} imports are waiting already. Try again when one has finished.")
+        upload = Upload.objects.create(
+            space_id=space_id,
+            segment=scope.segment,
+            uploader_id=by.id or 0,
+            name=files[0][0] if len(files) == 1 else f"{len(files)} files",
+            created_at=timezone.now(),
+            **options.model_dump(exclude={"scope"}),
+        )
+        UploadFile.objects.bulk_create(UploadFile(upload=upload, name=n, content=c) for n, c in files)
+    return upload
+
+
+def take_next() -> Upload | None:
+    """Leases the oldest upload that is owed. A space's uploads run one at a time, in order."""
+    owed = Upload.objects.filter(finished_at=None)
+    if not owed.exists():
+        return None
+    with writing():
+        now = timezone.now()
+        upload = (
+            owed.exclude(space__in=owed.filter(leased_until__gt=now).values("space")).order_by("id").first()
+        )
+        if not upload:
+            return None
+        upload.lines.all().delete()
+        owed.filter(id=upload.id).update(leased_until=now + LEASE, attempts=F("attempts") + 1, counts={})
+        return owed.select_related("space", "uploader").get(id=upload.id)
+
+
+def report(upload: Upload, lines: Sequence[tuple[str, str, str]] = ()) -> None:
+    """Stores lines of place, result and remark, and renews the lease."""
+    upload.counts = Counter(upload.counts) + Counter(str(result) for _, result, _ in lines)
+    rows = [
+        UploadLine(upload=upload, place=place, result=result, remark=_screened(remark))
+        for place, result, remark in lines
+    ]
+    with writing():
+        _update(upload, counts=upload.counts, total=upload.total, leased_until=timezone.now() + LEASE)
+        UploadLine.objects.bulk_create(rows)
+
+
+def hand_back(upload: Upload) -> None:
+    """For a worker that stops in good order, which is no fault of the upload."""
+    with writing():
+        _update(upload, leased_until=None, attempts=upload.attempts - 1)
+
+
+def finish(upload: Upload, failure: str = "") -> None:
+    with writing():
+        _update(upload, finished_at=timezone.now(), leased_until=None, failure=failure)
+        upload.files.all().delete()
+    flush_deleted_text()
+
+
+def forget_old() -> None:
+    with writing():
+        Upload.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()
+
+
+def _update(upload: Upload, **values: object) -> None:
+    if not Upload.objects.filter(id=upload.id, attempts=upload.attempts, finished_at=None).update(**values):
+        raise Conflict("Another worker has taken this import over.")
+
+
+def _screened(remark: str) -> str:
+    """A remark may name a column or a field, which nothing has screened."""
+    return "The cause cannot be shown, as it would quote a credential." if find_secret(remark) else remark

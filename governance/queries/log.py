@@ -1,0 +1,65 @@
+"""A space's whole event log, for its reviewers. It is paged by event number, newest first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+
+from django.db.models import Q, QuerySet
+
+from governance.models import Actor, Event, Grant, HistoryCheck
+from governance.queries.claims import CHUNK_SIZE, PAGE_SIZE, Page
+from governance.queries.history import events
+from governance.rules.access import Caller
+
+MAX_CHOICES = 200
+
+
+@dataclass(frozen=True)
+class Filters:
+    action: str = ""
+    actor: str = ""
+    since: date | None = None
+    until: date | None = None
+
+
+def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Event]:
+    log = Event.objects.filter(space_id=caller.membership(space, "reviewer").space_id)
+    rows = log.filter(action=filters.action) if filters.action else log
+    if filters.actor:
+        rows = rows.filter(actor_id=Actor.objects.filter(name=filters.actor).values("id")[:1])
+    # Days become event numbers, which every index of the log is ordered by.
+    if filters.since:
+        first = log.filter(at__gte=datetime.combine(filters.since, time.min, UTC)).order_by("at", "number")
+        rows = rows.filter(number__gte=first.values("number")[:1])
+    if filters.until:
+        last = log.filter(at__lte=datetime.combine(filters.until, time.max, UTC)).order_by("-at", "-number")
+        rows = rows.filter(number__lte=last.values("number")[:1])
+    return rows
+
+
+def page(rows: QuerySet[Event], before: int | None, limit: int = PAGE_SIZE) -> Page[Event]:
+    earlier = rows.filter(number__lt=before) if before else rows
+    ids = earlier.order_by("-number").values("id")[: limit + 1]
+    found = list(events().filter(id__in=ids).order_by("-number"))
+    return Page(found[:limit], found[limit - 1].number if len(found) > limit else None)
+
+
+def every(rows: QuerySet[Event]) -> Iterator[list[Event]]:
+    """A chunk at a time, with no cursor left open while a slow client reads."""
+    found = page(rows, None, CHUNK_SIZE)
+    yield found.items
+    while found.next:
+        found = page(rows, found.next, CHUNK_SIZE)
+        yield found.items
+
+
+def actors(caller: Caller, space: str) -> list[str]:
+    members = Grant.objects.filter(space_id=caller.membership(space, "reviewer").space_id).values("actor_id")
+    rows = Actor.objects.filter(Q(id__in=members) | Q(name=f"import:{space}"))
+    return list(rows.order_by("name").values_list("name", flat=True)[:MAX_CHOICES])
+
+
+def last_check(caller: Caller, space: str) -> HistoryCheck:
+    """A space that was never checked is owed one."""
+    space_id = caller.membership(space, "reviewer").space_id
+    return HistoryCheck.objects.filter(space_id=space_id).first() or HistoryCheck(space_id=space_id)

@@ -1,0 +1,1 @@
+"""The screens for exploring and governing a space."""

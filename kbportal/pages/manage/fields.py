@@ -1,0 +1,34 @@
+"""Form fields that several screens share."""
+
+from typing import Any
+
+from django import forms
+
+from governance.errors import Invalid
+from governance.rules.fields import Scope
+from kbportal.pages.visits import Visit
+
+
+def segment_field(help_text: str = "Blank for the whole space.") -> forms.CharField:
+    return forms.CharField(label="Segment", required=False, help_text=help_text)
+
+
+def text_field(label: str, rows: int, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, widget=forms.Textarea({"rows": rows}), **options)
+
+
+def scope_in(visit: Visit, segment: str) -> Scope:
+    try:
+        return Scope.parse(str(Scope(visit.space.space, segment.strip())))
+    except Invalid:
+        raise Invalid.about("segment", "Use letters, digits and . _ - : @ +, with no spaces") from None
+
+
+def listed(text: str) -> list[str]:
+    """What was typed with commas or on separate lines."""
+    return [part.strip() for line in text.splitlines() for part in line.split(",") if part.strip()]
+
+
+def sent_for(visit: Visit, act: str) -> Any:
+    """The posted data if this is the form that was sent, of the several on a page."""
+    return visit.posted if visit.posted and visit.posted.get("do") == act else None

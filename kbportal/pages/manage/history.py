@@ -1,0 +1,107 @@
+"""The event log, on the page and as CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpResponse, StreamingHttpResponse
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from governance.actions.reports import ask_for_history_check
+from governance.errors import Invalid
+from governance.models import Event
+from governance.queries import log
+from governance.rules.history import Action
+from governance.tasks import check_histories
+from kbportal.pages.manage import lists
+from kbportal.pages.visits import Visit, page
+from retrieval.waking import wake
+
+COLUMNS = ("number", "at", "actor", "via", "action", "subject", "claim", "headline", "basis", "data", "seal")
+FORMULA = re.compile(r"[\t\r\n]|\s*[=+@＝＋－＠-]")
+ACTIONS = {action: action.replace("_", " ").capitalize() for action in sorted(Action)} | {
+    Action.CONTRADICTED: "Objected",
+    Action.SUPERSEDED: "Replaced",
+    Action.REQUEUED: "Sent back to review",
+}
+
+
+class FilterForm(forms.Form):
+    action = forms.CharField(required=False)
+    actor = forms.CharField(required=False)
+    since = forms.DateField(required=False)
+    until = forms.DateField(required=False)
+
+
+def _matching(visit: Visit) -> QuerySet[Event]:
+    form = FilterForm(visit.query)
+    if not form.is_valid():
+        raise Invalid("Write each day as year-month-day, such as 2027-01-31.")
+    return log.matching(visit.caller, visit.space.space, log.Filters(**form.cleaned_data))
+
+
+@page("reviewer")
+def history(visit: Visit) -> HttpResponse:
+    found = log.page(_matching(visit), lists.cursor(visit))
+    return visit.render(
+        lists.template_for(visit, "manage/history.html"),
+        title="History",
+        events=found.items,
+        more=lists.next_url(visit, found.next),
+        filtered=any(visit.query.get(name) for name in FilterForm.base_fields),
+        check=lambda: log.last_check(visit.caller, visit.space.space),
+        menus=lambda: [
+            lists.menu(
+                visit, "action", "Action", "Any action", dict(sorted(ACTIONS.items(), key=lambda a: a[1]))
+            ),
+            lists.menu(visit, "actor", "By", "Anyone", log.actors(visit.caller, visit.space.space)),
+        ],
+    )
+
+
+@page("reviewer")
+def check(visit: Visit) -> HttpResponse:
+    if visit.posted is None:
+        return visit.render(
+            "manage/history.html#chain", check=log.last_check(visit.caller, visit.space.space)
+        )
+    ask_for_history_check(visit.space.space, by=visit.caller)
+    wake(check_histories.name)
+    return visit.done("The check has started.", reverse("history", args=[visit.space.space]))
+
+
+@page("reviewer")
+def download(visit: Visit) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, f"{visit.space.space}-history.csv")
+    return StreamingHttpResponse(
+        _csv(_matching(visit)), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
+
+
+def _csv(rows: QuerySet[Event]) -> Iterator[str]:
+    # Without the byte order mark, Excel misreads UTF-8.
+    yield "\ufeff" + _lines([COLUMNS])
+    for events in log.every(rows):
+        yield _lines(map(_cells, events))
+
+
+def _cells(event: Event) -> list[str]:
+    known = {**event.record, "headline": event.claim and event.claim.headline, "basis": event.basis}
+    known |= {"data": json.dumps(event.data), "seal": event.seal}
+    return [_inert(str(known[column] or "")) for column in COLUMNS]
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, even after blanks. An apostrophe makes it text."""
+    return f"'{cell}" if FORMULA.match(cell) else cell
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,45 @@
+"""Searching and browsing all that one may see."""
+
+from dataclasses import astuple, fields
+
+from django.http import HttpResponse
+
+from governance.queries import catalogue
+from kbportal.pages import vocabulary
+from kbportal.pages.manage import lists
+from kbportal.pages.visits import Visit, page
+from retrieval.lexicon import holding_every_word
+
+MAX_SEARCH_LENGTH = 500
+STATES = {catalogue.LIVE: "Live", **{state: word for state, (word, _) in vocabulary.STATES.items()}}
+
+
+@page()
+def knowledge(visit: Visit) -> HttpResponse:
+    names = [field.name for field in fields(catalogue.Filters)]
+    filters = catalogue.Filters(*(visit.query.get(name, "").strip() for name in names))
+    q = visit.query.get("q", "").strip()[:MAX_SEARCH_LENGTH]
+    words = holding_every_word(visit.space.space_id, q) if q else None
+    found = catalogue.find(visit.caller, visit.space.space, filters, words, lists.cursor(visit))
+    return visit.render(
+        lists.template_for(visit, "manage/knowledge.html"),
+        title="Knowledge",
+        q=q,
+        filtered=bool(q or any(astuple(filters))),
+        claims=found.items,
+        more=lists.next_url(visit, found.next),
+        menus=lambda: _menus(visit),
+    )
+
+
+def _menus(visit: Visit) -> list[lists.Menu]:
+    space = visit.space.space
+    segments, topics, authors = catalogue.choices(visit.caller, space)
+    scopes = {space: "Space-wide", **{f"{space}/{segment}": segment for segment in segments}}
+    named = {name: "An import" if name.startswith("import:") else name for name in authors}
+    return [
+        lists.menu(visit, "state", "State", "Any state", STATES),
+        lists.menu(visit, "scope", "Scope", "Any scope", scopes),
+        lists.menu(visit, "topic", "Topic", "Any topic", topics),
+        lists.menu(visit, "author", "Author", "Any author", named),
+    ]

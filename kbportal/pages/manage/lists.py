@@ -1,0 +1,39 @@
+"""Filter menus and the address of a list's next page."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from kbportal.pages.visits import Visit, number
+
+
+class Menu(NamedTuple):
+    name: str
+    label: str
+    chosen: str
+    options: list[tuple[str, str]]
+
+
+def menu(
+    visit: Visit, name: str, label: str, anything: str, options: Mapping[Any, str] | Iterable[str]
+) -> Menu:
+    """What the address chose is always offered, so that the menu shows the filter in force."""
+    chosen = visit.query.get(name, "").strip()
+    words = {"": anything, **(options if isinstance(options, Mapping) else {o: o for o in options})}
+    return Menu(name, label, chosen, list({**words, chosen: words.get(chosen, chosen)}.items()))
+
+
+def cursor(visit: Visit, name: str = "after") -> int | None:
+    return number(visit.query.get(name))
+
+
+def next_url(visit: Visit, position: int | None, name: str = "after") -> str:
+    if position is None:
+        return ""
+    query = visit.query.copy()
+    query[name] = str(position)
+    return f"{visit.request.path}?{query.urlencode()}"
+
+
+def template_for(visit: Visit, template: str) -> str:
+    """The rows alone, when a list that was scrolled to its end asks for more."""
+    return f"{template}#rows" if visit.target == "more" else template

@@ -1,0 +1,38 @@
+from django.urls import path
+
+from kbportal.pages.manage import (
+    account,
+    history,
+    imports,
+    insights,
+    knowledge,
+    member,
+    people,
+    playground,
+    policy,
+    proposing,
+    topics,
+)
+
+urlpatterns = [
+    path("account", account.account, name="account"),
+    path("s/<space>/topics", topics.topics, name="topics"),
+    path("s/<space>/policy", policy.policy, name="policy"),
+    path("s/<space>/policy/try", policy.sample, name="policy_sample"),
+    path("s/<space>/policy/versions", policy.versions, name="policy_versions"),
+    path("s/<space>/knowledge", knowledge.knowledge, name="knowledge"),
+    path("s/<space>/propose", proposing.propose, name="propose"),
+    path("s/<space>/playground", playground.resolve, name="playground"),
+    path("s/<space>/playground/briefing", playground.brief, name="playground_briefing"),
+    path("s/<space>/people", people.people, name="people"),
+    path("s/<space>/people/<name>", member.member, name="member"),
+    path("s/<space>/invite", people.invite, name="invite"),
+    path("s/<space>/add-agent", people.add_agent, name="add_agent"),
+    path("s/<space>/add-space", people.add_space, name="add_space"),
+    path("s/<space>/imports", imports.imports, name="imports"),
+    path("s/<space>/imports/<int:pk>", imports.progress, name="import"),
+    path("s/<space>/insights", insights.insights, name="insights"),
+    path("s/<space>/history", history.history, name="history"),
+    path("s/<space>/history/check", history.check, name="history_check"),
+    path("s/<space>/history.csv", history.download, name="history_csv"),
+]
