@@ -259,3 +259,20 @@ def test_starting_the_server_does_not_import_the_sdk(installation):
     code = "import sys, kbportal.management.commands.serve, kbportal.server.application as a; a.application()"
     done = installation.run("shell", "--no-imports", "-c", f"{code}; print('mcp' in sys.modules)")
     assert done.stdout.strip() == "False"
+
+
+def test_the_api_and_mcp_share_one_rate_limit(installation):
+    installation.env["KB_TOKEN_REQUESTS_PER_MINUTE"] = "8"
+    scout = connect(installation).scout
+
+    async def after_the_api_used_it_up(client):
+        await client.list_tools()
+        while scout.api.get("/me").status_code == 200:
+            pass
+        return await client.call_tool("inbox")
+
+    result = scout.session(after_the_api_used_it_up)
+    assert (result.is_error, result.structured_content["code"]) == (True, "rate_limited")
+    assert result.structured_content["retry_after"] > 0
+    refused = scout.post(json=LIST)
+    assert (refused.status_code, "Retry-After" in refused.headers) == (429, True)
