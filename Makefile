@@ -7,6 +7,9 @@ BIN := $(VENV)/bin
 # An environment that is a link belongs to another checkout, so it is used as it is.
 INSTALLED := $(if $(shell test -L $(VENV) && echo linked),,$(VENV)/.installed)
 
+# Packages are installed uncompiled, which is quicker, and Python compiles those it uses.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: help install run demo topology test test-postgresql lint format drill bench requirements
 
 help: ## List these targets

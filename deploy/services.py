@@ -26,6 +26,10 @@ class NotInstalled(Exception):
     pass
 
 
+class NotStarted(Exception):
+    pass
+
+
 def find_program(name: str, package: str) -> str:
     # Debian keeps PostgreSQL's programs off PATH, and Chroma's is beside this Python.
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
@@ -55,30 +59,38 @@ class Service:
     command: list[str]
     folder: Path
     url: str = ""
-    probe: Callable[[], object] = lambda: None
+    # Raises, or returns False, until the program is ready.
+    probe: Callable[[], object] = lambda: True
     options: dict[str, Any] = field(default_factory=dict)
     stop_signal: int = signal.SIGTERM
     process: subprocess.Popen[bytes] = field(init=False)
+    _logged_before: int = 0
 
     @property
     def log(self) -> Path:
         return self.folder / f"{self.name}.log"
 
     def start(self) -> None:
+        self.log.touch(mode=0o600)
         with self.log.open("a") as log:
+            self._logged_before = log.tell()
             streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.process = subprocess.Popen(
                 self.command, cwd=self.folder, start_new_session=True, **streams, **self.options
             )
 
+    def output(self) -> str:
+        """What it has printed since it last started."""
+        return self.log.read_bytes()[self._logged_before :].decode(errors="replace")
+
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.HTTPError, psycopg.OperationalError, redis.RedisError):
-                self.probe()
-                return
+                if self.probe() is not False:
+                    return
             time.sleep(0.1)
-        raise RuntimeError(f"{self.name} did not start:\n{self.log.read_text()[-4000:]}")
+        raise NotStarted(f"{self.name} did not start:\n{self.output()[-4000:]}")
 
     def send(self, number: int) -> None:
         with suppress(ProcessLookupError):

@@ -21,6 +21,8 @@ SECONDS_BETWEEN = {
 
 app = Celery(
     "kbportal",
+    # The fixup for Django would put the current folder on the import path, and reconnect for every task.
+    fixups=[],
     include=["governance.tasks", "retrieval.tasks", "kbportal.importing.uploads", "kbportal.mail.tasks"],
 )
 app.conf.update(

@@ -3,7 +3,9 @@
 import os
 import sys
 import tempfile
+from importlib import import_module
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 # Each of these would point the demo at something real.
@@ -15,9 +17,20 @@ def main() -> None:
     os.umask(0o077)
     os.environ["DJANGO_SETTINGS_MODULE"] = "kbportal.settings"
     if sys.argv[1:2] != ["serve"] or "--demo" not in sys.argv:
-        execute_from_command_line(sys.argv)
+        _run()
         return
     # Settings are read once, so the demo's own folder must be chosen before Django starts.
     with tempfile.TemporaryDirectory(prefix=DEMO_FOLDER_PREFIX) as folder:
         os.environ.update(dict.fromkeys(REAL_SERVICES, ""), KB_DATA_DIR=folder)
+        _run()
+
+
+def _run() -> None:
+    try:
+        # Django would hold this error back, and then report it as a traceback from somewhere else.
+        import_module("kbportal.settings")
         execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"kbportal cannot start: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,5 +1,8 @@
 """`/healthz`: whether each part answers, and how much indexing is owed."""
 
+import shutil
+from collections.abc import Callable
+
 import redis
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -8,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from governance.errors import Unavailable
 from kbportal.api.responses import json_response
+from kbportal.outages import DISK_FULL, NOT_ANSWERING
 from retrieval import generations, indexing, vectors
 
 REDIS_TIMEOUT_SECONDS = 1
@@ -16,30 +20,51 @@ REDIS_TIMEOUT_SECONDS = 1
 def _redis() -> None:
     if settings.REDIS_URL:
         timeouts = {"socket_timeout": REDIS_TIMEOUT_SECONDS, "socket_connect_timeout": REDIS_TIMEOUT_SECONDS}
-        with redis.from_url(settings.REDIS_URL, **timeouts) as client:
-            client.ping()
+        try:
+            with redis.from_url(settings.REDIS_URL, **timeouts) as client:
+                client.ping()
+        except redis.RedisError:
+            raise Unavailable("Redis is not answering, or refuses the password.") from None
 
 
-@require_safe
-def healthz(request: HttpRequest) -> HttpResponse:
+def _disk() -> None:
+    is_used = not (settings.DATABASE_URL and settings.CHROMA_URL)
+    if is_used and shutil.disk_usage(settings.DATA_DIR).free < vectors.LEAST_FREE_BYTES:
+        raise Unavailable(DISK_FULL)
+
+
+CHECKS: dict[str, Callable[[], object]] = {
+    "chroma": vectors.heartbeat,
+    "model": generations.current,
+    "redis": _redis,
+    "disk": _disk,
+}
+PARTS = ("database", *CHECKS)
+
+
+def examine() -> tuple[dict[str, str], int | None]:
+    """What is wrong with each part that is down, and the index's backlog if the database can tell."""
     down = {}
     backlog = None
     try:
         backlog = indexing.backlog()
     except DatabaseError:
-        down["database"] = "The database is not answering."
-    for part, check in (("chroma", vectors.heartbeat), ("model", generations.current), ("redis", _redis)):
+        down["database"] = NOT_ANSWERING
+    for part, check in CHECKS.items():
         try:
             check()
         except Unavailable as error:
             down[part] = error.detail
-        except redis.RedisError:
-            down[part] = "Redis is not answering."
         except DatabaseError:
-            down["database"] = "The database is not answering."
+            down["database"] = NOT_ANSWERING
+    return down, backlog
+
+
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    down, backlog = examine()
     if down:
-        body = {"status": "unavailable", "down": down, "index_backlog": backlog}
-        response = json_response(body, 503)
+        response = json_response({"status": "unavailable", "down": down, "index_backlog": backlog}, 503)
         response["Retry-After"] = Unavailable.retry_after or 0
         return response
     return json_response({"status": "ok", "index_backlog": backlog})

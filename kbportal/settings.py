@@ -8,25 +8,26 @@ import environ
 import platformdirs
 
 from governance.rules.fields import MAX_REQUEST_BYTES
-from kbportal import data_folder
+from kbportal import data_folder, environment, logs
 from kbportal.mail.configuration import mail_settings
 
-env = environ.Env()
-
 DATA_DIR = data_folder.prepare(
-    Path(env.str("KB_DATA_DIR", "") or platformdirs.user_data_dir("kbportal")).expanduser()
+    Path(environment.text("KB_DATA_DIR", platformdirs.user_data_dir("kbportal"))).expanduser()
 )
-CONFIGURED_BASE_URL = env.str("KB_BASE_URL", "").rstrip("/")
+CONFIGURED_BASE_URL = environment.origin("KB_BASE_URL", "https://kb.example.com")
 BASE_URL = CONFIGURED_BASE_URL or data_folder.last_address(DATA_DIR)
-SECRET_KEY = env.str("KB_SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
-DATABASE_URL = env.str("KB_DATABASE_URL", "")
-REDIS_URL = env.str("KB_REDIS_URL", "")
-CHROMA_URL = env.str("KB_CHROMA_URL", "")
-EMBEDDING_MODEL = env.str("KB_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
-RETRIEVER = env.str("KB_RETRIEVER", "") or "retrieval.retrievers.Hybrid"
+SECRET_KEY = environment.text("KB_SECRET_KEY") or data_folder.secret_key(DATA_DIR)
+DATABASE_URL = environment.url(
+    "KB_DATABASE_URL", ("postgresql", "postgres", "sqlite"), "postgresql://user:password@host/name"
+)
+REDIS_URL = environment.url("KB_REDIS_URL", ("redis", "rediss"), "redis://:password@host:6379/0")
+CHROMA_URL = environment.origin("KB_CHROMA_URL", "http://host:8000")
+EMBEDDING_MODEL = environment.text("KB_EMBEDDING_MODEL", "Xenova/all-MiniLM-L6-v2")
+RETRIEVER = environment.text("KB_RETRIEVER", "retrieval.retrievers.Hybrid")
+METRICS_TOKEN = environment.text("KB_METRICS_TOKEN")
 # For each token; 0 is no limit.
-TOKEN_REQUESTS_PER_MINUTE = int(env.str("KB_TOKEN_REQUESTS_PER_MINUTE", "") or 60_000)
-MAIL = mail_settings(*(env.str(name, "") for name in ("KB_EMAIL_URL", "KB_EMAIL_FROM", "KB_DIGEST_HOUR")))
+TOKEN_REQUESTS_PER_MINUTE = environment.number("KB_TOKEN_REQUESTS_PER_MINUTE", 60_000)
+MAIL = mail_settings(*map(environment.text, ("KB_EMAIL_URL", "KB_EMAIL_FROM", "KB_DIGEST_HOUR")))
 # How long the resolver's counts gather in memory, sparing each request a write. 0 writes them at once.
 TALLY_FLUSH_SECONDS = 2.0
 
@@ -65,7 +66,7 @@ MIDDLEWARE = [
 ]
 
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(DATABASE_URL)
+    "default": environ.Env.db_url_config(DATABASE_URL)
     if DATABASE_URL
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "kbportal.sqlite3"}
 }
@@ -77,6 +78,17 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         # FULL: what was acknowledged survives a power cut. secure_delete: redacted text leaves the file.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+else:
+    # One round trip a request, so that none fails on a connection from before PostgreSQL restarted.
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        "keepalives_idle": 20,
+        "tcp_user_timeout": 30_000,
+        # A machine that vanishes in mid-write must not keep the write lock from the others.
+        "options": "-c lock_timeout=60s -c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5",
+        **DATABASES["default"].get("OPTIONS", {}),
     }
 
 # A wheel carries these two folders inside the package; a checkout has them beside it.
@@ -124,10 +136,6 @@ CONTENT_SECURITY_POLICY = {
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
-}
+LOGGING = logs.configuration(environment.choice("KB_LOG_LEVEL", ("info", "warning", "error"), "warning"))
+
+environment.refuse_misspellings()

@@ -2,11 +2,13 @@ from django.urls import include, path, re_path
 
 from kbportal.api.app import api, no_such_call
 from kbportal.health import healthz
+from kbportal.metrics import metrics
 
 urlpatterns = [
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_call),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("", include("kbportal.pages.urls")),
 ]
 

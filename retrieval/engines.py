@@ -32,5 +32,8 @@ def _embedder(model: str) -> Embedder:
 
 @cache
 def _retriever(path: str) -> Retriever:
-    made: Retriever = import_string(path)()
+    try:
+        made: Retriever = import_string(path)()
+    except ImportError as error:
+        raise Unavailable(f"KB_RETRIEVER must be the dotted path of a class: {error}") from error
     return made

@@ -22,7 +22,8 @@ PREFIX = "kb-"
 # A single add gets slower until Chroma flushes, so flush often.
 CONFIGURATION = {"hnsw": {"space": "cosine", "sync_threshold": 100}}
 MAX_BATCH = 5000
-HTTP_TIMEOUT_SECONDS = 10
+HTTP_TIMEOUT_SECONDS = 5
+LEAST_FREE_BYTES = 2 * 2**20
 
 
 class Missing(Exception):

@@ -1,11 +1,9 @@
 """The JSON API, assembled. Whatever goes wrong in it leaves as a problem document."""
 
-import logging
 from typing import Any
 
 import orjson
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
@@ -14,12 +12,11 @@ from ninja.openapi.schema import OpenAPISchema
 from ninja.params.models import BodyModel
 from ninja.parser import Parser
 
-from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, Unavailable, refusal_from
+from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, refusal_from
 from kbportal.api import answers, claims, description, evidence, membership
 from kbportal.api.problems import NO_TOKEN, TOO_LARGE, problem_response
 from kbportal.api.requests import TokenAuth
-
-log = logging.getLogger(__name__)
+from kbportal.outages import outage_behind
 
 
 class JsonParser(Parser):
@@ -68,10 +65,7 @@ def refusal_for(error: Exception) -> Refusal | None:
             return Invalid("The address has too many parameters.")
         case HttpError(__cause__=orjson.JSONDecodeError() as cause):
             return Invalid(f"The body is not valid JSON in UTF-8: {cause}")
-        case OperationalError() | InterfaceError():
-            log.error("The database failed: %s", type(error).__name__)
-            return Unavailable("The database is not answering, or its disk is full. Try again shortly.")
-    return None
+    return outage_behind(error)
 
 
 def _answer(request: HttpRequest, error: Any) -> HttpResponse:

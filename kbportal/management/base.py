@@ -1,32 +1,70 @@
 """What every command shares: a database that is ready, and refusals as plain messages."""
 
+import signal
+import threading
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import connection
+from django.db import Error as DatabaseError
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
 from governance.errors import Refusal
+from kbportal import logs
+from kbportal.management.migrating import sole_migrator
+from kbportal.outages import outage_behind
+from kbportal.server import peers
 
 
 class PortalCommand(BaseCommand):
     # Django's checks import every page, which a short command should not wait for.
     requires_system_checks: list[str] = []
+    serves_pages = False
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
+            self._connect()
             self.prepare()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
+        except (DatabaseError, OSError) as error:
+            if outage := outage_behind(error):
+                raise CommandError(outage.detail) from None
+            raise
+
+    def _connect(self) -> None:
+        try:
+            peers.join(self.serves_pages)
+        except OperationalError as error:
+            raise CommandError(f"The database in KB_DATABASE_URL cannot be reached: {error}") from None
 
     def prepare(self) -> None:
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
+        with sole_migrator():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, skip_checks=True)
+
+
+class ServiceCommand(PortalCommand):
+    """Runs until Ctrl-C or SIGTERM, either of which is a clean end."""
+
+    def several_for(self, options: dict[str, Any]) -> str:
+        return ""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        peers.check_services(self.several_for(options))
+        threading.excepthook = logs.log_crashed_thread
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            super().execute(*args, **options)
+
+    def say(self, message: str) -> None:
+        self.stdout.write(message)
+        self.stdout.flush()
 
 
 def welcome_url(secret: str) -> str:

@@ -1,12 +1,16 @@
 """Replies to requests that fail. Scripts get the reason as text; a plain form gets back what was typed."""
 
+import sys
+
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 
 from governance.errors import Refusal, SecretDetected
+from kbportal.outages import outage_behind
 from kbportal.pages.vocabulary import plainly
 
 # 422 is kept for a page redrawn with its errors, which htmx swaps in.
@@ -18,6 +22,10 @@ REFUSALS = {
     "rate_limited": (429, "Too much at once"),
     "unavailable": (503, "Not available just now"),
 }
+WRONG_HOST = (
+    "kbportal does not answer at this address. Its operator can set KB_BASE_URL to the address that people "
+    "use, such as https://kb.example.com, and restart it.\n"
+)
 PROSE_FIELDS = ("title", "statement", "subject", "future_use", "limitations", "provenance", "refs")
 REMARK_FIELDS = ("method", "text", "reason")
 
@@ -55,7 +63,9 @@ def bad_token(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    detail = "The request was too large, or was sent to an address that KB_BASE_URL does not name."
+    if isinstance(exception, DisallowedHost):
+        return HttpResponse(WRONG_HOST, "text/plain; charset=utf-8", 400)
+    detail = "The request was too large, or was not well formed."
     return failure(request, 400, "That request cannot be read", detail)
 
 
@@ -64,6 +74,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def crashed(request: HttpRequest) -> HttpResponse:
+    if outage := outage_behind(sys.exception()):
+        return refused(request, outage)
     detail = "Something went wrong on the server. Try again; if it lasts, its log says why."
     return failure(request, 500, "Something went wrong", detail)
 

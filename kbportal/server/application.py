@@ -1,16 +1,60 @@
-"""What uvicorn serves. Django runs as WSGI in a thread pool, which is several times faster than its ASGI."""
+"""What uvicorn serves: MCP and Django on one pool of threads, with each request timed and logged."""
 
-from typing import Any
+import asyncio
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http import HTTPMethod
 
-from a2wsgi import WSGIMiddleware
-from django.core.wsgi import get_wsgi_application
+from django.conf import settings
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kbportal.mcp.endpoint import with_mcp
+from kbportal import metrics
+from kbportal.mcp import endpoint
+from kbportal.server.bridge import ROUTE, DjangoBridge
+from retrieval import tallies
+
+log = logging.getLogger("kbportal.requests")
 
 THREADS = 16
+METHODS = frozenset(HTTPMethod)
 
 
-def application() -> Any:
-    django: Any = get_wsgi_application()
-    pages: Any = WSGIMiddleware(django, workers=THREADS)
-    return with_mcp(pages, pages.executor)
+def application() -> ASGIApp:
+    threads = ThreadPoolExecutor(THREADS, "request")
+    doors = endpoint.with_mcp(DjangoBridge(threads), threads)
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await _live(receive, send)
+            return
+        began = time.perf_counter()
+
+        async def send_and_record(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                _record(scope, message["status"], time.perf_counter() - began)
+            await send(message)
+
+        await doors(scope, receive, send_and_record)
+
+    return serve
+
+
+async def _live(receive: Receive, send: Send) -> None:
+    await receive()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await asyncio.to_thread(tallies.flush)
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+def _record(scope: Scope, status: int, seconds: float) -> None:
+    """By the route's pattern: a path can hold a one-time link's secret, and a query a search."""
+    route = endpoint.PATH if scope["path"] == endpoint.PATH else scope.get(ROUTE, "other")
+    method = scope["method"] if scope["method"] in METHODS else "other"
+    if settings.METRICS_TOKEN:
+        metrics.timings(method, route, status).observe(seconds)
+    level = logging.WARNING if status >= 500 else logging.INFO
+    if log.isEnabledFor(level):
+        fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
+        log.log(level, "Request", extra={"fields": fields})

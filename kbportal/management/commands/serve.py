@@ -1,34 +1,35 @@
-import signal
+import logging
 import socket
-import sys
 from argparse import ArgumentParser
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from typing import Any
 
-import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
+from filelock import FileLock, Timeout
 
 from governance.actions.links import first_admin_link
 from governance.errors import Unavailable
 from governance.queries.callers import anyone_exists
-from kbportal.data_folder import ADDRESS_FILE
+from kbportal.data_folder import note_address
 from kbportal.demo import seeding
-from kbportal.management.base import PortalCommand, welcome_url
-from kbportal.server.application import application
+from kbportal.management.base import ServiceCommand, welcome_url
+from kbportal.server import web
 from kbportal.server.workers import embedded_workers
-from retrieval import engines, generations, indexing, tallies, vectors
+from retrieval import engines, generations, indexing, vectors
 
-# A request gives up the interpreter at each query. With the default, it then waits 5 ms for a busy worker.
-SWITCH_INTERVAL_SECONDS = 0.0005
+log = logging.getLogger(__name__)
 
 
-class Command(PortalCommand):
+class Command(ServiceCommand):
     help = "Migrates and serves."
+    serves_pages = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--processes", type=int, default=1, help="web processes; see docs/operations.md")
         parser.add_argument(
             "--demo", action="store_true", help="serve sample content from a temporary folder"
         )
@@ -39,30 +40,36 @@ class Command(PortalCommand):
             seeding.check_folder()
         return super().execute(*args, **options)
 
-    def handle(self, host: str, port: int, demo: bool, **options: Any) -> None:
-        sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with ExitStack() as stack, suppress(KeyboardInterrupt):
-            if not settings.CHROMA_URL:
-                vectors.client()
-                indexing.release_leases()
-            stack.callback(vectors.close)
+    def several_for(self, options: dict[str, Any]) -> str:
+        return "--processes" if options["processes"] > 1 else ""
+
+    def handle(self, host: str, port: int, processes: int, demo: bool, **options: Any) -> None:
+        if processes < 1:
+            raise CommandError("--processes must be at least 1.")
+        with ExitStack() as stack:
+            if not settings.REDIS_URL:
+                stack.enter_context(_sole_server())
             listener = stack.enter_context(self._listen(host, port))
-            engines.embedder()
-            engines.retriever()
-            try:
-                generations.audit()
-            except Unavailable as error:
-                self.stderr.write(f"Reviewing works, but retrieval does not yet. {error.detail}")
-            demo_keys = seeding.seed() if demo else None
+            stack.callback(vectors.close)
+            self._open_index()
+            greet = partial(self._greet, seeding.seed() if demo else None)
             if not settings.REDIS_URL:
                 stack.enter_context(embedded_workers())
-            stack.callback(tallies.flush)
-            config = uvicorn.Config(
-                application(), log_config=None, access_log=False, server_header=False, lifespan="off"
-            )
-            self._greet(demo_keys)
-            uvicorn.Server(config).run([listener])
+            if processes == 1:
+                web.serve_here(listener, greet)
+            else:
+                web.serve_in_processes(listener, processes, greet)
+
+    def _open_index(self) -> None:
+        if not settings.CHROMA_URL:
+            vectors.client()
+            indexing.release_leases()
+        engines.embedder()
+        engines.retriever()
+        try:
+            generations.audit()
+        except Unavailable as error:
+            log.warning("Reviewing works, but retrieval does not yet. %s", error.detail)
 
     def _listen(self, host: str, port: int) -> socket.socket:
         is_v6 = ":" in host
@@ -74,7 +81,7 @@ class Command(PortalCommand):
             name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if is_v6 else host
             settings.BASE_URL = f"http://{name}:{listener.getsockname()[1]}"
             settings.ALLOWED_HOSTS.append(name)
-            (settings.DATA_DIR / ADDRESS_FILE).write_text(settings.BASE_URL)
+            note_address(settings.DATA_DIR, settings.BASE_URL)
         return listener
 
     def _greet(self, demo_keys: seeding.Keys | None) -> None:
@@ -91,3 +98,13 @@ class Command(PortalCommand):
                 f"Create the first admin and space, once, at:\n{welcome_url(first_admin_link())}"
             )
         self.stdout.flush()
+
+
+def _sole_server() -> AbstractContextManager[object]:
+    try:
+        return FileLock(settings.DATA_DIR / "server.lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another kbportal process is using the data folder {settings.DATA_DIR}. Stop that server first, "
+            "or give this one another KB_DATA_DIR."
+        ) from None

@@ -1,0 +1,64 @@
+"""Reads the KB_ variables. A bad one stops start-up, with a message that repeats no password."""
+
+import os
+from collections.abc import Collection
+from difflib import get_close_matches
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+_asked_for: set[str] = set()
+
+
+def text(name: str, default: str = "") -> str:
+    _asked_for.add(name)
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, such as {default}.")
+    return int(value)
+
+
+def choice(name: str, choices: Collection[str], default: str) -> str:
+    value = text(name, default).lower()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of: {', '.join(choices)}.")
+    return value
+
+
+def url(name: str, schemes: Collection[str], example: str) -> str:
+    value = text(name)
+    try:
+        parts = urlsplit(value)
+        is_sound = parts.scheme in schemes and parts.port != 0 and "://" in value
+    except ValueError:
+        is_sound = False
+    if value and not is_sound:
+        raise ImproperlyConfigured(
+            f"{name} must look like {example}. In a password, write / # ? @ as %2F %23 %3F %40."
+        )
+    return value
+
+
+def origin(name: str, example: str) -> str:
+    """An HTTP address with nothing after the host and port."""
+    value = text(name).rstrip("/")
+    try:
+        parts = urlsplit(value)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_sound = is_sound and not (parts.path or parts.query or parts.fragment or "@" in parts.netloc)
+    except ValueError:
+        is_sound = False
+    if value and not is_sound:
+        raise ImproperlyConfigured(f"{name} must look like {example}, with no path and no password.")
+    return value.lower()
+
+
+def refuse_misspellings() -> None:
+    """A misspelt KB_DATABASE_URL would otherwise put the data in a new SQLite file, silently."""
+    for name in os.environ.keys() - _asked_for:
+        if name.startswith("KB_") and (meant := get_close_matches(name, _asked_for, cutoff=0.9)):
+            raise ImproperlyConfigured(f"{name} is not a setting. Did you mean {meant[0]}?")

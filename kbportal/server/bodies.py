@@ -1,0 +1,41 @@
+"""Reads a request's body on the event loop, so that a slow or oversized one never holds a thread."""
+
+import asyncio
+import re
+from typing import IO, Any
+
+from governance.actions import uploads
+from governance.errors import Invalid, TooLarge
+from governance.rules.fields import MAX_REQUEST_BYTES
+from kbportal.api.problems import TOO_LARGE
+
+MIB = 2**20
+UPLOAD_PAGE = re.compile(r"/s/[^/]+/imports")
+# With room for the form around the files, whose own size the page checks.
+MAX_UPLOAD_BYTES = (uploads.MAX_MIB + 1) * MIB
+SILENCE_SECONDS = 30
+
+
+class Disconnected(Exception):
+    pass
+
+
+async def read_body(scope: Any, receive: Any, into: IO[bytes]) -> int:
+    """Returns its length, which a chunked request does not declare."""
+    is_upload = UPLOAD_PAGE.fullmatch(scope["path"])
+    limit = MAX_UPLOAD_BYTES if is_upload else MAX_REQUEST_BYTES
+    declared = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+    size = 0
+    while max(declared, size) <= limit:
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                message = await receive()
+        except TimeoutError:
+            raise Invalid(f"The rest of the body did not arrive within {SILENCE_SECONDS} seconds.") from None
+        if message["type"] == "http.disconnect":
+            raise Disconnected
+        size += into.write(message["body"])
+        if not message["more_body"] and size <= limit:
+            into.seek(0)
+            return size
+    raise TooLarge(uploads.TOO_LARGE if is_upload else TOO_LARGE)
