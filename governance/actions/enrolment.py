@@ -39,15 +39,20 @@ def _add(member: members.Member, by: Caller) -> Actor:
     return members.grant(member, by=by)
 
 
-def set_contact(email: str, wants_mail: bool, *, by: Caller) -> None:
-    """A person's own address; blank for none."""
+def check_address(email: str) -> None:
     try:
         if email:
             validate_email(email if len(email) <= MAX_ADDRESS_LENGTH else "")
     except ValidationError:
         raise Invalid.about("email", "Write an address such as mina@example.com") from None
+
+
+def set_contact(email: str, wants_mail: bool, *, by: Caller, of: Actor | None = None) -> None:
+    """A person's own address; blank for none. Only the operator sets that `of` someone else."""
+    check_address(email)
     with changing(by) as change:
-        person = Actor.objects.filter(name=by.name)
+        owner = of if of and by.id is None else change.named_actor
+        person = Actor.objects.filter(pk=owner.pk)
         if person.exclude(email=email, wants_mail=wants_mail).update(email=email, wants_mail=wants_mail):
-            for space_id in spaces_of(change.named_actor):
-                change.record(Action.CONTACT_CHANGED, space_id)
+            for space_id in spaces_of(owner):
+                change.record(Action.CONTACT_CHANGED, space_id, subject=of)

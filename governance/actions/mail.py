@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from governance.models import Actor, Event, Mailbox, MailDebt
+from governance.models import Event, Mailbox, MailDebt
 from governance.models.writing import writing
 from governance.queries.mail import takes_mail
 from governance.rules.history import Action
@@ -26,11 +26,6 @@ def owe_mail(events: Iterable[Event]) -> None:
             and event.subject != event.actor
             and takes_mail(event.subject)
         )
-
-
-def set_address(person: Actor, address: str) -> None:
-    with writing():
-        Actor.objects.filter(pk=person.pk).update(email=address)
 
 
 def lease_mailbox(person_id: int) -> Mailbox | None:

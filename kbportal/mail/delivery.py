@@ -36,28 +36,28 @@ def send_owed() -> None:
         if not (mailbox := mail.lease_mailbox(person_id)):
             continue
         try:
-            _send_digest(server, mailbox, digest_day)
-            mail.release_mailbox(mailbox, _send_requests(server, mailbox))
-        except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
-            log.warning("Mail to %s was refused, and will be tried again: %s", mailbox.person.name, error)
-            mail.release_mailbox(mailbox, timezone.now() + LATER)
+            waits = [_send_digest(server, mailbox, digest_day), _send_requests(server, mailbox)]
         except OSError as error:
-            log.warning("The mail server at KB_EMAIL_URL failed, and will be tried again: %s", error)
+            log.warning("The server at KB_EMAIL_URL failed (%s); mail will be tried again.", _cause(error))
             mail.release_mailbox(mailbox, timezone.now() + SOON)
             return
+        mail.release_mailbox(mailbox, max(filter(None, waits), default=None))
 
 
-def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> None:
+def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> datetime | None:
+    """Returns when to come back, if it is still owed."""
     if not day or (mailbox.digested_on and mailbox.digested_on >= day):
-        return
+        return None
     person = mailbox.person
-    if takes_mail(person) and (letter := letters.digest(caller_named(person.name, "worker"))):
-        _send(server, person, letter)
+    letter = letters.digest(caller_named(person.name, "worker")) if takes_mail(person) else None
+    if letter and not _send(server, person, letter):
+        return timezone.now() + LATER
     mail.settle_digest(mailbox, day)
+    return None
 
 
 def _send_requests(server: MailSettings, mailbox: Mailbox) -> datetime | None:
-    """Returns when to come back, if requests must gather for a while first."""
+    """Returns when to come back, if they are still owed."""
     person = mailbox.person
     if not (through := newest_debt(person)):
         return None
@@ -67,13 +67,14 @@ def _send_requests(server: MailSettings, mailbox: Mailbox) -> datetime | None:
             # No later than this, so that the pause does not hold up a digest.
             return min(allowed_at, timezone.now() + SOON)
     letter = letters.requests(caller_named(person.name, "worker"), through) if takes_mail(person) else None
-    if letter:
-        _send(server, person, letter)
+    if letter and not _send(server, person, letter):
+        return timezone.now() + LATER
     mail.settle_requests(mailbox, through, mailed=letter is not None)
     return None
 
 
-def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> None:
+def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> bool:
+    """False if this one mail was refused. It raises if no mail can get through."""
     headers = {
         "Auto-Submitted": "auto-generated",
         "List-Unsubscribe": f"<{letters.account_url()}>",
@@ -91,7 +92,16 @@ def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> None:
     try:
         backend.open()
         backend.send_messages([EmailMessage(*letter, server.sender, [person.email], headers=headers)])
+    except (SMTPRecipientsRefused, SMTPDataError) as error:
+        log.warning("Mail to %s was refused (%s), and will be tried again.", person.name, _cause(error))
+        return False
     finally:
         # A mail that was accepted is sent, however the conversation ends.
         with suppress(OSError):
             backend.close()
+    return True
+
+
+def _cause(error: OSError) -> str:
+    """Not the server's own words, which can quote the mail."""
+    return f"{type(error).__name__} {getattr(error, 'smtp_code', None) or error.strerror or ''}".strip()

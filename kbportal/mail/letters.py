@@ -68,7 +68,7 @@ def _letter(subject: str, template: str, caller: Caller, **context: Any) -> Lett
 
 
 def account_url() -> str:
-    return f"{settings.BASE_URL}/account"
+    return _url("account")
 
 
 def _url(page: str, *args: str) -> str:

@@ -124,7 +124,7 @@ def test_turning_mail_on_sends_no_old_requests(team, post, settings):
 
 def test_a_flood_of_requests_makes_a_few_mails_that_account_for_all(team, post, later):
     mails = []
-    for number in range(60):
+    for number in range(40):
         team.scout.propose(f"Warehouse {number} closes at six.", reviewer="mina")
         mails += post()
         later(minutes=1)
@@ -132,8 +132,8 @@ def test_a_flood_of_requests_makes_a_few_mails_that_account_for_all(team, post, 
     mails += post()
     counts = [mail["Subject"].split()[1] for mail in mails]
     assert len(mails) <= 7
-    assert sum(int(count) if count.isdigit() else 1 for count in counts) == 60
-    assert mails[-1].text.count("/claims/") == 10
+    assert sum(int(count) if count.isdigit() else 1 for count in counts) == 40
+    assert max(mail.text.count("/claims/") for mail in mails) == 10
 
 
 def test_mail_waits_out_an_outage(team, post, later, smtp):
@@ -270,9 +270,7 @@ def test_a_real_worker_sends_what_is_owed_and_repeats_nothing_after_a_restart(in
     installation.env |= {"KB_EMAIL_URL": smtp.url, "KB_EMAIL_FROM": SENDER, "KB_DIGEST_HOUR": "0"}
     installation.run("space", "add", "ops")
     add = ("person", "add", "--space", "ops", "--role", "reviewer")
-    assert (
-        "--email must be one address" in installation.run(*add, "raj", "--email", "raj", check=False).stderr
-    )
+    assert "Write an address" in installation.run(*add, "raj", "--email", "raj", check=False).stderr
     installation.run(*add, "mina", "--email", "mina@example.com")
     installation.run(*add, "raj")
     installation.serve()

@@ -1,17 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.core.management import CommandError
-from django.forms import EmailField
-
+from governance.actions.enrolment import check_address, set_contact
 from governance.actions.links import link_for
-from governance.actions.mail import set_address
 from governance.actions.members import Member, grant
 from governance.rules.access import OPERATOR, ROLES
 from kbportal.management.base import PortalCommand, welcome_url
-
-MAX_ADDRESS_LENGTH = 254
 
 
 class Command(PortalCommand):
@@ -25,14 +19,11 @@ class Command(PortalCommand):
         parser.add_argument("--email", help="where their digest and requests go, once mail is set up")
 
     def handle(self, name: str, space: str, role: str, email: str | None, **options: Any) -> None:
-        try:
-            address = EmailField(required=False, max_length=MAX_ADDRESS_LENGTH).clean(email)
-        except ValidationError:
-            raise CommandError("--email must be one address, such as mina@example.com.") from None
+        check_address(email or "")
         member = Member.parse({"name": name, "kind": "person", "space": space, "role": role})
         person = grant(member, by=OPERATOR)
         if email is not None:
-            set_address(person, address)
+            set_contact(email, person.wants_mail, by=OPERATOR, of=person)
         link = welcome_url(link_for(name, by=OPERATOR))
         self.stdout.write(
             f"{name} has the role {role} in {space}. This link sets their password, once:\n{link}"
