@@ -33,10 +33,10 @@ topology: install ## Try the set-up for several machines, on this one
 	@exec $(BIN)/python -m deploy.topology $(ARGS)
 
 test: install ## Run the tests, on SQLite
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-postgresql: install ## Run the tests that use the test database, on a private PostgreSQL
-	$(BIN)/python -m tests.on_postgresql --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m tests.on_postgresql --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: install ## Check style, types, imports, migrations and pins
 	$(BIN)/ruff check

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ PREFIX = "kb-"
 CONFIGURATION = {"hnsw": {"space": "cosine", "sync_threshold": 100}}
 MAX_BATCH = 5000
 HTTP_TIMEOUT_SECONDS = 5
+NOT_ANSWERING = "The vector index (Chroma) is not answering. Try again shortly."
 LEAST_FREE_BYTES = 2 * 2**20
 
 
@@ -45,6 +46,8 @@ class _Connection:
         self.client: Any = None
         self.lock: Any = None
         self.collections: dict[str, Any] = {}
+        # Held while a Chroma server hangs. Calls then fail at once, or they would use up every thread.
+        self.hung = threading.Lock()
 
 
 _connection = _Connection()
@@ -87,9 +90,7 @@ def _remote() -> Any:
 
     url = urlsplit(settings.CHROMA_URL)
     # Chroma's client has no timeout, and makes its first calls before one can be set.
-    httpx.get(
-        f"{url.scheme}://{url.netloc}/api/v2/heartbeat", timeout=HTTP_TIMEOUT_SECONDS
-    ).raise_for_status()
+    _ping()
     remote: Any = chromadb.HttpClient(
         url.hostname or "",
         url.port or (443 if url.scheme == "https" else 80),
@@ -100,20 +101,43 @@ def _remote() -> Any:
     return remote
 
 
+def _ping() -> None:
+    import httpx
+
+    httpx.get(f"{settings.CHROMA_URL}/api/v2/heartbeat", timeout=HTTP_TIMEOUT_SECONDS).raise_for_status()
+
+
+def _outwait_hang() -> None:
+    import httpx
+
+    try:
+        with suppress(httpx.HTTPError):
+            while True:
+                with suppress(httpx.TimeoutException):
+                    return _ping()
+    finally:
+        _connection.hung.release()
+
+
 @contextmanager
 def _translated() -> Iterator[None]:
+    if _connection.hung.locked():
+        raise Unavailable(NOT_ANSWERING)
     try:
         yield
     except (Unavailable, Missing):
         raise
     except Exception as error:  # Chroma raises its own errors, its HTTP client's, and bare Exceptions.
         from chromadb.errors import NotFoundError
+        from httpx import TimeoutException
 
         _connection.collections.clear()
         if isinstance(error, NotFoundError):
             raise Missing from error
         log.warning("Chroma failed: %s", type(error).__name__)
-        raise Unavailable("The vector index (Chroma) is not answering. Try again shortly.") from error
+        if isinstance(error, TimeoutException) and _connection.hung.acquire(blocking=False):
+            threading.Thread(target=_outwait_hang, name="chroma", daemon=True).start()
+        raise Unavailable(NOT_ANSWERING) from error
 
 
 @dataclass(frozen=True)
