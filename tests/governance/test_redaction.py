@@ -1,0 +1,115 @@
+import httpx
+import pytest
+from django.apps import apps
+
+from tests.cast import ok, refused
+from tests.governance.scenes import (
+    DEPLOYS,
+    LESSON,
+    PARKING,
+    REFUNDS,
+    SOURCE,
+    actions,
+    listed,
+    redact,
+    resolved,
+)
+
+MARKER = "zqxjkvw"
+
+
+def tables_holding(marker):
+    return [model.__name__ for model in apps.get_models() if marker in str(list(model.objects.values()))]
+
+
+def test_redaction_retires_and_blanks_a_claim_and_keeps_the_fact(team):
+    claim = team.critic.endorse(team.approved(REFUNDS), "contradict")
+    redact(team.ada, claim)
+    seen = team.reader.read(claim)
+    assert (seen["state"], seen["redacted"], seen["statement"], seen["provenance"]) == (
+        "retired",
+        True,
+        "",
+        None,
+    )
+    assert actions(team.reader, claim) == ["proposed", "approved", "contradicted", "redacted"]
+    event = team.reader.history(claim)[-1]
+    assert (event["actor"], event["basis"]) == ("ada", "It named a customer")
+    assert (team.reader.briefed("refunds"), resolved(team.reader)) == ([], "no_match")
+    refused(team.scout.post(f"/claims/{claim['id']}/comments", {"text": REFUNDS}), 409, "conflict")
+    assert ok(team.scout.try_propose(REFUNDS), 200)["statement"] == ""
+
+
+def test_redacting_a_hidden_claim_does_not_reveal_it(team):
+    redact(team.ada, team.scout.propose(DEPLOYS))
+    redact(team.ada, team.mina.review(team.scout.propose(PARKING), "reject", MARKER))
+    assert (listed(team.reader), listed(team.mina, "proposed"), tables_holding(MARKER)) == ([], [], [])
+
+
+@pytest.mark.parametrize("side", ["original", "correction"])
+@pytest.mark.parametrize("live", [True, False])
+def test_a_corrections_reason_goes_with_either_of_its_claims(team, side, live):
+    original = team.approved(REFUNDS) if live else team.scout.propose(REFUNDS)
+    correction = team.mina.correct(original, f"It concerns {MARKER}", statement=DEPLOYS)
+    redact(team.ada, original if side == "original" else correction)
+    assert tables_holding(MARKER) == []
+
+
+def test_a_reported_source_is_forgotten_with_the_last_claim_that_cites_it(team):
+    first, second = (team.approved(text, refs=[SOURCE]) for text in (DEPLOYS, REFUNDS))
+    team.critic.report_change(SOURCE)
+    redact(team.ada, first)
+    assert team.scout.endorse(second, "withdraw")["suspect"]
+    redact(team.ada, second)
+    assert tables_holding(SOURCE) == []
+
+
+def test_a_redacted_marker_is_in_no_file_of_a_running_installation(installation):
+    installation.serve()
+    installation.run("space", "add", "ops")
+    installation.run("person", "add", "ada", "--space", "ops", "--role", "admin")
+    installation.run("agent", "add", "scout", "--space", "ops")
+    ada, scout = (installation.client(installation.token(name)) for name in ("ada", "scout"))
+    text, uri = f"The pump {MARKER} leaks", f"https://wiki.example.com/{MARKER}"
+
+    def post(client, path, **body):
+        return client.post(path, json=body).raise_for_status().json()
+
+    def files_holding_it():
+        files = [installation.log, *(path for path in installation.folder.rglob("*") if path.is_file())]
+        return [path.name for path in files if MARKER.encode() in path.read_bytes().lower()]
+
+    episode = post(scout, "/episodes", scope="ops", kind="outcome", content=text, refs=[uri])["id"]
+    common = {
+        **dict.fromkeys(("title", "subject", "future_use", "provenance", "limitations"), text),
+        "scope": "ops",
+        "topics": [MARKER, f"security/{MARKER}"],
+        "refs": [uri],
+        "episodes": [episode],
+        "epistemic_status": "observed",
+        "freshness": {"mode": "not_applicable", "rationale": text},
+    }
+    lesson = dict.fromkeys(LESSON, text)
+    article = post(
+        scout, "/claims", **common, statement=f"{text}. " * 500, key=text, audience="public", lesson=lesson
+    )
+    note = post(scout, "/claims", **common, statement=text, audience="session", session=text)
+    path = f"/claims/{article['id']}"
+    post(ada, f"{path}/comments", text=text)
+    post(scout, f"{path}/comments", text=text)
+    for verdict in ("defer", "approve", "reconfirm"):
+        post(ada, f"{path}/reviews", verdict=verdict, basis=text)
+    installation.wait_for_index()
+    assert MARKER in scout.post("/resolve?scope=ops", json={"body": text}).text
+    for verdict in ("corroborate", "contradict"):
+        post(ada, f"{path}/endorsements", verdict=verdict, basis=text, method=text, refs=[uri])
+    post(scout, f"{path}/retirement", reason=text)
+    post(scout, "/invalidations", scope="ops", uri=uri)
+    post(ada, f"/claims/{note['id']}/reviews", verdict="reject", basis=text)
+    assert files_holding_it()
+
+    for record in (f"/episodes/{episode}", f"/claims/{note['id']}", path):
+        assert MARKER not in str(post(ada, f"{record}/redaction", reason="It named a customer"))
+    assert files_holding_it() == []
+    assert httpx.get(f"{installation.url}/healthz").status_code == 200
+    assert "events verify" in installation.run("verify").stdout
