@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from governance.errors import Refusal
 from kbportal import logs
+from kbportal.backups.schema import refuse_newer
 from kbportal.management.migrating import sole_migrator
 from kbportal.outages import outage_behind
 from kbportal.server import peers
@@ -44,8 +45,12 @@ class PortalCommand(BaseCommand):
     def prepare(self) -> None:
         with sole_migrator():
             executor = MigrationExecutor(connection)
+            refuse_newer(executor.loader, executor.loader.applied_migrations, "The database")
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
+                self.migrate()
+
+    def migrate(self) -> None:
+        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 class ServiceCommand(PortalCommand):

@@ -11,6 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from a2wsgi.wsgi import build_environ
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import resolve
@@ -68,6 +69,9 @@ class DjangoBridge:
             length = await read_body(scope, receive, body)
             environ: Any = build_environ(scope, body)  # type: ignore[arg-type]
             environ["CONTENT_LENGTH"] = str(length)
+            if settings.SECURE_SSL_REDIRECT:
+                # Unless the proxy says otherwise. One that says nothing would be redirected for ever.
+                environ["wsgi.url_scheme"] = "https"
             if scope["path"] in PROBES:
                 environ["HTTP_HOST"] = "localhost"
             return await asyncio.get_running_loop().run_in_executor(

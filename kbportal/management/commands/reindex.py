@@ -1,15 +1,34 @@
 from typing import Any
 
+from django.core.management import CommandError
+
+from governance.errors import Unavailable
 from kbportal.management.base import PortalCommand
 from kbportal.management.progress import indexing_alongside, progress_bars
-from retrieval import generations
+from retrieval import engines, generations, vectors
 
 
 class Command(PortalCommand):
     help = "Rebuilds the index from the database, with the model in KB_EMBEDDING_MODEL."
 
     def handle(self, **options: Any) -> None:
+        try:
+            vectors.client()
+        except vectors.HeldElsewhere:
+            _check_the_server_has_this_model()
         generations.rebuild()
         with progress_bars() as bars, indexing_alongside(bars):
             pass
         self.stdout.write("The index is rebuilt.")
+
+
+def _check_the_server_has_this_model() -> None:
+    """The server does the indexing while it runs, and with another model it would only stop answering."""
+    engines.embedder()
+    try:
+        generations.current()
+    except Unavailable:
+        raise CommandError(
+            "The index was built with another model. Stop the server, run this again, "
+            "then start the server with the same KB_EMBEDDING_MODEL."
+        ) from None

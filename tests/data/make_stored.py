@@ -1,0 +1,102 @@
+"""Writes this release's stored data to tests/data/stored: `python -m tests.data.make_stored`.
+
+The files of a release that is out are never made again, so that every later migration is tried on them.
+When a model is added, give it a row in `fill`.
+"""
+
+import os
+import sqlite3
+import tempfile
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+import django
+
+STORED = Path(__file__).parent / "stored"
+TOKEN = "kbp_stored-data-example"
+REFUNDS = "Refunds reach the original card within five working days.\r\n\r\nWe don’t pay in cash. 退款\t\\N\n"
+ASKED = "How long until a refund reaches my card?"
+UNANSWERED = "A customer's message that is still waiting"
+UNSCREENED = "An uploaded file that is still waiting"
+
+
+def fill():
+    from django.utils import timezone
+
+    from governance.actions import links, members, reports, uploads
+    from governance.models import Actor, Event, Mailbox, MailDebt, Token
+    from governance.rules.access import OPERATOR
+    from governance.rules.content import Lesson
+    from governance.rules.history import text_digest
+    from kbportal.importing.uploads import run_owed
+    from retrieval import batches, indexing, tallies
+    from tests.cast import PASSWORD, Team, ok
+
+    team = Team()
+    links.set_password(links.link_for("mina", by=OPERATOR), PASSWORD)
+    links.link_for("raj", by=OPERATOR)
+    team.mina.browser()
+    team.set_policy(mode="auto", staleness_days=36_500)
+    team.set_policy("support/acme", mode="review", required_approvals=2)
+
+    episode = team.scout.observe("A refund took five days.", refs=["https://desk.example.com/1"])
+    first = team.approved("Refunds take ten days.", key="refunds", title="Refunds", episodes=[episode["id"]])
+    refunds = team.mina.correct(first, statement=REFUNDS, topics=["billing"])
+    team.scribe.endorse(refunds, "corroborate")
+    team.scribe.propose("Apologise when money is late.", key="provisional", depends_on=[refunds["id"]])
+    team.critic.endorse(team.approved("We open at nine.", key="disputed"), "contradict")
+    team.approved("Tea costs two euros.", key="stale", refs=["file:prices.md"])
+    team.scribe.report_change("file:prices.md")
+    waiting = team.scout.propose("Acme has its own portal.", key="proposed", scope="support/acme", reviewer="raj")
+    team.mina.approve(waiting)
+    ok(team.raj.post(f"/claims/{waiting['id']}/comments", {"text": "Since when?"}))
+    team.mina.review(team.scout.propose("Bicycles are free.", key="rejected"), "reject")
+    team.mina.review(team.approved("Parcels leave on Mondays.", key="retired"), "revoke")
+    team.scout.propose("I prefer short answers.", audience="session", session="s1")
+    team.approved("Name the owner of a task.", audience="public", lesson=dict.fromkeys(Lesson.model_fields, "Stated"))
+    named = team.approved("The caller was Jo Bloggs.")
+    ok(team.ada.post(f"/claims/{named['id']}/redaction", {"reason": "It names a customer"}))
+    members.set_active("outsider", False, by=OPERATOR)
+
+    options = uploads.Options(scope="support", approve=True)
+    uploads.submit([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
+    run_owed()
+    indexing.pay_all()
+    ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"label": "refund", "body": ASKED}]}))
+    batches.answer_waiting()
+    tallies.flush()
+    reports.record_figures()
+    reports.ask_for_history_check("support", by=team.ada.caller)
+    reports.check_histories()
+
+    # Work that was still owed when the server stopped.
+    ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"body": UNANSWERED}]}))
+    uploads.submit([("owed.md", UNSCREENED.encode())], options, by=team.ada.caller)
+    team.scout.propose("A long note on gardening. " * 400)
+    raj = Actor.objects.get(name="raj")
+    MailDebt.objects.get_or_create(event=Event.objects.filter(subject=raj).latest("id"), person=raj)
+    Mailbox.objects.get_or_create(person=raj, defaults={"digested_on": timezone.now().date()})
+    Token.objects.filter(actor__name="scout").update(digest=text_digest(TOKEN))
+
+
+def main(folder):
+    for name in [name for name in os.environ if name.startswith("KB_")]:
+        del os.environ[name]
+    os.environ.update(KB_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="kbportal.settings")
+    django.setup()
+    from django.core.management import call_command
+    from django.test.utils import setup_test_environment
+
+    setup_test_environment()
+    call_command("migrate", verbosity=0)
+    fill()
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    call_command("backup", STORED / f"{project['version']}.backup")
+    with closing(sqlite3.connect(Path(folder, "kbportal.sqlite3"))) as database:
+        (STORED / f"{project['version']}.sql").write_bytes("\n".join(database.iterdump()).encode())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(scratch)

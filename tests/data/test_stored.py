@@ -1,0 +1,28 @@
+import pytest
+from django.apps import apps
+
+from tests.data.conftest import RELEASES, database_of, open_stored
+from tests.data.expectations import check_serves_the_stored_data
+
+
+def test_the_stored_data_has_a_row_of_every_model(stored):
+    ours = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
+    with database_of(stored) as database:
+        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        filled = {table for table in tables if database.execute(f'SELECT 1 FROM "{table}"').fetchone()}
+    missing = [model.__name__ for model in ours if model._meta.db_table not in filled]
+    assert not missing, "Give these a row in tests/data/make_stored.py, then: python -m tests.data.make_stored"
+
+
+@pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)
+def test_a_releases_database_is_migrated_and_served(another, dump):
+    check_serves_the_stored_data(open_stored(another(), dump))
+
+
+@pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)
+def test_a_releases_backup_is_restored_and_served(another, dump):
+    installation = another()
+    assert "The index is rebuilt" in installation.run("restore", dump.with_suffix(".backup")).stdout
+    with database_of(installation) as database:
+        assert database.execute("SELECT count(*) FROM governance_indexdebt").fetchone() == (0,)
+    check_serves_the_stored_data(installation)
