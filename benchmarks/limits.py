@@ -1,0 +1,162 @@
+"""Whether time and memory grow in proportion, from a quarter of each limit to the limit itself.
+
+Usage: python -m benchmarks.limits [JOB...]
+Each job is run on several awkward inputs, and the costliest is shown. Time is processor time, and memory the
+peak of what Python allocates. Exits with 1 if four times the input costs more than eight times as much.
+"""
+
+import os
+import random
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import django
+
+from governance.rules.fields import MAX_STATEMENT_BYTES
+
+MAX_GROWTH = 8
+# Below these, a ratio is noise.
+LEAST_SECONDS = 0.02
+LEAST_BYTES = 1_000_000
+
+Work = Callable[[], object]
+# Given a share of the limit, prepares the work to be measured.
+Input = Callable[[float], Work]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak: int
+
+
+def text(piece: str, share: float, seed: int = 0) -> str:
+    """`piece` over and over, with a random word for each {} in it."""
+    chance, size = random.Random(seed), int(MAX_STATEMENT_BYTES * share)
+    count = size // len(piece.format("w0000").encode())
+    return "".join(piece.format(f"w{chance.randrange(10_000):04}") for _ in range(count))
+
+
+def on_texts(job: Callable[[str], object], *pieces: str) -> dict[str, Input]:
+    def prepare(piece: str, share: float) -> Work:
+        return partial(job, text(piece, share))
+
+    return {piece: partial(prepare, piece) for piece in ("The {} is ready. ", *pieces)}
+
+
+def jobs() -> dict[str, dict[str, Input]]:
+    from governance.rules import topics
+    from governance.rules.admission import marks_in
+    from governance.rules.content import Proposal
+    from kbportal.importing.sources import read_upload
+    from kbportal.pages.diff import word_diff
+    from kbportal.pages.markdown import render
+    from retrieval.passages import split
+
+    def proposal(statement: str) -> Proposal:
+        return Proposal(scope="a", statement=statement)
+
+    def screen(statement: str) -> object:
+        proposal(statement).refuse_secrets()
+        return marks_in(proposal(statement))
+
+    def diff(piece: str, share: float) -> Work:
+        return partial(word_diff, text(piece, share), text(piece, share, seed=1))
+
+    markdown = ("[", "*a ", "> ", "- a\n", "[a](", "`a``", "|a|b|\n|-|-|\n", "<!--", "\u202e", "[{}]: a\n")
+    return {
+        "screening": on_texts(screen, "a", "a@", "1 ", "password=", "{}@mail.org ", "\u200b", "://a:"),
+        "topics": on_texts(
+            lambda statement: topics.touched(proposal(statement), topics.DEFAULT_TOPICS),
+            *("passwordx", "agenda ", "é", "-", "a\u0301\u0316", "\u0301\u0316"),
+        ),
+        "markdown": on_texts(render, *markdown),
+        "diff": {
+            piece: partial(diff, piece) for piece in ("The {} is ready. ", "{} ", "{}\n", "字{}", "{}, a ")
+        },
+        "passages": on_texts(partial(split, "A title"), "a", "\n\n", "# {}\n", "> ", "字"),
+        "import": on_texts(
+            lambda value: list(read_upload("a.md", f"---\ntopics: {value}\n---\nText".encode())),
+            "a,",
+            "a",
+            "http://a,",
+        ),
+        "batch": {"requests of 2 KB": batch},
+    }
+
+
+def batch(share: float) -> Work:
+    from django.core.management import call_command
+
+    from governance.actions import members
+    from governance.actions.imports import Importer
+    from governance.models import Space
+    from governance.queries.callers import caller_named
+    from governance.rules.access import OPERATOR
+    from governance.rules.fields import Scope
+    from kbportal.importing.loading import load
+    from kbportal.importing.sources import read_upload
+    from retrieval import batches, indexing
+
+    call_command("migrate", verbosity=0)
+    if not Space.objects.exists():
+        members.add_space("a", by=OPERATOR)
+        members.grant(members.Member(name="ada", kind="person", space="a", role="admin"), by=OPERATOR)
+        importer = Importer(Scope("a"), OPERATOR, caller_named("ada", "import"))
+        list(load(read_upload("a.md", b"Refunds take five days."), importer))
+        indexing.pay_all()
+    bodies = [f"Where is refund {n}?\n\n-- \n{'x' * 1950}" for n in range(int(batches.MAX_REQUESTS * share))]
+
+    def work() -> None:
+        given = batches.Batch.parse({"scope": "a", "requests": [{"body": body} for body in bodies]})
+        batches.submit(given, by=caller_named("ada", "api"))
+        batches.answer_waiting()
+
+    return work
+
+
+def cost(work: Work) -> Cost:
+    started = time.process_time()
+    work()
+    seconds = time.process_time() - started
+    # In a second run, because tracing slows Python several times over.
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return Cost(seconds, peak)
+
+
+def report(job: str, inputs: dict[str, Input]) -> bool:
+    costs = {name: (cost(prepare(0.25)), cost(prepare(1))) for name, prepare in inputs.items()}
+    steep = [
+        name
+        for name, (part, whole) in costs.items()
+        if whole.seconds > MAX_GROWTH * max(part.seconds, LEAST_SECONDS)
+        or whole.peak > MAX_GROWTH * max(part.peak, LEAST_BYTES)
+    ]
+    for name in steep or [max(costs, key=lambda name: costs[name][1].seconds)]:
+        cells = [f"{each.seconds * 1e3:,.0f} ms, {each.peak / 1e6:.1f} MB" for each in costs[name]]
+        print(f"| {job} | `{name!a}` | {' | '.join(cells)} | {'no' if steep else 'yes'} |", flush=True)
+    return not steep
+
+
+def main() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [name for name in os.environ if name.startswith("KB_")]:
+            del os.environ[name]
+        os.environ.update(KB_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="kbportal.settings")
+        django.setup()
+        print("| Job | Costliest input | At a quarter | At the limit | In proportion |")
+        print("| --- | --- | --- | --- | --- |")
+        known = jobs()
+        passed = [report(job, known[job]) for job in sys.argv[1:] or known]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
