@@ -22,3 +22,5 @@ if not DATABASE_URL:
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 TALLY_FLUSH_SECONDS = 0
+# Otherwise each new test client walks the static folders before its first request.
+WHITENOISE_AUTOREFRESH = True
