@@ -121,7 +121,7 @@ LOGIN_URL = "login"
 CSRF_FAILURE_VIEW = "kbportal.pages.failures.bad_token"
 
 _base = urlsplit(BASE_URL)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _base.hostname]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _base.hostname or ""]
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _base.scheme == "https"
 if SECURE_SSL_REDIRECT:

@@ -1,6 +1,7 @@
 """Chroma, which holds passages' vectors and ids and nothing else. Its failures come out as `Unavailable`."""
 
 import logging
+import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ MAX_BATCH = 5000
 HTTP_TIMEOUT_SECONDS = 5
 NOT_ANSWERING = "The vector index (Chroma) is not answering. Try again shortly."
 LEAST_FREE_BYTES = 2 * 2**20
+BYTES_A_VECTOR = 8 * 2**10
 
 
 class Missing(Exception):
@@ -140,6 +142,13 @@ def _translated() -> Iterator[None]:
         raise Unavailable(NOT_ANSWERING) from error
 
 
+def _need_room(vectors: int = 0) -> None:
+    """Embedded Chroma stops answering queries, too, if the disk fills in the middle of a write."""
+    needed = LEAST_FREE_BYTES + vectors * BYTES_A_VECTOR
+    if not settings.CHROMA_URL and shutil.disk_usage(settings.DATA_DIR).free < needed:
+        raise Unavailable("The disk is full, so nothing can be indexed. Free some space.")
+
+
 @dataclass(frozen=True)
 class Collection:
     """One space's passages or, with no space, those of every claim that is shared beyond its own."""
@@ -152,6 +161,7 @@ class Collection:
         return f"{PREFIX}{self.generation}-{self.space_id or 'shared'}"
 
     def create(self) -> None:
+        _need_room()
         with _translated():
             client().get_or_create_collection(self.name, configuration=CONFIGURATION, embedding_function=None)
 
@@ -171,12 +181,14 @@ class Collection:
         return list(map(int, found["ids"])), np.asarray(found["embeddings"], dtype=np.float32)
 
     def put(self, passages: Sequence[int], vectors: Vectors) -> None:
+        _need_room(len(passages))
         with _translated():
             for start in range(0, len(passages), MAX_BATCH):
                 batch = slice(start, start + MAX_BATCH)
                 self._open().upsert(list(map(str, passages[batch])), vectors[batch])
 
     def delete(self, passages: Sequence[int]) -> None:
+        _need_room()
         with _translated():
             for start in range(0, len(passages), MAX_BATCH):
                 self._open().delete(list(map(str, passages[start : start + MAX_BATCH])))

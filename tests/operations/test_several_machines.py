@@ -1,0 +1,169 @@
+"""Two web processes, a worker and beat, on PostgreSQL, Redis and a Chroma server; and each of them failing."""
+
+import re
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import psycopg
+import pytest
+
+from deploy.topology import KBPORTAL, several_machines
+from kbportal.server.application import THREADS
+from retrieval.vectors import HTTP_TIMEOUT_SECONDS
+from tests.installations import wait_until
+from tests.operations.desks import desks
+from tests.programs import program
+
+LONG = "Some opening words about nothing much. " * 250
+
+
+@pytest.fixture(scope="module")
+def topology():
+    program("initdb", "postgresql")
+    program("redis-server", "redis-server")
+    # The database is empty and they start together, so this also has three processes race to migrate.
+    with several_machines(workers=1) as running:
+        running.desks = desks(running)
+        yield running
+
+
+@pytest.fixture
+def desk(topology):
+    wait_until(topology.desks[0].is_settled, "every part to be up")
+    return topology.desks[0]
+
+
+@contextmanager
+def failing(part, how):
+    if how == "hanging":
+        part.send(signal.SIGSTOP)
+    elif how == "killed":
+        part.kill()
+    else:
+        part.stop()
+    try:
+        yield
+    finally:
+        part.send(signal.SIGCONT) if how == "hanging" else part.start()
+        part.wait_until_ready()
+
+
+def submit(desk, *questions):
+    batch = {"scope": "north", "requests": [{"body": question} for question in questions]}
+    return desk.call("/resolutions", batch).raise_for_status().json()["id"]
+
+
+def results(desk, batch):
+    return wait_until(lambda: desk.call(f"/resolutions/{batch}").json()["results"], "the batch")
+
+
+def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
+    question = "how do I descale the espresso machine?"
+    with failing(topology.parts["worker-1"], "stopped"):
+        assert topology.parts["worker-1"].process.returncode == 0
+        article = desk.publish(f"{LONG}\n\n# Descaling\n\nDescale the espresso machine with citric acid.")
+        batch = submit(desk, question, "who won the rowing regatta?")
+        assert desk.health()["index_backlog"] == 1
+        assert desk.resolve(question).status_code == 503
+        assert not desk.call(f"/resolutions/{batch}").json()["done"]
+        with psycopg.connect(topology.parts["postgresql"].url) as database:
+            aged = "now() - interval '100 days'"
+            database.execute(
+                f"UPDATE governance_claim SET turns_at = {aged} WHERE digest = %s", [article["id"]]
+            )
+    found, missed = results(desk, batch)
+    assert article["id"] in found
+    assert missed is None
+    # Sent by hand, as beat sends it only once a minute.
+    send = "from kbportal.celery import app; app.send_task('governance.tasks.sweep_staleness')"
+    assert topology.run("shell", "-c", send).returncode == 0
+    wait_until(lambda: "went_stale" in desk.call(f"/claims/{article['id']}/history").text, "the sweep")
+
+
+def test_metrics_add_up_over_the_web_processes(topology, desk):
+    with ThreadPoolExecutor(8) as threads:
+        assert {reply.status_code for reply in threads.map(desk.call, ["/inbox"] * 40)} == {200}
+    headers = {"Authorization": f"Bearer {topology.settings['KB_METRICS_TOKEN']}"}
+    for _ in range(6):
+        text = httpx.get(f"{topology.url}/metrics", headers=headers, timeout=60).text
+        assert re.findall(r'_count\{method="GET",route="/api/v1/inbox",status="200"\} (\S+)', text) == [
+            "40.0"
+        ]
+
+
+@pytest.mark.parametrize(("how", "thing"), [("killed", "stapler"), ("hanging", "projector")])
+def test_without_redis_requests_work_and_the_workers_catch_up_later(topology, desk, how, thing):
+    question = f"where is the {thing} kept?"
+    with failing(topology.parts["redis"], how):
+        article = desk.publish(f"The {thing} is kept on the second floor.")
+        assert article["id"] in desk.resolve(question).text
+        batch = submit(desk, question)
+        assert list(desk.health()["down"]) == ["redis"]
+    assert article["id"] in results(desk, batch)[0]
+
+
+@pytest.mark.parametrize(("how", "thing"), [("killed", "bicycle shed"), ("hanging", "wine cellar")])
+def test_without_chroma_reviewing_works_and_nothing_is_accepted_unchecked(topology, desk, how, thing):
+    question, automatic = f"when does the {thing} close?", topology.desks[1]
+    with failing(topology.parts["chroma"], how):
+        with ThreadPoolExecutor(THREADS) as threads:
+            replies = list(threads.map(desk.resolve, [question] * 3 * THREADS))
+        assert {(reply.status_code, "Retry-After" in reply.headers) for reply in replies} == {(503, True)}
+        # Only calls that were under way when it stopped answering wait for it.
+        waited = [reply for reply in replies if reply.elapsed.total_seconds() >= HTTP_TIMEOUT_SECONDS]
+        assert len(waited) < len(replies)
+        assert desk.call("/briefings", {"scope": "north", "task": question}).status_code == 503
+        article = desk.publish(f"The {thing} closes at nine.")
+        held = automatic.propose(f"The {thing} has a blue door.").json()
+        assert held["state"] == "proposed"
+        assert "look-alike" in str(held["queued_because"])
+        assert list(desk.health()["down"]) == ["chroma"]
+    wait_until(lambda: article["id"] in desk.resolve(question).text, "the article")
+
+
+def test_every_process_recovers_after_postgresql_restarts(topology, desk):
+    article = desk.publish("Visitors sign in at the front desk.")
+    with failing(topology.parts["postgresql"], "stopped"):
+        assert desk.call("/me").json()["code"] == "unavailable"
+        page = httpx.get(f"{topology.url}/login", timeout=60)
+        assert (page.status_code, "database is not answering" in page.text) == (503, True)
+        assert "database" in desk.health()["down"]
+    with ThreadPoolExecutor(8) as threads:
+        assert {reply.status_code for reply in threads.map(desk.call, ["/me"] * 40)} == {200}
+    assert article["id"] in results(desk, submit(desk, "where do visitors sign in?"))[0]
+
+
+@pytest.mark.parametrize(
+    ("other", "command", "advice"),
+    [
+        ({"KB_SECRET_KEY": ""}, ["serve", "--port", "0"], "the same KB_SECRET_KEY"),
+        ({"KB_CHROMA_URL": "", "KB_REDIS_URL": ""}, ["reindex"], "the same KB_CHROMA_URL"),
+    ],
+)
+def test_a_machine_that_disagrees_with_the_others_is_refused(
+    topology, desk, tmp_path, other, command, advice
+):
+    environment = {**topology.environment, "KB_DATA_DIR": str(tmp_path), **other}
+    refused = subprocess.run(
+        [*KBPORTAL, *command], env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert refused.returncode == 1
+    assert advice in refused.stderr
+
+
+def test_web_processes_end_with_their_parent(topology, desk):
+    web = topology.parts["web"]
+    web.process.kill()
+
+    def is_closed():
+        try:
+            return not desk.health()
+        except httpx.TransportError as error:
+            return isinstance(error, httpx.ConnectError)
+
+    wait_until(is_closed, "the port to be given up")
+    web.start()
+    web.wait_until_ready()
