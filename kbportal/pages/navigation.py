@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from governance.queries import workload
 from governance.rules.access import Caller, Membership, Role
@@ -47,7 +47,7 @@ def groups(caller: Caller, space: Membership) -> list[Group]:
         Group(
             heading,
             [
-                Link(name, label, icon, url(name, space), counts.get(name))
+                Link(name, label, icon, reverse(name, args=[space.space]), counts.get(name))
                 for name, label, icon, role in screens
                 if space.at_least(role)
             ],
@@ -55,10 +55,3 @@ def groups(caller: Caller, space: Membership) -> list[Group]:
         for heading, screens in SCREENS.items()
     ]
     return [group for group in offered if group.links]
-
-
-def url(name: str, space: Membership) -> str:
-    try:
-        return reverse(name, args=[space.space])
-    except NoReverseMatch:
-        return "/"

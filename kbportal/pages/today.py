@@ -1,6 +1,6 @@
 """Today, and the counts that the sidebar keeps current."""
 
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
@@ -49,7 +49,7 @@ def home(visit: Visit) -> HttpResponse:
 def today(visit: Visit) -> HttpResponse:
     space = visit.space.space
     if not visit.space.at_least("reviewer"):
-        return HttpResponseRedirect(navigation.url("knowledge", visit.space))
+        return redirect("knowledge", space)
     work = workload.today(visit.caller, space)
     piles = [
         {

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from governance.models import Actor
 from governance.queries.workload import COUNT_CAP
 from governance.rules.admission import Cause
 from governance.rules.history import Action
@@ -75,6 +76,11 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Iterable[str]) -> str:
     *others, last = list(names) or ["nobody"]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+@register.filter
+def proposer(actor: Actor) -> str:
+    return "An import" if actor.kind == Actor.Kind.IMPORTER else actor.name
 
 
 @register.filter
