@@ -36,7 +36,7 @@ def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
     owed = MailDebt.objects.filter(person_id=caller.id or 0, pk__lte=through)
     approved = Approval.objects.filter(claim=OuterRef("claim"), person_id=caller.id or 0)
     answered = Event.objects.filter(
-        claim=OuterRef("claim"), action=Action.ANSWERED, actor_id=caller.id, id__gt=OuterRef("id")
+        claim=OuterRef("claim"), action=Action.ANSWERED, actor_id=caller.id or 0, id__gt=OuterRef("id")
     )
     visible = Claim.objects.filter(readable(caller), pk=OuterRef("claim_id"), redacted=False)
     to_review = Q(

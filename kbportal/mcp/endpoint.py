@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
+from io import BytesIO
 from typing import Any, TypeVar
 
 import orjson
@@ -13,15 +14,15 @@ from django.conf import settings
 from django.db import close_old_connections
 from django.http import HttpResponse
 from django.http.request import split_domain_port, validate_host
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from governance.errors import Forbidden, RateLimited, Refusal, TooLarge, Unauthenticated
+from governance.errors import Forbidden, RateLimited, Refusal, Unauthenticated
 from governance.rules.access import Caller
-from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal.api.app import refusal_for
-from kbportal.api.problems import NO_TOKEN, TOO_LARGE, problem_response
+from kbportal.api.problems import NO_TOKEN, problem_response
+from kbportal.server.bodies import Disconnected, read_body
 from kbportal.throttle import caller_for_bearer
 
 PATH = "/mcp"
@@ -33,7 +34,7 @@ def with_mcp(others: ASGIApp, threads: Executor) -> ASGIApp:
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"] == PATH:
-            with suppress(ClientDisconnect):
+            with suppress(Disconnected):
                 await _serve(Request(scope, receive), send, threads)
         else:
             await others(scope, receive, send)
@@ -97,7 +98,7 @@ def _check_site(request: Request) -> None:
 
 def _is_ours(host: str) -> bool:
     name, _ = split_domain_port(host)
-    return bool(name) and validate_host(name, settings.ALLOWED_HOSTS)
+    return bool(name) and validate_host(name, filter(None, settings.ALLOWED_HOSTS))
 
 
 def _caller(request: Request) -> Caller:
@@ -108,12 +109,9 @@ def _caller(request: Request) -> Caller:
 
 
 async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_REQUEST_BYTES:
-            raise TooLarge(TOO_LARGE)
-    return bytes(body)
+    body = BytesIO()
+    await read_body(request.scope, request.receive, body)
+    return body.getvalue()
 
 
 def _calls_a_tool(body: bytes) -> bool:
