@@ -1,0 +1,154 @@
+"""What must hold after any step, judged from a ledger of accepted calls and not by the product's own rules."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.db.models import Count
+from django.utils import timezone
+
+from governance.models import Claim, Endorsement
+from governance.queries.claims import in_state
+from governance.rules.fields import Scope
+from governance.rules.states import State
+from retrieval.articles import articles
+
+RULINGS = ("uphold", "revoke", "reject", "correct", "approve", "redact")
+
+
+@dataclass
+class Ledger:
+    quorums: dict[str, int] = field(default_factory=lambda: {"": 1})
+    self_approval: bool = False
+    reviewers: set[str] = field(default_factory=lambda: {"ada", "mina", "raj"})
+    suspended: set[str] = field(default_factory=set)
+    weightless: set[str] = field(default_factory=set)
+    approvals: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    redacted: set[str] = field(default_factory=set)
+
+    def quorum(self, *segments):
+        return max(self.quorums.get(segment, self.quorums[""]) for segment in segments)
+
+    def eligible(self, author):
+        return self.reviewers - {author} or (self.reviewers if self.self_approval else set())
+
+
+@dataclass
+class Step:
+    verb: str
+    actor: str | None = None
+    by_agent: bool = False
+    digest: str | None = None
+
+
+class World:
+    """Everything that the promises speak of, at one moment."""
+
+    def __init__(self):
+        rows = Claim.objects.select_related("author", "space", "predecessor").order_by("id")
+        self.claims = {claim.digest: claim for claim in rows}
+        standing = Endorsement.objects.filter(is_objection=True, closed_how="")
+        self.objections = set(
+            standing.values_list("claim__digest", "actor__name", "rival__digest", "overruled")
+        )
+        self.withheld = {}
+        for claim in self.where(lambda claim: claim.live and claim.approved):
+            for article in articles(claim.space_id, Scope.parse(claim.scope), [claim.id]).values():
+                self.withheld[claim.digest] = article.withheld(timezone.now())
+
+    def where(self, test):
+        return [claim for claim in self.claims.values() if test(claim)]
+
+
+def approval_has_its_quorum(before, step, after, ledger):
+    for claim in after.where(lambda claim: claim.approved):
+        if claim.digest in before.claims and before.claims[claim.digest].approved:
+            continue
+        assert step.verb in ("approve", "correct") and not step.by_agent
+        author, approvers = claim.author.name, ledger.approvals[claim.digest]
+        replaced = before.where(lambda other, claim=claim: other.live and other.line == claim.line)
+        required = ledger.quorum(claim.segment, *(other.segment for other in replaced))
+        if author in approvers:
+            assert claim.self_approved and ledger.self_approval and ledger.reviewers == {author}
+        else:
+            assert len(approvers) >= max(1, min(required, len(ledger.reviewers - {author})))
+
+
+def agents_only_cast_doubt(before, step, after, ledger):
+    if not step.by_agent:
+        return
+    for old in before.where(lambda claim: claim.approved):
+        new = after.claims[old.digest]
+        for name in ("approved", "live", "status", "retired", "superseded_by_id", "last_reviewed", "reach"):
+            assert getattr(new, name) == getattr(old, name), name
+    for digest, why in before.withheld.items():
+        if why and not after.withheld[digest]:
+            own = any(objection[:2] == (digest, step.actor) for objection in before.objections)
+            assert why == "disputed" and own and step.verb in ("withdraw", "corroborate")
+
+
+def content_changes_only_by_redaction(before, step, after, ledger):
+    for digest, old in before.claims.items():
+        new = after.claims[digest]
+        assert new.statement == "" if digest in ledger.redacted else new.content == old.content
+
+
+def a_claim_has_one_accepted_successor_at_most(before, step, after, ledger):
+    successors = Counter(
+        c.predecessor_id for c in after.where(lambda c: c.predecessor and c.status == "accepted")
+    )
+    live = Counter(claim.line for claim in after.where(lambda claim: claim.live))
+    assert max([0, *successors.values(), *live.values()]) <= 1
+
+
+def disputes_end_only_in_the_listed_ways(before, step, after, ledger):
+    for digest, objector, rival, _ in before.objections - after.objections:
+        changed_position = step.verb in ("corroborate", "contradict", "withdraw")
+        if changed_position and (step.digest, step.actor) == (digest, objector):
+            continue
+        assert step.verb in RULINGS and step.actor in ledger.reviewers
+        line = after.claims[step.digest].line
+        ended = [after.claims[side] for side in (digest, rival) if side and not after.claims[side].live]
+        assert (step.verb, step.digest) == ("uphold", digest) or any(side.line == line for side in ended)
+    unheard = ledger.suspended | ledger.weightless
+    counted = Counter(on for on, by, _, overruled in after.objections if by not in unheard and not overruled)
+    for claim in after.claims.values():
+        assert claim.contradictions == counted[claim.digest]
+    if step.by_agent:
+        assert all(after.claims[c.digest].live for c in before.where(lambda c: c.state == "disputed"))
+
+
+def state_by_the_table(claim):
+    due = claim.horizon_days and claim.last_confirmed + timedelta(claim.horizon_days) <= timezone.now()
+    table = {
+        "rejected": claim.status == "rejected" and not claim.retired,
+        "retired": claim.retired,
+        "superseded": claim.status == "accepted" and claim.superseded_by_id,
+        "deferred": claim.pending and claim.deferred_until and claim.deferred_until > timezone.now(),
+        "proposed": claim.pending,
+        "disputed": claim.contradictions,
+        "stale": due or (claim.doubted_at and claim.doubted_at > claim.last_confirmed),
+        "corrected": claim.approved and claim.predecessor_id,
+        "validated": claim.approved,
+        "provisional": True,
+    }
+    return next(state for state, applies in table.items() if applies)
+
+
+def counts_agree_with_the_claims(before, step, after, ledger):
+    states = [state_by_the_table(claim) for claim in after.claims.values()]
+    assert [claim.state for claim in after.claims.values()] == states
+    counts = Claim.objects.aggregate(
+        **{f"is_{state}": Count("id", filter=in_state(state)) for state in State}
+    )
+    assert Counter(counts) == Counter(f"is_{state}" for state in states)
+
+
+PROMISES = (
+    approval_has_its_quorum,
+    agents_only_cast_doubt,
+    content_changes_only_by_redaction,
+    a_claim_has_one_accepted_successor_at_most,
+    disputes_end_only_in_the_listed_ways,
+    counts_agree_with_the_claims,
+)
