@@ -1,9 +1,10 @@
 """The ways a request is refused. Each door turns them into its own kind of reply."""
 
-import re
 from collections.abc import Mapping
 
 from pydantic import ValidationError
+
+from governance.rules.screening import find_secret
 
 
 class Refusal(Exception):
@@ -89,5 +90,5 @@ def refusal_from(error: ValidationError, wrappers: int = 0) -> Refusal:
 
 
 def _safe_name(part: int | str) -> str:
-    """An unknown key is the caller's own text, so it is repeated only if it looks like a field's name."""
-    return str(part) if re.fullmatch(r"[A-Za-z_-]{1,32}[0-9]{0,3}|[0-9]{1,7}", str(part)) else "?"
+    """An unknown key is the caller's own text, and so can be a credential too."""
+    return "?" if find_secret(str(part)) else str(part)[:64]
