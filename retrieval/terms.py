@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 from Stemmer import Stemmer
 
+from governance.rules.unicode_forms import normalised
 from retrieval.function_words import ENGLISH, FOREIGN, in_another_language
 
 MAX_TERM_CHARACTERS = 48
@@ -70,7 +71,7 @@ def overlap(first: set[str], second: set[str]) -> float:
 
 def words(text: str) -> list[str]:
     """A text's words as written. A code such as ERR_4012 is one word, and so is a run of Chinese."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text))
+    return _WORD.findall(normalised("NFKC", text))
 
 
 def word_terms(word: str) -> tuple[str, ...]:

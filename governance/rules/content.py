@@ -1,7 +1,6 @@
 """What a claim says, and the id and fingerprint that follow from it."""
 
 import hashlib
-import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 import rfc8785
@@ -24,6 +23,7 @@ from governance.rules.fields import (
     Text,
     Topics,
 )
+from governance.rules.unicode_forms import normalised
 
 Kind = Literal["semantic", "procedural", "relational"]
 EpistemicStatus = Literal["observed", "reported", "inferred", "estimated"]
@@ -154,7 +154,7 @@ def fingerprint(proposal: Proposal) -> str:
     """Equal for wordings that differ only in letter case, spacing or Unicode form."""
     wording = "\0".join((proposal.title, proposal.statement, proposal.subject or proposal.scope))
     # NFD, not NFKC: "10²" and "102" are different numbers.
-    folded = unicodedata.normalize("NFD", unicodedata.normalize("NFD", wording).casefold())
+    folded = normalised("NFD", normalised("NFD", wording).casefold())
     parts = (" ".join(part.split()) for part in folded.split("\0"))
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
 

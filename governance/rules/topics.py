@@ -1,7 +1,6 @@
 """Which protected topics a claim touches. The proposer's tags alone never decide."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Annotated
@@ -12,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from governance.rules.content import Proposal
 from governance.rules.fields import Input, Topic
+from governance.rules.unicode_forms import normalised
 
 MAX_TRIGGERS = 100
 
@@ -71,7 +71,7 @@ def _by_word(words: Iterable[str], text: str) -> str | None:
 def _plain(text: str) -> str:
     """Case, accents, emphasis and invisible characters cannot hide a word."""
     if not text.isascii():
-        text = IGNORABLE.sub("", unicodedata.normalize("NFKD", text))
+        text = IGNORABLE.sub("", normalised("NFKD", text))
     return SEPARATORS.sub(" ", text.casefold())
 
 

@@ -176,6 +176,11 @@ def test_odd_headers_crash_nothing(server, odd):
             assert send(server, method, path, TASK, **{name: start + odd})[0] < 500, (name, path)
 
 
+def test_a_statement_of_nothing_but_combining_marks_stays_within_the_cap(server):
+    claim = CLAIM | {"statement": "a" + "\u0301\u0316" * (128 * KIB - 1)}
+    assert send(server, "POST", "/api/v1/claims", claim)[0] == 201
+
+
 def test_an_alias_bomb_in_front_matter_is_refused(server, tmp_path):
     levels = "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
     (tmp_path / "bomb.md").write_text(f"---\na0: &a0 [x]\n{levels}topics: *a12\n---\nText")

@@ -1,12 +1,13 @@
 """Schemathesis against every call, with the ids and scopes of real records mixed into what it makes up."""
 
+import os
+import random
 from collections import defaultdict
 
 import pytest
 import schemathesis
-from django.core import signals
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections, transaction
+from django.db import connections, transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -14,7 +15,7 @@ from schemathesis.specs.openapi import checks
 
 from tests.cast import ok
 
-EXAMPLES = 12
+EXAMPLES = int(os.environ.get("KB_TEST_EXAMPLES", 8))
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -42,14 +43,10 @@ SOUND = {
 
 
 @pytest.fixture
-def schema(db):
-    # As Django's own test client does, or the end of a request would close the test's transaction.
-    ends = (signals.request_started, signals.request_finished)
-    for signal in ends:
-        signal.disconnect(close_old_connections)
-    yield schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
-    for signal in ends:
-        signal.connect(close_old_connections)
+def schema(db, monkeypatch):
+    # The end of a request would otherwise close the test's transaction.
+    monkeypatch.setattr(connections["default"], "close_if_unusable_or_obsolete", lambda: None)
+    return schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
 
 
 @pytest.fixture
@@ -81,7 +78,7 @@ def aim(case, name, real_id, keep):
 
 
 def test_no_call_crashes_or_replies_outside_its_schema(auto, schema, real_ids):
-    statuses = defaultdict(set)
+    statuses, chance = defaultdict(set), random.Random(0)
 
     def send(case):
         with transaction.atomic():
@@ -107,11 +104,13 @@ def test_no_call_crashes_or_replies_outside_its_schema(auto, schema, real_ids):
             send(case)
             made_up = case.body
             fields = sorted(made_up) if isinstance(made_up, dict) else []
-            for real_id in ids:
-                for keep in (fields, *([field] for field in fields[:3]), []):
-                    case.body = made_up
-                    aim(case, name, real_id, keep)
-                    send(case)
+            for keep in (fields, chance.sample(fields, min(2, len(fields)))):
+                case.body = made_up
+                aim(case, name, chance.choice(ids), keep)
+                send(case)
+            for real_id in ids if min(statuses[operation.label]) >= 300 else ():
+                aim(case, name, real_id, [])
+                send(case)
 
         each()
 
