@@ -85,4 +85,4 @@ def lines_missing_from(keys: Collection[str], space_id: int, segment: str) -> li
 
 
 def open_imports(lines: Collection[str]) -> QuerySet[Claim]:
-    return claims_of(lines).filter(checked(OPEN), author__kind=Actor.Kind.IMPORTER)
+    return claims_of(lines).filter(checked(OPEN & Q(author__kind=Actor.Kind.IMPORTER)))
