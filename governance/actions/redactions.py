@@ -7,7 +7,7 @@ from governance.actions import outcomes
 from governance.actions.change import changing
 from governance.actions.standing import owe_indexing
 from governance.errors import Conflict
-from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag
+from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag, Upload
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
@@ -34,6 +34,9 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
         claim.endorsements.update(basis="", method="", refs=[])
         uris = [text_digest(ref) for ref in claim.refs]
         claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
+        if claim.import_digest:
+            # The reports of uploads name files and keys.
+            Upload.objects.filter(space_id=claim.space_id).exclude(finished_at=None).delete()
 
         blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
         blanks |= {"lesson": None, "headline": "Redacted", "redacted": True}

@@ -101,6 +101,8 @@ def finish(upload: Upload, failure: str = "") -> None:
 def forget_old() -> None:
     with writing():
         Upload.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()
+    # In case a crash came between erasing an upload and this.
+    flush_deleted_text()
 
 
 def _update(upload: Upload, **values: object) -> None:

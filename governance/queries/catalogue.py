@@ -54,7 +54,7 @@ def find(caller: Caller, space: str, filters: Filters, words: Q | None, after: i
         # Two ranges of an index each; one condition with OR would sort every claim in the state.
         turned = Claim.objects.filter(space_id=space_id, turns_at__lte=timezone.now()).values("id")
         rows = rows.filter(checked(in_state(state)))
-        ranges = [rows.filter(settled_state=state), rows.filter(id__in=turned)]
+        ranges = [rows] if by_id else [rows.filter(settled_state=state), rows.filter(id__in=turned)]
     ids = [
         claim.id for part in ranges for claim in page_of(part, after, PAGE_SIZE + 1, newest_first=True).items
     ]

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import OuterRef, Q
 from django.utils import timezone
 
 from governance.models import Claim, PolicyVersion, Tag
@@ -84,24 +84,21 @@ def topics_set_in(book: PolicyBook, segment: str) -> list[ProtectedTopic]:
 
 
 class Protected(NamedTuple):
-    """Both counts are capped."""
+    """Both counts are capped. `first` holds the longest waiting, then the newest live."""
 
     waiting: int
-    first_waiting: list[Claim]
     live: int
-    first_live: list[Claim]
+    first: list[Claim]
 
 
 def protected_by(caller: Caller, space: str, topic: str, shown: int = 3) -> Protected:
-    claims = workload.reviewed_by(caller, space)
-    tags = Tag.objects.filter(kind=Tag.Kind.PROTECTED, value=topic)
-    tagged = Q(Exists(tags.filter(claim=OuterRef("pk")))) & ~Q(settled_state=State.DEFERRED)
-    waiting = claims.filter(checked(tagged), lane=Lane.PROTECTED)
-    live = tags.filter(checked(Q(claim__live=True)), space_id=caller.membership(space).space_id)
-    newest = list(live.order_by("-claim_id").values_list("claim_id", flat=True)[: workload.COUNT_CAP + 1])
-    return Protected(
-        workload.capped_count(waiting),
-        list(waiting.order_by("id")[:shown]),
-        len(newest),
-        list(claims.filter(id__in=newest[:shown] or [0]).order_by("-id")),
-    )
+    claims, most = workload.reviewed_by(caller, space), workload.COUNT_CAP + 1
+    tags = Tag.objects.filter(kind=Tag.Kind.PROTECTED, value=topic, space_id=caller.membership(space).space_id)
+    tagged = Q(id__in=tags.values("claim_id")) & ~Q(settled_state=State.DEFERRED)
+    queued = claims.filter(checked(tagged), lane=Lane.PROTECTED).order_by("id")
+    waiting = list(queued.values_list("id", flat=True)[:most])
+    served = tags.filter(checked(Q(claim__live=True))).order_by("-claim_id")
+    live = list(served.values_list("claim_id", flat=True)[:most])
+    ids = [*waiting[:shown], *live[:shown]]
+    first = sorted(claims.filter(id__in=ids), key=lambda claim: ids.index(claim.id))
+    return Protected(len(waiting), len(live), first)

@@ -115,6 +115,8 @@ def _loose_ends() -> None:
     decide("lena", beta)
     retirements.retire(beta.digest, Reason(reason="It left beta in release 4.6."), by=who("changelog"))
     rise = propose("ledger", "The Solo plan will cost €14 from the spring.", "billing", topics=["plans"])
+    guess = propose("ledger", "Most late payers settle on a Friday.", "billing", epistemic_status="estimated")
+    decide("lena", guess, "reject", "A guess from nine invoices, and nothing that support would act on.")
     decide("omar", rise, "defer", "Not announced yet.", until=timezone.now() + timedelta(days=30))
 
 

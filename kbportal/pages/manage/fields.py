@@ -1,12 +1,14 @@
 """Form fields that several screens share."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 
-from governance.errors import Invalid
+from governance.errors import Invalid, SecretDetected
 from governance.rules.fields import Scope
-from kbportal.pages.visits import Visit
+from kbportal.pages.visits import Visit, refusals_on
 
 
 def segment_field(help_text: str = "Blank for the whole space.") -> forms.CharField:
@@ -32,3 +34,16 @@ def listed(text: str) -> list[str]:
 def sent_for(visit: Visit, act: str) -> Any:
     """The posted data if this is the form that was sent, of the several on a page."""
     return visit.posted if visit.posted and visit.posted.get("do") == act else None
+
+
+@contextmanager
+def errors_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    """As `refusals_on`, but a form that holds a credential is not drawn again, which would echo it."""
+    secret = None
+    with refusals_on(form, renamed):
+        try:
+            yield
+        except SecretDetected as refusal:
+            secret = refusal
+    if secret:
+        raise secret

@@ -18,6 +18,7 @@ from kbportal.importing.loading import WORDS, summary
 from kbportal.importing.sources import SUFFIXES
 from kbportal.importing.uploads import run_owed
 from kbportal.pages.manage import lists
+from kbportal.pages.manage.exports import ExportForm
 from kbportal.pages.manage.fields import scope_in, segment_field
 from kbportal.pages.visits import Visit, page, refusals_on
 from retrieval.waking import wake
@@ -32,7 +33,7 @@ class FilesInput(forms.FileInput):
 
 
 class UploadForm(forms.Form):
-    files = forms.Field(
+    sources = forms.Field(
         label="Files",
         help_text=f"Markdown, JSON Lines or CSV: up to 100 files, {uploads.MAX_MIB} MiB in all.",
         required=False,
@@ -66,9 +67,11 @@ class UploadForm(forms.Form):
 
 
 class InMemory(MemoryFileUploadHandler):
-    """Unscreened files never reach a temporary folder, and those of too long a request are dropped unread."""
+    """Django would copy unscreened files into a temporary folder. Those of too long a request are dropped."""
 
-    def handle_raw_input(self, data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any) -> None:
+    def handle_raw_input(
+        self, input_data: Any, META: Any, content_length: int, boundary: str, encoding: str | None = None
+    ) -> None:
         self.activated = content_length <= MAX_REQUEST_BYTES
 
 
@@ -83,11 +86,11 @@ def imports(request: HttpRequest, space: str) -> HttpResponseBase:
 def _imports(visit: Visit) -> HttpResponse:
     form = UploadForm(visit.request)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_on(form, {"files": "sources"}):
             if int(visit.request.META.get("CONTENT_LENGTH") or 0) > MAX_REQUEST_BYTES:
                 raise TooLarge.about("files", uploads.TOO_LARGE)
             given = dict(form.cleaned_data)
-            files = [(file.name, file.read()) for file in given.pop("files")]
+            files = [(file.name, file.read()) for file in given.pop("sources")]
             options = uploads.Options.parse({"scope": str(scope_in(visit, given.pop("segment"))), **given})
             upload = uploads.submit(files, options, by=visit.caller)
             wake(run_owed.name)
@@ -98,6 +101,7 @@ def _imports(visit: Visit) -> HttpResponse:
         title="People and agents",
         section="people",
         form=form,
+        export=ExportForm(auto_id="export-%s"),
         uploads=[(upload, summary(Counter(upload.counts))) for upload in found.items],
         more=lists.next_url(visit, found.next),
     )

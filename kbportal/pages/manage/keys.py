@@ -13,7 +13,8 @@ from governance.actions import tokens
 from governance.models import Actor
 from governance.queries import people
 from kbportal.pages.manage import lists
-from kbportal.pages.visits import Visit, number, refusals_on
+from kbportal.pages.manage.fields import errors_on
+from kbportal.pages.visits import Visit, number
 
 
 class TokenForm(forms.Form):
@@ -41,7 +42,7 @@ def section(visit: Visit, holder: Actor, sent: Any) -> dict[str, Any]:
     """What the tokens card needs, after making a token if its form was `sent`."""
     form, issued = TokenForm(sent, auto_id="token-%s"), None
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             days = form.cleaned_data["days"]
             expiry = timezone.now() + timedelta(days) if days else None
             secret = tokens.issue_token(holder.name, form.cleaned_data["name"], expiry, by=visit.caller)

@@ -11,7 +11,10 @@ from kbportal.pages.visits import Visit, page
 from retrieval.lexicon import holding_every_word
 
 MAX_SEARCH_LENGTH = 500
-STATES = {catalogue.LIVE: "Live", **{state: word for state, (word, _) in vocabulary.STATES.items()}}
+STATES: dict[str, str] = {
+    catalogue.LIVE: "Live",
+    **{str(state): word for state, (word, _) in vocabulary.STATES.items()},
+}
 
 
 @page()

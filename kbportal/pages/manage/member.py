@@ -9,9 +9,9 @@ from governance.queries import figures, people
 from governance.queries.queue import newest_id
 from governance.rules.submissions import Review
 from kbportal.pages.manage import keys
-from kbportal.pages.manage.fields import sent_for
+from kbportal.pages.manage.fields import errors_on, sent_for
 from kbportal.pages.manage.people import GrantForm, link_to
-from kbportal.pages.visits import Visit, number, page, refusals_on
+from kbportal.pages.visits import Visit, number, page
 from kbportal.templatetags.words import counted
 
 
@@ -29,11 +29,11 @@ def member(visit: Visit, name: str) -> HttpResponse:
     rejection = RejectionForm(sent_for(visit, "reject"))
     match visit.request.POST.get("do"):
         case "grant" if form.is_valid():
-            with refusals_on(form):
+            with errors_on(form):
                 members.grant(form.member(space, name=name), by=by)
                 return visit.done("Saved.", "/" if name == by.name else "")
         case "reject" if rejection.is_valid():
-            with refusals_on(rejection):
+            with errors_on(rejection):
                 return _reject_unapproved(visit, name, rejection.cleaned_data["basis"])
         case "stop":
             members.set_active(name, False, by=by)

@@ -12,7 +12,8 @@ from governance.queries import figures
 from governance.queries import people as roster
 from kbportal.management.base import welcome_url
 from kbportal.pages.manage import keys, lists
-from kbportal.pages.visits import Visit, page, refusals_on
+from kbportal.pages.manage.fields import errors_on
+from kbportal.pages.visits import Visit, page
 
 AGENT_ROLES = {
     "reader": "Reader: is briefed, and answers tickets",
@@ -71,7 +72,7 @@ class SpaceForm(forms.Form):
 @page("reviewer")
 def people(visit: Visit) -> HttpResponse:
     records = figures.records(visit.caller, visit.space.space)
-    tables = {}
+    tables: dict[str, Any] = {}
     for kind in Actor.Kind.PERSON, Actor.Kind.AGENT:
         found = roster.members(visit.caller, visit.space.space, kind, lists.cursor(visit, kind))
         rows = [(grant, records[grant.actor_id]) for grant in found.items]
@@ -83,7 +84,7 @@ def people(visit: Visit) -> HttpResponse:
 def invite(visit: Visit) -> HttpResponse:
     form = NewMemberForm("person", visit.posted, {"role": "reviewer"})
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             member = form.member(visit.space.space)
             if secret := enrolment.invite(member, by=visit.caller):
                 return _adding(visit, "Invite a person", name=member.name, link=link_to(secret))
@@ -96,7 +97,7 @@ def invite(visit: Visit) -> HttpResponse:
 def add_agent(visit: Visit) -> HttpResponse:
     form = NewMemberForm("agent", visit.posted, {"role": "contributor"})
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             member = form.member(visit.space.space)
             issued = keys.shown_once(member.name, enrolment.add_agent(member, by=visit.caller))
             return _adding(visit, "Add an agent", name=member.name, issued=issued)
@@ -107,7 +108,7 @@ def add_agent(visit: Visit) -> HttpResponse:
 def add_space(visit: Visit) -> HttpResponse:
     form = SpaceForm(visit.posted)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             space = members.add_space(form.cleaned_data["name"], by=visit.caller)
             return visit.done(
                 f"{space.name} is ready, with you as its admin.", reverse("people", args=[space.name])

@@ -19,8 +19,8 @@ from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from kbportal.api import present
 from kbportal.api.responses import json_response
-from kbportal.pages.manage.fields import listed, scope_in, segment_field, text_field
-from kbportal.pages.visits import Visit, page, refusals_on
+from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
+from kbportal.pages.visits import Visit, page
 from retrieval import briefing, resolver
 from retrieval.articles import articles
 
@@ -63,7 +63,7 @@ class TaskForm(TrialForm):
 def resolve(visit: Visit) -> HttpResponse:
     form, result = TicketForm(visit), None
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             result = _resolved(visit, form)
     return _render(visit, "manage/resolve.html", form, result)
 
@@ -72,7 +72,7 @@ def resolve(visit: Visit) -> HttpResponse:
 def brief(visit: Visit) -> HttpResponse:
     form, result = TaskForm(visit), None
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             result = _briefed(visit, form)
     return _render(visit, "manage/brief.html", form, result)
 

@@ -13,10 +13,10 @@ from governance.rules.content import Proposal
 from governance.rules.policy import PolicyBook
 from kbportal.pages import vocabulary
 from kbportal.pages.manage import lists
-from kbportal.pages.manage.fields import listed, scope_in, segment_field, text_field
+from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
 from kbportal.pages.manage.saving import save_or_preview
 from kbportal.pages.manage.settings import GROUNDS, SOURCES, PolicyForm, differences
-from kbportal.pages.visits import Visit, number, page, refusals_on
+from kbportal.pages.visits import Visit, number, page
 
 
 @page()
@@ -30,7 +30,7 @@ def policy(visit: Visit) -> HttpResponse:
     form = PolicyForm(drawn_from, scope.segment, visit.posted)
     preview = None
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             if not (preview := save_or_preview(visit, scope, form.patch())):
                 return visit.done("The policy is saved.")
     segments = segments_known_to(visit.caller, visit.space)[:MAX_CHOICES]
@@ -60,7 +60,7 @@ def sample(visit: Visit) -> HttpResponse:
     form = SampleForm(visit.posted, initial={"segment": visit.query.get("segment", "")})
     verdict: dict[str, Any] = {}
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on(form):
             given = dict(form.cleaned_data)
             scope = scope_in(visit, given.pop("segment"))
             proposal = Proposal.parse(given | {"scope": str(scope), "topics": listed(given["topics"])})

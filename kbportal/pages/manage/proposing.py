@@ -16,8 +16,9 @@ from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from governance.rules.permissions import Act
 from governance.rules.states import State
-from kbportal.pages import editing
-from kbportal.pages.visits import Visit, page, refusals_on
+from kbportal.pages import editing, vocabulary
+from kbportal.pages.manage.fields import errors_on
+from kbportal.pages.visits import Visit, page
 from retrieval import lookalikes
 
 GROUNDS = ("future_use", "limitations", "refs", "provenance", "epistemic_status")
@@ -33,6 +34,10 @@ class ProposalForm(editing.EditForm):
         self.fields["title"].help_text = "An article needs one; a one-line fact does not."
         self.fields["statement"].help_text = "Markdown."
         self.fields["statement"].widget = forms.Textarea({"class": "mono", "rows": 9})
+        if not start.session:
+            # Only an agent has sessions.
+            audiences = {name: words for name, words in vocabulary.AUDIENCES.items() if name != "session"}
+            self.fields["audience"] = forms.ChoiceField(choices=list(audiences.items()), required=False)
 
     def place(self) -> list[forms.BoundField]:
         return [self[name] for name in PLACE]
@@ -54,7 +59,7 @@ def propose(visit: Visit) -> HttpResponse:
     form = ProposalForm(start, visit.posted)
     preview = None
     if visit.posted and form.is_valid():
-        with refusals_on(form, FIELD_OF):
+        with errors_on(form, FIELD_OF):
             if original:
                 proposal = editing.revision(original, visit.posted)
             else:

@@ -10,9 +10,9 @@ from governance.queries.policies import Protected, protected_by, topics_set_in
 from governance.queries.spaces import policy_book
 from governance.rules.policy import PolicyPatch
 from governance.rules.topics import ProtectedTopic
-from kbportal.pages.manage.fields import listed, scope_in, segment_field, text_field
+from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
 from kbportal.pages.manage.saving import Preview, save_or_preview
-from kbportal.pages.visits import Visit, page, refusals_on
+from kbportal.pages.visits import Visit, page
 
 DONE = {"add": "“{}” is now protected.", "edit": "“{}” is saved.", "remove": "“{}” is no longer protected."}
 
@@ -47,7 +47,7 @@ def topics(visit: Visit) -> HttpResponse:
     if sent.is_bound:
         visit.caller.membership(visit.space.space, "admin")
     if act in DONE and sent.is_valid():
-        with refusals_on(sent):
+        with errors_on(sent):
             if not (preview := _change(visit, act, **sent.cleaned_data)):
                 return visit.done(DONE[act].format(sent.cleaned_data["name"]), visit.request.path)
     book, entries = policy_book(visit.space), list[Entry]()

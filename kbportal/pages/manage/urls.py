@@ -2,6 +2,7 @@ from django.urls import path
 
 from kbportal.pages.manage import (
     account,
+    exports,
     history,
     imports,
     insights,
@@ -31,6 +32,7 @@ urlpatterns = [
     path("s/<space>/add-space", people.add_space, name="add_space"),
     path("s/<space>/imports", imports.imports, name="imports"),
     path("s/<space>/imports/<int:pk>", imports.progress, name="import"),
+    path("s/<space>/export", exports.download, name="export"),
     path("s/<space>/insights", insights.insights, name="insights"),
     path("s/<space>/history", history.history, name="history"),
     path("s/<space>/history/check", history.check, name="history_check"),

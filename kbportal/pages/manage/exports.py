@@ -1,0 +1,54 @@
+"""Downloading a scope's live claims as files that an import reads back."""
+
+import zipfile
+from collections.abc import Iterable
+from tempfile import TemporaryFile
+from typing import IO
+
+from django import forms
+from django.http import FileResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from governance.errors import Invalid
+from governance.queries.exportable import Selection
+from kbportal.importing.exporting import json_lines, markdown_files
+from kbportal.pages.manage.fields import scope_in, segment_field
+from kbportal.pages.visits import Visit, page
+
+
+class ExportForm(forms.Form):
+    segment = segment_field("Blank for the space-wide claims. Each segment is exported by itself.")
+    which = forms.ChoiceField(
+        label="Claims",
+        help_text="Those private to their authors are never exported.",
+        choices=[
+            ("live", "Live, but not sensitive or for selected members"),
+            ("restricted", "Live, with sensitive ones and those for selected members"),
+            ("public", "Approved public doctrine only"),
+        ],
+    )
+    format = forms.ChoiceField(choices=[("jsonl", "JSON Lines"), ("zip", "Markdown files in a zip")])
+
+
+@page("admin")
+def download(visit: Visit) -> StreamingHttpResponse:
+    form = ExportForm(visit.query)
+    if not form.is_valid():
+        raise Invalid("Choose which claims to export, and a format.")
+    which, suffix = form.cleaned_data["which"], form.cleaned_data["format"]
+    scope = scope_in(visit, form.cleaned_data["segment"])
+    selection = Selection(visit.caller, scope, public=which == "public", include_sensitive=which == "restricted")
+    name = f"{'-'.join(filter(None, scope))}.{suffix}"
+    if suffix == "zip":
+        return FileResponse(_zipped(markdown_files(selection)), as_attachment=True, filename=name)
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(json_lines(selection), "application/jsonl", headers=headers)
+
+
+def _zipped(files: Iterable[tuple[str, bytes]]) -> IO[bytes]:
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files:
+            archive.writestr(path, content)
+    file.seek(0)
+    return file

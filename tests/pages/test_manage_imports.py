@@ -1,0 +1,137 @@
+"""Uploaded imports, from the form to the worker's report."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from governance.actions import uploads
+from governance.errors import Conflict
+from governance.models import Claim, Upload, UploadFile
+from kbportal.importing.uploads import MAX_ATTEMPTS, run_owed
+from tests.cast import ok
+
+IMPORTS = "/s/support/imports"
+FAQ = b"id,title,text\nhours,Hours,We open at nine.\npost,Parcels,Parcels ship on Mondays.\n"
+
+
+def send(client, files=None, **options):
+    files = [SimpleUploadedFile(name, content) for name, content in (files or {"faq.csv": FAQ}).items()]
+    return client.post(IMPORTS, {"sources": files, **options})
+
+
+def report(team, files=None, **options):
+    ada = team.ada.browser()
+    url = send(ada, files, **options).url
+    run_owed()
+    return [(line.place, line.result) for line, _, _ in ada.get(url).context["lines"]]
+
+
+def test_an_upload_is_owed_until_a_worker_runs_it(team):
+    ada = team.ada.browser()
+    url = send(ada, segment="billing").url
+    assert "Waiting for a worker" in ada.get(url).text and not Claim.objects.exists()
+    run_owed()
+    assert "2 waiting for review" in ada.get(url).text
+    assert {(claim.scope, claim.state) for claim in Claim.objects.all()} == {("support/billing", "proposed")}
+
+
+def test_a_dry_run_reports_each_line_and_changes_nothing(team):
+    lines = report(team, {"faq.csv": FAQ + b",No id,Text\n"}, dry_run="on", approve="on")
+    assert sorted(lines) == [("faq.csv:2", "approved"), ("faq.csv:3", "approved"), ("faq.csv:4", "refused")]
+    assert not Claim.objects.exists()
+
+
+def test_approving_and_syncing_makes_the_scope_equal_the_files(team):
+    report(team, approve="on")
+    files = {
+        "a.md": b"---\nid: hours\ntitle: Hours\n---\nWe open at ten.",
+        "b.md": b"---\nid: hours\n---\nTwice.",
+    }
+    assert sorted(report(team, files, approve="on", sync="on")) == [
+        ("a.md:1", "approved"),
+        ("b.md:1", "refused"),
+        ("post", "retired"),
+    ]
+    live = Claim.objects.get(live=True)
+    assert (live.statement, live.decided_by.name) == ("We open at ten.", "ada")
+
+
+def test_an_import_whose_worker_died_is_taken_over_and_the_dead_one_is_shut_out(team, later):
+    send(team.ada.browser())
+    dead = uploads.take_next()
+    uploads.report(dead, [("faq.csv:2", "waiting", "")])
+    run_owed()
+    assert not Claim.objects.exists()
+    later(minutes=2)
+    run_owed()
+    upload = Upload.objects.get()
+    assert (upload.counts, upload.lines.count(), Claim.objects.count()) == ({"waiting": 2}, 2, 2)
+    with pytest.raises(Conflict):
+        uploads.report(dead)
+
+
+def test_an_import_that_keeps_killing_its_worker_is_given_up_and_erased(team, later):
+    send(team.ada.browser())
+    for _ in range(MAX_ATTEMPTS):
+        assert uploads.take_next()
+        later(minutes=2)
+    run_owed()
+    assert "cut off" in Upload.objects.get().failure and not UploadFile.objects.exists()
+
+
+def test_an_import_stops_if_its_uploader_is_no_longer_an_admin(team):
+    send(team.ada.browser(), approve="on")
+    team.ada.grant("reviewer")
+    run_owed()
+    assert "no longer an admin" in Upload.objects.get().failure
+    assert not Claim.objects.exists() and not UploadFile.objects.exists()
+
+
+@pytest.mark.parametrize("excess", [1, 1_000_000])
+def test_an_upload_past_the_limit_is_refused_and_the_options_are_kept(team, excess):
+    reply = send(team.ada.browser(), {"big.md": b"x" * (uploads.MAX_BYTES + excess)}, segment="billing")
+    assert reply.status_code == 422 and "at most 32 MiB" in reply.text and 'value="billing"' in reply.text
+    assert not Upload.objects.exists()
+
+
+def test_an_upload_needs_a_file_an_admin_and_the_forms_token(team):
+    assert "Choose a file" in team.ada.browser().post(IMPORTS, {"segment": ""}).text
+    assert send(team.mina.browser()).status_code == 403
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(team.ada.actor)
+    assert send(strict).status_code == 403
+    assert not Upload.objects.exists()
+
+
+def holders(folder, marker):
+    return [path.name for path in folder.rglob("*") if path.is_file() and marker in path.read_bytes()]
+
+
+def test_a_refused_credential_is_in_no_file_afterwards(transactional_db, team, settings):
+    row = f"key,Key,{'padding ' * 2000}{team.scout.token}\n".encode()
+    assert ("faq.csv:4", "refused") in report(team, {"faq.csv": FAQ + row})
+    assert not UploadFile.objects.exists()
+    assert holders(settings.DATA_DIR, team.scout.token.encode()) == []
+
+
+def test_redacting_an_imported_claim_erases_the_reports_that_name_it(team):
+    report(team, {"quokka.md": b"Parcels ship on Mondays."})
+    ok(team.ada.post(f"/claims/{Claim.objects.get().digest}/redaction", {"reason": "A client's name"}))
+    assert "quokka" not in team.ada.browser().get(IMPORTS).text
+
+
+def test_an_export_downloads_in_either_format_and_leaves_sensitive_claims_out_unless_asked(team):
+    team.approved("Parcels ship on Mondays", key="post.md")
+    team.approved("The margin is thin", sensitivity="sensitive")
+
+    def download(**query):
+        return b"".join(team.ada.browser().get("/s/support/export", query).streaming_content)
+
+    assert [json.loads(line)["id"] for line in download(which="live", format="jsonl").splitlines()] == ["post.md"]
+    archive = zipfile.ZipFile(io.BytesIO(download(which="restricted", format="zip")))
+    assert len(archive.namelist()) == 2 and archive.read("post.md").endswith(b"Parcels ship on Mondays")
+    assert team.mina.browser().get("/s/support/export?which=live&format=zip").status_code == 403

@@ -1,0 +1,58 @@
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import pytest
+from django.core.management import CommandError
+
+from governance.models import Claim
+from governance.rules.states import Lane, State
+from kbportal.demo import seeding
+
+
+def test_the_demo_fills_every_queue_state_and_chart_and_leaves_real_data_alone(installation):
+    printed = installation.serve("--demo")
+    folder = Path(re.search(r"data in (.+)\)", printed)[1])
+    with closing(sqlite3.connect(folder / "kbportal.sqlite3")) as database:
+        states, lanes = zip(
+            *database.execute("SELECT settled_state, lane FROM governance_claim"), strict=True
+        )
+    assert (set(states), set(lanes)) == (set(State), {None, *Lane})
+
+    with httpx.Client(base_url=installation.url, follow_redirects=True, timeout=60) as browser:
+        link = re.search(r"\S+/welcome/\S+", printed)[0]
+        token = re.search(r'csrfmiddlewaretoken" value="(\w+)', browser.get(link).text)[1]
+        assert "need you" in browser.post(link, data={"csrfmiddlewaretoken": token}).text
+        assert "Add an agent" in browser.get("/s/support/people").text
+        assert "The chain verifies" in browser.get("/s/support/history").text
+        assert "pricing-model.md changed" in browser.get("/s/support/stale").text
+        insights = browser.get("/s/support/insights").text
+        assert insights.count('role="img"') == 4 and "placeholder" not in insights
+    with installation.client(re.search(r"kbp_\S+", printed)[0]) as agent:
+        answer = agent.post(
+            "/resolve?scope=support", json={"body": "Can I get a refund on my yearly subscription?"}
+        )
+        assert 'article_id: "refunds"' in answer.text
+
+    installation.stop()
+    assert not folder.exists() and not installation.folder.exists()
+
+
+def test_an_abbreviated_flag_cannot_bring_the_demo_into_a_real_folder(installation):
+    done = installation.run("serve", "--dem", "--port", "0", check=False)
+    assert done.returncode == 1 and "temporary folder of its own" in done.stderr
+    assert not (installation.folder / "kbportal.sqlite3").exists()
+
+
+def test_seeding_refuses_a_folder_that_is_not_the_demos(db):
+    with pytest.raises(CommandError, match="folder of its own"):
+        seeding.seed()
+
+
+def test_seeding_refuses_a_database_that_holds_anything(team, monkeypatch):
+    monkeypatch.setattr(seeding, "check_folder", lambda: None)
+    with pytest.raises(CommandError, match="holds data"):
+        seeding.seed()
+    assert not Claim.objects.exists()
