@@ -30,7 +30,9 @@ def demo() -> Iterator[str]:
     command = [sys.executable, str(DOCS.parent / "manage.py"), "serve", "--demo", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            links = (found[0] for line in server.stdout or () if (found := re.search(r"\S+/welcome/\S+", line)))
+            links = (
+                found[0] for line in server.stdout or () if (found := re.search(r"\S+/welcome/\S+", line))
+            )
             yield next(links, None) or sys.exit("The demo did not start.")
         finally:
             server.terminate()
@@ -49,7 +51,9 @@ def main() -> None:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         page = browser.new_page(
-            base_url=link.partition("/welcome/")[0], viewport={"width": 1440, "height": 900}, device_scale_factor=1.5
+            base_url=link.partition("/welcome/")[0],
+            viewport={"width": 1440, "height": 900},
+            device_scale_factor=1.5,
         )
         page.goto(link)
         page.get_by_role("button", name="Log in").click()

@@ -93,7 +93,9 @@ class Protected(NamedTuple):
 
 def protected_by(caller: Caller, space: str, topic: str, shown: int = 3) -> Protected:
     claims, most = workload.reviewed_by(caller, space), workload.COUNT_CAP + 1
-    tags = Tag.objects.filter(kind=Tag.Kind.PROTECTED, value=topic, space_id=caller.membership(space).space_id)
+    tags = Tag.objects.filter(
+        kind=Tag.Kind.PROTECTED, value=topic, space_id=caller.membership(space).space_id
+    )
     tagged = Q(id__in=tags.values("claim_id")) & ~Q(settled_state=State.DEFERRED)
     queued = claims.filter(checked(tagged), lane=Lane.PROTECTED).order_by("id")
     waiting = list(queued.values_list("id", flat=True)[:most])

@@ -131,7 +131,9 @@ def test_an_export_downloads_in_either_format_and_leaves_sensitive_claims_out_un
     def download(**query):
         return b"".join(team.ada.browser().get("/s/support/export", query).streaming_content)
 
-    assert [json.loads(line)["id"] for line in download(which="live", format="jsonl").splitlines()] == ["post.md"]
+    assert [json.loads(line)["id"] for line in download(which="live", format="jsonl").splitlines()] == [
+        "post.md"
+    ]
     archive = zipfile.ZipFile(io.BytesIO(download(which="restricted", format="zip")))
     assert len(archive.namelist()) == 2 and archive.read("post.md").endswith(b"Parcels ship on Mondays")
     assert team.mina.browser().get("/s/support/export?which=live&format=zip").status_code == 403

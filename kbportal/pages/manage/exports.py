@@ -20,6 +20,8 @@ class ExportForm(forms.Form):
     segment = segment_field("Blank for the space-wide claims. Each segment is exported by itself.")
     which = forms.ChoiceField(
         label="Claims",
+        widget=forms.RadioSelect,
+        initial="live",
         help_text="Those private to their authors are never exported.",
         choices=[
             ("live", "Live, but not sensitive or for selected members"),
@@ -37,7 +39,9 @@ def download(visit: Visit) -> StreamingHttpResponse:
         raise Invalid("Choose which claims to export, and a format.")
     which, suffix = form.cleaned_data["which"], form.cleaned_data["format"]
     scope = scope_in(visit, form.cleaned_data["segment"])
-    selection = Selection(visit.caller, scope, public=which == "public", include_sensitive=which == "restricted")
+    selection = Selection(
+        visit.caller, scope, public=which == "public", include_sensitive=which == "restricted"
+    )
     name = f"{'-'.join(filter(None, scope))}.{suffix}"
     if suffix == "zip":
         return FileResponse(_zipped(markdown_files(selection)), as_attachment=True, filename=name)
