@@ -37,7 +37,7 @@ class Weights:
     """One for each of `Contest.features`."""
 
 
-FITTED = Weights(evidence=(-7.86, 0.7, 7.31, 2.53, 8.61, -5.5, 1.59), chance=(1.54, 0.22, 1.08, -1.33))
+FITTED = Weights(evidence=(-7.86, 0.68, 7.37, 2.54, 8.63, -5.53, 1.58), chance=(1.55, 0.22, 1.08, -1.34))
 
 
 def chances(query: Query, candidates: Sequence[Candidate], weights: Weights) -> list[float]:

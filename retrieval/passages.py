@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import regex
 
-from retrieval.terms import UNSPACED
+from retrieval.terms import UNSPACED, terms
 
 PASSAGE_CHARACTERS = 600
 TITLE_CHARACTERS = 150
 # A title this long says something by itself, and a text this long drowns it out.
 TELLING_TITLE_CHARACTERS = 20
 DROWNING_TEXT_CHARACTERS = 200
+SHORT_PIECE_CHARACTERS = 300
+LEAST_SUBJECT_TERMS = 4
 
+# A list belongs to the sentence that leads into it.
+_NEXT_PARAGRAPH = regex.compile(r"[.!?。！？][ \t]*\r?\n\r?\n(?=[#\p{L}])")
 # Where to cut, best first: before a heading, then after a paragraph, a line, a sentence and a word.
 _BREAKS = [
     regex.compile(pattern, regex.REVERSE)
@@ -48,6 +52,7 @@ def _pieces(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         end = start + _length(text[start : start + PASSAGE_CHARACTERS + 1])
+        end = start + _one_subject(text[start:end])
         if piece := text[start:end].strip():
             yield piece
         start = end
@@ -61,6 +66,19 @@ def _length(window: str) -> int:
     room = PASSAGE_CHARACTERS * len(window) // weight
     breaks = (pattern.search(window, room // 3, room) for pattern in _BREAKS)
     return next((found.end() for found in breaks if found), room)
+
+
+def _one_subject(piece: str) -> int:
+    """How much of a piece comes before a paragraph that shares no word with the rest.
+
+    Embedded together, the longer of two subjects would drown the other out.
+    """
+    if _weight(piece) > SHORT_PIECE_CHARACTERS:
+        for gap in _NEXT_PARAGRAPH.finditer(piece):
+            before, after = set(terms(piece[: gap.end()])), set(terms(piece[gap.end() :]))
+            if min(len(before), len(after)) >= LEAST_SUBJECT_TERMS and before.isdisjoint(after):
+                return gap.end()
+    return len(piece)
 
 
 def _weight(text: str) -> int:
