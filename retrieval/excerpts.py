@@ -86,17 +86,17 @@ def assemble(
     for place in (place for place in places if place.row.id in rows):
         row = rows[place.row.id]
         side = _side(row)
-        statement = row.opening
-        if len(statement) > min(WHOLE_CHARACTERS, room - _size(side)):
+        statement, side_size = row.opening, _size(side)
+        if len(statement) > min(WHOLE_CHARACTERS, room - side_size):
             statement = (
                 best_passage(query, place.hit.candidate).text if place.hit else split("", statement)[0].text
             )
-        if len(statement) + _size(side) > room:
+        if len(statement) + side_size > room:
             if items:
                 continue
             # A relevant claim is better cut short than left out of an otherwise empty briefing.
-            statement, side = statement[:room], {}
-        room -= len(statement) + _size(side)
+            statement, side, side_size = statement[:room], {}, 0
+        room -= len(statement) + side_size
         is_whole = len(row.opening) <= WHOLE_CHARACTERS and statement.strip() == row.opening.strip()
         items.append(Item(row, place.relevance, place.score, statement, not is_whole, side))
     return sorted(items, key=lambda item: -item.score)

@@ -2,9 +2,10 @@
 
 import logging
 import shutil
+import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -83,6 +84,10 @@ def _embedded(folder: Path) -> Any:
         raise HeldElsewhere(f"Another kbportal process is using the data folder {folder}.") from None
     import chromadb.config  # Takes a second, which most commands need not spend.
 
+    (folder / "chroma").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(folder / "chroma" / "chroma.sqlite3")) as database:
+        # Chroma keeps whichever mode it finds. This one halves the time of a write.
+        database.execute("PRAGMA journal_mode=WAL")
     return chromadb.PersistentClient(folder / "chroma", chromadb.config.Settings(anonymized_telemetry=False))
 
 

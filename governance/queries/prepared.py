@@ -6,11 +6,22 @@ filters that every other read uses, at the price of plain SQL.
 
 from collections import namedtuple
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BigIntegerField, Case, Expression, Q, QuerySet, TextField, When
+
+# Django's own converters give the same values at several times the cost.
+CONVERTERS: dict[str, dict[str, Callable[[Any], Any]]] = {
+    "sqlite": {
+        "JSONField": orjson.loads,
+        "BooleanField": bool,
+        "DateTimeField": lambda naive: datetime.combine(naive, naive.time(), UTC),
+    },
+    "postgresql": {"JSONField": orjson.loads},
+}
 
 
 class Slot(Expression):
@@ -62,16 +73,18 @@ class Prepared:
             rows = cursor.fetchall()
         if converters:
             rows = [list(row) for row in rows]
-            for row in rows:
-                for position, convert, expression in converters:
-                    row[position] = convert(row[position], expression, connection)
+            for position, convert in converters:
+                for row in rows:
+                    if row[position] is not None:
+                        row[position] = convert(row[position])
         return list(map(row_type._make, rows))
 
     def _compile(self) -> tuple[str, Any, Any, Any]:
         queryset: Any = self._build()
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
-        found = compiler.get_converters([column[0] for column in compiler.select])
-        converters = [(at, each, expression) for at, (chain, expression) in found.items() for each in chain]
+        known = CONVERTERS[compiler.connection.vendor]
+        kinds = [column[0].output_field.get_internal_type() for column in compiler.select]
+        converters = [(position, known[kind]) for position, kind in enumerate(kinds) if kind in known]
         self._compiled = (sql, params, converters, namedtuple("Row", queryset._fields))
         return self._compiled
