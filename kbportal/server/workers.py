@@ -45,8 +45,9 @@ def running_worker() -> Iterator[threading.Thread]:
         tasks.stopping.set()
         state.should_stop = 0  # type: ignore[assignment]
         if not settings.REDIS_URL:
-            # The worker notices that only between messages.
-            app.send_task(tasks.index_owed.name)
+            # The worker notices that only after a message, and then waits for one more.
+            for _ in range(2):
+                app.send_task(tasks.index_owed.name)
         thread.join(STOP_TIMEOUT_SECONDS)
 
 

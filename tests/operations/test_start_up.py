@@ -78,4 +78,12 @@ def test_a_short_command_imports_neither_the_model_nor_the_server(installation):
     imports = installation.run("token", "nobody", check=False).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
     assert "governance" in imported
-    assert not imported & {"onnxruntime", "chromadb", "numpy", "uvicorn", "mcp", "prometheus_client"}
+    assert not imported & {
+        "onnxruntime",
+        "chromadb",
+        "numpy",
+        "uvicorn",
+        "mcp",
+        "celery",
+        "prometheus_client",
+    }
