@@ -91,7 +91,9 @@ class Counters:
         pipeline = client.pipeline()
         for key, window, amount in news:
             name, left = f"kbportal:rate:{key}", math.ceil((window.ends_at - time.time()) * 1000)
-            pipeline.set(name, 0, nx=True, px=max(left, 1)).incrby(name, amount).pttl(name)
+            pipeline.set(name, 0, nx=True, px=max(left, 1))
+            pipeline.incrby(name, amount)
+            pipeline.pttl(name)
         replies = pipeline.execute()
         with self._guard:
             for (_, window, _), total, left in zip(news, replies[1::3], replies[2::3], strict=True):
