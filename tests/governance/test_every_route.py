@@ -80,6 +80,7 @@ PAGES = {
     "s/<space>/invite": ADMINS,
     "s/<space>/add-agent": ADMINS,
     "s/<space>/add-space": ADMINS,
+    "s/<space>/export": ADMINS,
     "s/<space>/imports": ADMINS,
     "s/<space>/imports/<int:pk>": ADMINS,
 }
