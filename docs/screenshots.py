@@ -3,7 +3,6 @@
 Needs the test dependencies, and chromium on the PATH.
 """
 
-import io
 import re
 import shutil
 import subprocess
@@ -12,8 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import sync_playwright
 
 DOCS = Path(__file__).resolve().parent
 # Each picture's name, its screen, and the row to open there.
@@ -38,14 +36,7 @@ def demo() -> Iterator[str]:
             server.terminate()
 
 
-def photograph(page: Page, name: str) -> None:
-    picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
-    small = picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-    small.save(DOCS / "images" / f"{name}.png", optimize=True)
-
-
 def main() -> None:
-    (DOCS / "images").mkdir(exist_ok=True)
     with demo() as link, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
@@ -62,7 +53,7 @@ def main() -> None:
             page.goto(f"/s/support/{screen}")
             if row:
                 page.goto(page.locator(".row-link", has_text=row).first.evaluate("link => link.href"))
-            photograph(page, name)
+            page.screenshot(path=DOCS / "images" / f"{name}.png", animations="disabled")
 
 
 if __name__ == "__main__":
