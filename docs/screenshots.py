@@ -44,7 +44,6 @@ def main() -> None:
         page = browser.new_page(
             base_url=link.partition("/welcome/")[0],
             viewport={"width": 1440, "height": 900},
-            device_scale_factor=1.5,
         )
         page.goto(link)
         page.get_by_role("button", name="Log in").click()
