@@ -84,6 +84,7 @@ PAGES = {
     "s/<space>/imports": ADMINS,
     "s/<space>/imports/<int:pk>": ADMINS,
 }
+QUERIES = {"s/<space>/export": "?which=live&format=jsonl"}
 # What a GET gives anyone at all.
 OPEN = {
     "login": 200,
@@ -137,7 +138,8 @@ class Walk:
         self.stranger = Member("sam", "person", "admin", space="sales")
 
     def address(self, route):
-        return "/" + PARAMETER.sub(lambda part: str(self.parts[part[1] or part[2]]), route).strip("^$")
+        path = PARAMETER.sub(lambda part: str(self.parts[part[1] or part[2]]), route).strip("^$")
+        return f"/{path}{QUERIES.get(route, '')}"
 
     def at_the_api(self):
         team = self.team
