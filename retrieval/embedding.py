@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 # Both libraries read these once, when they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -47,17 +48,14 @@ class Embedder:
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         tokenizer, weights = _model_files(model)
-        options = onnxruntime.SessionOptions()
-        # One core a call: requests run side by side, and an import leaves the other cores to them.
-        options.intra_op_num_threads = 1
-        # A plan for each input length would cost memory and save nothing.
-        options.enable_mem_pattern = False
+        self._calls: list[object] = []
         try:
             self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._session = _session(weights, cores=1)
+            self._hurried = _session(weights, cores=2) if (os.cpu_count() or 1) > 1 else self._session
             self._inputs = [node.name for node in self._session.get_inputs()]
             self._outputs = [self._session.get_outputs()[0].name]
-            self.dimensions = len(self._vector("ready"))
+            self.dimensions = len(self._vector("ready", self._session))
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelUnavailable(f"The embedding model {model} cannot be loaded: {error}") from error
         self._unknown = {self._tokenizer.token_to_id(token) for token in _UNKNOWN_TOKENS}
@@ -67,9 +65,15 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a text, from its first MAX_TOKENS tokens."""
         vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
-        # Batches are no faster on a CPU, and quantisation would make each vector depend on its neighbours.
-        for row, text in enumerate(texts):
-            vectors[row] = self._vector(text)
+        # A second core speeds up a lone request, but is better spent on other calls when there are any.
+        session = self._hurried if len(texts) == 1 and not self._calls else self._session
+        self._calls.append(None)
+        try:
+            # Batches are no faster on a CPU, and quantisation would make each vector depend on its neighbours.
+            for row, text in enumerate(texts):
+                vectors[row] = self._vector(text, session)
+        finally:
+            self._calls.pop()
         return vectors
 
     def familiarity(self, text: str) -> float:
@@ -100,15 +104,25 @@ class Embedder:
         ids = self._tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
         return len(ids) if self._unknown.isdisjoint(ids) else 0
 
-    def _vector(self, text: str) -> Vectors:
+    def _vector(self, text: str, session: Any) -> Vectors:
         tokens = self._tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=_TRUNCATION)
         ids = np.array([tokens.ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        (states,) = self._session.run(self._outputs, {name: feed[name] for name in self._inputs})
+        (states,) = session.run(self._outputs, {name: feed[name] for name in self._inputs})
         # Some exports pool inside the graph, and give one row where others give a row a token.
         total: Vectors = states.reshape(-1, states.shape[-1]).sum(axis=0)
         total /= np.sqrt(total @ total)
         return total
+
+
+def _session(weights: Path, cores: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cores
+    # Its threads would otherwise keep a core busy while the request goes on to Chroma.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A plan for each input length would cost memory and save nothing.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
 
 def _model_files(model: str) -> tuple[Path, Path]:

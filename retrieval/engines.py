@@ -1,5 +1,6 @@
 """The embedding model and the retriever that the settings name, each loaded once a process."""
 
+import sys
 import threading
 from functools import cache
 
@@ -9,6 +10,9 @@ from django.utils.module_loading import import_string
 from governance.errors import Unavailable
 from retrieval.embedding import Embedder, ModelUnavailable
 from retrieval.retrievers import Retriever
+
+# A thread gives up the interpreter to embed or query. By default it then waits 5 ms for a busy one to yield.
+SWITCH_INTERVAL_SECONDS = 0.0005
 
 _loading = threading.Lock()
 
@@ -27,6 +31,7 @@ def retriever() -> Retriever:
 
 @cache
 def _embedder(model: str) -> Embedder:
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     return Embedder(model)
 
 

@@ -68,6 +68,7 @@ def _details(allowed: Filter) -> Prepared:
                 "doubted_at",
                 "freshness_mode",
             ),
+            *("predecessor_id", "superseded_by_id"),
             *("freshness_days", "epistemic_status", "sensitivity", "topics", "refs", "opening", *SIDE_TEXTS),
         )
 

@@ -1,6 +1,7 @@
 """The SQL half of the index, which can be rebuilt at any time, and the resolver's own records."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from governance.models import Actor, Claim, Space
 from governance.models.spaces import new_stamp
@@ -58,7 +59,11 @@ class Tally(models.Model):
     count = models.BigIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["space", "day", "label"], name="tally_day")]
+        constraints = [
+            models.UniqueConstraint(
+                "space", "day", "label", "outcome", Coalesce("claim", 0), name="tally_once"
+            )
+        ]
 
 
 class Resolution(models.Model):

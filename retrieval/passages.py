@@ -69,13 +69,14 @@ def _length(window: str) -> int:
 
 
 def _one_subject(piece: str) -> int:
-    """How much of a piece comes before a paragraph that shares no word with the rest.
+    """How much of a piece comes before a paragraph that shares no word with what led up to it.
 
     Embedded together, the longer of two subjects would drown the other out.
     """
     if _weight(piece) > SHORT_PIECE_CHARACTERS:
         for gap in _NEXT_PARAGRAPH.finditer(piece):
-            before, after = set(terms(piece[: gap.end()])), set(terms(piece[gap.end() :]))
+            paragraph = _NEXT_PARAGRAPH.split(piece[gap.end() :], maxsplit=1)[0]
+            before, after = set(terms(piece[: gap.end()])), set(terms(paragraph))
             if min(len(before), len(after)) >= LEAST_SUBJECT_TERMS and before.isdisjoint(after):
                 return gap.end()
     return len(piece)

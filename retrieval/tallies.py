@@ -3,17 +3,15 @@
 import logging
 import threading
 from collections import Counter
-from datetime import date
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import F
 from django.utils import timezone
 
 from governance.actions.upkeep import count_requests
 from governance.errors import Unavailable
-from governance.models.writing import writing
+from governance.models.writing import insert_values, writing
 from governance.rules.screening import find_marks, find_secret
 from retrieval.models import Tally
 
@@ -21,11 +19,15 @@ log = logging.getLogger(__name__)
 
 SERVED = "served"
 LABEL_LENGTH = 100
+ADD_TO_COUNT = (
+    "ON CONFLICT (space_id, day, label, outcome, (COALESCE(claim_id, 0))) "
+    f"DO UPDATE SET count = {Tally._meta.db_table}.count + excluded.count"
+)
 
 
 class Key(NamedTuple):
     space_id: int
-    day: date
+    day: str
     label: str
     outcome: str
     claim_id: int | None
@@ -44,7 +46,9 @@ def storable_label(label: str) -> str:
 def add(space_id: int, label: str, outcome: str, claim_id: int | None) -> None:
     with _guard:
         is_first = not _counts
-        _counts[Key(space_id, timezone.now().date(), storable_label(label), outcome, claim_id)] += 1
+        _counts[
+            Key(space_id, timezone.now().date().isoformat(), storable_label(label), outcome, claim_id)
+        ] += 1
     if not settings.TALLY_FLUSH_SECONDS:
         flush()
     elif is_first:
@@ -60,12 +64,10 @@ def flush() -> None:
     if not counts:
         return
     by_claim: Counter[int] = Counter()
+    for key, count in counts.items():
+        by_claim[key.claim_id or 0] += count
     with writing():
-        for key, count in counts.items():
-            if not Tally.objects.filter(**key._asdict()).update(count=F("count") + count):
-                Tally.objects.create(**key._asdict(), count=count)
-            if key.claim_id:
-                by_claim[key.claim_id] += count
+        insert_values(Tally, (*Key._fields, "count"), [(*key, n) for key, n in counts.items()], ADD_TO_COUNT)
         count_requests(by_claim)
 
 

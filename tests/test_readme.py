@@ -34,7 +34,8 @@ def test_the_readme_leads_to_a_first_answer(installation):
         assert '"state":"proposed"' in reply
         installation.env["TOKEN"] = token
         assert STATEMENT not in shell(ASK)
-        send_form(browser, json.loads(reply)["url"], act="approve").raise_for_status()
+        claim = json.loads(reply)
+        send_form(browser, claim["url"], do="approve", claim=claim["id"]).raise_for_status()
 
     article, briefing = shell(ASK).split(STATEMENT, 1)
     assert re.fullmatch(r"---\narticle_id: .*last_reviewed: .*---\n", article, re.DOTALL)

@@ -14,7 +14,7 @@ from django.utils import timezone
 from governance.actions.mail import owe_mail
 from governance.actions.standing import resettle, settle
 from governance.models import Actor, Claim, Episode, Event, Link, Note
-from governance.models.writing import update_rows, writing
+from governance.models.writing import insert_rows, update_rows, writing
 from governance.queries.claims import get_claim
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces
@@ -112,8 +112,10 @@ class Change:
                 event.data["outcome"] = event.claim.outcome
             event.number = space.head_number = space.head_number + 1
             event.seal = space.head_seal = seal(space.head_seal, event.record)
-        Note.objects.bulk_create([event.note for event in self._events if event.note])
-        Event.objects.bulk_create(self._events)
+            if event.note:
+                insert_rows([event.note])
+                event.note = event.note  # Takes up the id that the note now has.
+        insert_rows(self._events)
         owe_mail(self._events)
         update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
 

@@ -10,6 +10,7 @@ from governance.actions.change import Change
 from governance.actions.standing import Evidence, derive, owe_indexing
 from governance.errors import Conflict, Invalid, OutOfScope
 from governance.models import Actor, Claim, Episode, Grant, Link, Segment, Tag
+from governance.models.writing import insert_rows, insert_values
 from governance.queries.claims import with_digests
 from governance.queries.prepared import checked
 from governance.rules.access import DECIDING_ROLES
@@ -135,9 +136,10 @@ def store(change: Change, drafts: Sequence[Draft]) -> None:
     evidence = Evidence(claims)
     for claim in claims:
         derive(claim, evidence, change.spaces, change.now)
-    change.hold(Claim.objects.bulk_create(claims))
-    Tag.objects.bulk_create(tag for made in drafts for tag in _tags(made))
-    Link.objects.bulk_create(link for made in drafts for link in _links(made))
+    insert_rows(claims)
+    change.hold(claims)
+    insert_rows([tag for made in drafts for tag in _tags(made)])
+    insert_rows([link for made in drafts for link in _links(made)])
     owe_indexing(claims, needs_vectors=True)
     for space_id, segment in {(claim.space_id, claim.segment) for claim in claims}:
         open_segment(space_id, segment)
@@ -145,7 +147,7 @@ def store(change: Change, drafts: Sequence[Draft]) -> None:
 
 def open_segment(space_id: int, name: str) -> None:
     if name:
-        Segment.objects.bulk_create([Segment(space_id=space_id, name=name)], ignore_conflicts=True)
+        insert_values(Segment, ("space_id", "name"), [(space_id, name)], "ON CONFLICT DO NOTHING")
 
 
 def review_tags(claim: Claim, protected: Sequence[str]) -> list[Tag]:

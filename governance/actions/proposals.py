@@ -44,9 +44,8 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
             situation_of(by, predecessor, change.spaces).require(Act.REVISE)
         check_required_fields(proposal, change.spaces.governing(claim))
         drafts.check_key(change, claim)
-        drafts.resolve_references(
-            made, readable(by) if _names_claims(proposal) else Q(), readable_episodes(by)
-        )
+        if proposal.episodes or proposal.related or proposal.conflicts_with or proposal.depends_on:
+            drafts.resolve_references(made, readable(by), readable_episodes(by))
         drafts.resolve_people(made)
 
         resembles_judged = None if lookalikes is None else _link_lookalikes(made, lookalikes)
@@ -70,10 +69,6 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
         elif predecessor and not reasons:
             outcomes.accept(change, [claim])
     return Proposed(claim, is_repeat=False)
-
-
-def _names_claims(proposal: Proposal) -> bool:
-    return bool(proposal.related or proposal.conflicts_with or proposal.depends_on)
 
 
 def _predecessor(change: Change, digest: str) -> Claim:

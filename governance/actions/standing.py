@@ -31,6 +31,7 @@ DERIVED = (
     *("contradictions", "approvals", "last_confirmed", "horizon_days", "doubted_at", "doubting_change_id"),
     *("doubting_premise_id", "needs_review_at", "withheld_at"),
 )
+DEBT_COLUMNS = ("claim_id", "space_id", "segment", "reach", "judged", "needs_vectors")
 _derived = attrgetter(*DERIVED)
 
 
@@ -136,24 +137,12 @@ def resettle(among: Q, spaces: Spaces, now: datetime) -> int:
 
 
 def owe_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:
-    debts = [
-        IndexDebt(
-            claim_id=claim.id,
-            space_id=claim.space_id,
-            segment=claim.segment,
-            reach=claim.reach,
-            judged=claim.judged,
-            needs_vectors=needs_vectors,
-        )
-        for claim in claims
-    ]
-    IndexDebt.objects.bulk_create(
-        debts, update_conflicts=True, unique_fields=["claim"], update_fields=["reach", "judged"]
-    )
+    debts = [(c.id, c.space_id, c.segment, int(c.reach), c.judged, needs_vectors) for c in claims]
+    if_owed = "ON CONFLICT (claim_id) DO UPDATE SET reach = excluded.reach, judged = excluded.judged"
+    insert_values(IndexDebt, DEBT_COLUMNS, debts, if_owed)
 
 
 def owe_all_indexing() -> None:
     IndexDebt.objects.all().delete()
-    columns = ("id", "space_id", "segment", "reach", "judged")
-    claims = [(*row, True) for row in Claim.objects.filter(redacted=False).values_list(*columns)]
-    insert_values(IndexDebt, ("claim_id", *columns[1:], "needs_vectors"), claims)
+    claims = Claim.objects.filter(redacted=False).values_list("id", "space_id", "segment", "reach", "judged")
+    insert_values(IndexDebt, DEBT_COLUMNS, [(*row, True) for row in claims])

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from governance.actions.change import changing
 from governance.actions.standing import resettle
 from governance.models import Claim, Space
-from governance.models.writing import writing
+from governance.models.writing import add_to_column, writing
 from governance.queries.claims import CHUNK_SIZE, brief_claims
 from governance.queries.policy_effects import OPEN
 from governance.rules.access import WORKER
@@ -50,5 +50,4 @@ def mark_withheld(claim_id: int) -> None:
 
 def count_requests(counts: Mapping[int, int]) -> None:
     with writing():
-        for claim_id, count in counts.items():
-            Claim.objects.filter(id=claim_id).update(times_asked=F("times_asked") + count)
+        add_to_column(Claim, "times_asked", counts)

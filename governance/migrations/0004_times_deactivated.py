@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('governance', '0003_reports_and_uploads'),
+        ("governance", "0003_reports_and_uploads"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='actor',
-            name='times_deactivated',
+            model_name="actor",
+            name="times_deactivated",
             field=models.IntegerField(default=0),
         ),
     ]

@@ -1,7 +1,7 @@
 """How rows are written: by one writer at a time, and many in one statement."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -36,6 +36,27 @@ def writing() -> Iterator[None]:
         _turn.release()
 
 
+def insert_rows(rows: Sequence[models.Model]) -> None:
+    """Sets each row's id. For wide rows, Django's bulk_create spends most of its time building the statement."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        for row in rows:
+            sql, fields = _insert_statement(type(row))
+            cursor.execute(
+                sql, {f.column: f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields}
+            )
+            [(row.pk,)] = cursor.fetchall()
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _insert_statement(model: type[models.Model]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    slots = ", ".join(f"%({field.column})s" for field in fields)
+    return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots}) RETURNING "id"', fields
+
+
 def update_rows(rows: Sequence[models.Model], names: tuple[str, ...]) -> None:
     """Django's bulk_update builds a CASE for every value, which is many times slower."""
     if not rows:
@@ -57,6 +78,12 @@ def insert_values(
 def delete_values(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[Sequence[Any]]) -> None:
     matches = " AND ".join(f'"{column}" = %s' for column in columns)
     _execute_many(f'DELETE FROM "{model._meta.db_table}" WHERE {matches}', rows)
+
+
+def add_to_column(model: type[models.Model], column: str, amounts: Mapping[int, int]) -> None:
+    """`amounts` is by row id."""
+    sql = f'UPDATE "{model._meta.db_table}" SET "{column}" = "{column}" + %s WHERE "id" = %s'
+    _execute_many(sql, [(amount, pk) for pk, amount in amounts.items()])
 
 
 def _execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Actor, Claim, Endorsement, Grant, Link
 from governance.queries.prepared import Prepared, Slot, Slots, checked
@@ -20,15 +20,12 @@ Neighbours = defaultdict[int, defaultdict[str, list[str]]]
 
 
 @Prepared
-def _pointers() -> QuerySet[Any, Any]:
-    def pointing(rows: QuerySet[Any], source: str, relation: Any, target: str) -> QuerySet[Any, Any]:
-        found = rows.filter(**{f"{source}__in": Slots("ids"), f"{target}__isnull": False})
-        named: QuerySet[Any] = found.annotate(origin=F(source), relation=relation, other=F(target))
-        return named.values_list("origin", "relation", "other")
+def _links() -> QuerySet[Any, Any]:
+    return Link.objects.filter(source_id__in=Slots("ids")).values_list("source_id", "kind", "target_id")
 
-    def word(text: str) -> Value:
-        return Value(text, CharField())
 
+@Prepared
+def _rivals() -> QuerySet[Any, Any]:
     heard = Grant.objects.filter(
         Q(actor__is_active=True) | Q(actor__kind=Actor.Kind.PERSON),
         actor=OuterRef("actor"),
@@ -36,12 +33,17 @@ def _pointers() -> QuerySet[Any, Any]:
         weight__gt=0,
     )
     standing = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
-    return pointing(Link.objects.all(), "source_id", F("kind"), "target_id").union(
-        pointing(standing, "claim_id", word(RIVAL), "rival_id"),
-        pointing(Claim.objects.all(), "id", word(SUPERSEDES), "predecessor_id"),
-        pointing(Claim.objects.all(), "id", word(SUPERSEDED_BY), "superseded_by_id"),
-        all=True,
-    )
+    return standing.filter(claim_id__in=Slots("ids"), rival__isnull=False).values_list("claim_id", "rival_id")
+
+
+def _pointers(claims: Sequence[Any]) -> list[tuple[int, str, int]]:
+    pointers = _links(ids=[claim.id for claim in claims])
+    if disputed := [claim.id for claim in claims if claim.contradictions]:
+        pointers += [(origin, RIVAL, rival) for origin, rival in _rivals(ids=disputed)]
+    for claim in claims:
+        succession = {SUPERSEDES: claim.predecessor_id, SUPERSEDED_BY: claim.superseded_by_id}
+        pointers += [(claim.id, relation, other) for relation, other in succession.items() if other]
+    return pointers
 
 
 @Prepared
@@ -53,12 +55,12 @@ def _readable() -> QuerySet[Any, Any]:
 def neighbours_of(caller: Caller, claims: Sequence[Any], *, live_only: bool = False) -> Neighbours:
     """Outside its own space a claim has none."""
     spaces = caller.space_ids()
-    pointers = _pointers(ids=[claim.id for claim in claims if claim.space_id in spaces])
+    pointers = _pointers([claim for claim in claims if claim.space_id in spaces])
     found: Neighbours = defaultdict(lambda: defaultdict(list))
     if not pointers:
         return found
     rows = _readable(
-        ids={pointer.other for pointer in pointers},
+        ids={other for _, _, other in pointers},
         reviewed=caller.space_ids("reviewer"),
         member=spaces,
         actor=caller.id,

@@ -7,7 +7,8 @@ filters that every other read uses, at the price of plain SQL.
 from collections import namedtuple
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import orjson
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -57,34 +58,49 @@ def checked(condition: Q) -> Case:
     return Case(When(condition, then=True), default=False)
 
 
+class _Compiled(NamedTuple):
+    sql: str
+    constants: dict[str, Any]
+    slots: dict[str, Slot]
+    converters: list[tuple[int, Callable[[Any], Any]]]
+    row_type: Any
+
+
 class Prepared:
     """Wraps a function that returns a `values_list` queryset; calling it returns named rows."""
 
     def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
         self._build = build
-        self._compiled: tuple[str, Any, Any, Any] | None = None
 
     def __call__(self, **values: Any) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]
-        sql, params, converters, row_type = self._compiled or self._compile()
-        bound = [p.bind(values[p.name], connection.vendor) if isinstance(p, Slot) else p for p in params]
+        sql, constants, slots, converters, row_type = self._compiled
+        bound = {name: slot.bind(values[name], connection.vendor) for name, slot in slots.items()}
         with connection.cursor() as cursor:
-            cursor.execute(sql, bound)
+            cursor.execute(sql, constants | bound)
             rows = cursor.fetchall()
         if converters:
-            rows = [list(row) for row in rows]
+            rows = list(map(list, rows))
             for position, convert in converters:
                 for row in rows:
                     if row[position] is not None:
                         row[position] = convert(row[position])
         return list(map(row_type._make, rows))
 
-    def _compile(self) -> tuple[str, Any, Any, Any]:
+    @cached_property
+    def _compiled(self) -> _Compiled:
         queryset: Any = self._build()
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
+        names = [param.name if isinstance(param, Slot) else f"_{n}" for n, param in enumerate(params)]
+        named = dict(zip(names, params, strict=True))
         known = CONVERTERS[compiler.connection.vendor]
         kinds = [column[0].output_field.get_internal_type() for column in compiler.select]
-        converters = [(position, known[kind]) for position, kind in enumerate(kinds) if kind in known]
-        self._compiled = (sql, params, converters, namedtuple("Row", queryset._fields))
-        return self._compiled
+        return _Compiled(
+            # Named, so that a slot used twice is bound once.
+            sql=sql.replace("%%", "%%%%") % tuple(f"%({name})s" for name in names),
+            constants={name: param for name, param in named.items() if not isinstance(param, Slot)},
+            slots={name: param for name, param in named.items() if isinstance(param, Slot)},
+            converters=[(position, known[kind]) for position, kind in enumerate(kinds) if kind in known],
+            row_type=namedtuple("Row", queryset._fields),
+        )

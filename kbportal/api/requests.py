@@ -1,6 +1,5 @@
 """What every call has: a caller, and perhaps a scope and a place in a list."""
 
-
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 from pydantic import BaseModel, Field

@@ -56,7 +56,9 @@ def header_of(path: Path) -> Header | None:
         return None
     if not isinstance(given, dict) or given.get("format") != FORMAT:
         return None
-    return Header(datetime.fromisoformat(given["made_at"]), [(app, name) for app, name in given["migrations"]])
+    return Header(
+        datetime.fromisoformat(given["made_at"]), [(app, name) for app, name in given["migrations"]]
+    )
 
 
 def check_whole(path: Path) -> None:

@@ -50,7 +50,9 @@ def _refuse_to_overwrite() -> None:
 
 def _drop_empty_tables(loader: MigrationLoader) -> None:
     """Any earlier command has made them, perhaps with a later schema than the backup's."""
-    known = {model._meta.db_table for model in schema.models_after(loader, loader.applied_migrations).values()}
+    known = {
+        model._meta.db_table for model in schema.models_after(loader, loader.applied_migrations).values()
+    }
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.constraint_checks_disabled(), writing(), connection.cursor() as cursor:
         _refuse_to_overwrite()
@@ -90,8 +92,12 @@ def _insert(model: Any, chunk: archive.Chunk) -> None:
                     row[position] = field.get_db_prep_save(field.to_python(row[position]), cursor.db)
         columns = tuple(field.column for field in fields)
         if connection.vendor != "postgresql":
-            return insert_values(model, columns, rows)
+            insert_values(model, columns, rows)
+            return
         names = ", ".join(map(connection.ops.quote_name, columns))
-        with connection.wrap_database_errors, cursor.copy(f'COPY "{model._meta.db_table}" ({names}) FROM STDIN') as copy:
+        with (
+            connection.wrap_database_errors,
+            cursor.copy(f'COPY "{model._meta.db_table}" ({names}) FROM STDIN') as copy,
+        ):
             for row in rows:
                 copy.write_row(row)

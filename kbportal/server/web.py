@@ -1,10 +1,10 @@
 """Runs uvicorn, in this process or in several that share one socket."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import socket
-import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -18,8 +18,6 @@ from uvicorn.supervisors import Multiprocess
 
 from kbportal import logs
 
-# A request gives up the interpreter at each query. With the default, it then waits 5 ms for a busy worker.
-SWITCH_INTERVAL_SECONDS = 0.0005
 OPTIONS: dict[str, Any] = {
     "log_config": None,
     "access_log": False,
@@ -67,8 +65,10 @@ def child() -> Any:
 def _application() -> Any:
     from kbportal.server.application import application  # Needs Django to be set up.
 
-    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
-    return application()
+    made = application()
+    # What is loaded by now lives for good, and walking it would make some requests many times slower.
+    gc.freeze()
+    return made
 
 
 def _stop_with_parent() -> None:

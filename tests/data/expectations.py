@@ -17,10 +17,19 @@ def check_serves_the_stored_data(installation):
         assert (claims["refunds"]["state"], claims["refunds"]["confidence"]) == ("corrected", 0.75)
         assert claims["imported.md"]["approved"]
         history = scout.get(f"/claims/{claims['refunds']['id']}/history").json()["items"]
-        assert ("corrected", "mina", "It was out of date") in [(e["action"], e["actor"], e["basis"]) for e in history]
+        assert ("corrected", "mina", "It was out of date") in [
+            (e["action"], e["actor"], e["basis"]) for e in history
+        ]
         assert scout.get("/policy?scope=support/acme").json()["required_approvals"] == 2
-        assert scout.post("/claims", json={"scope": "support", "statement": "Lifts are slow."}).status_code == 201
+        assert (
+            scout.post("/claims", json={"scope": "support", "statement": "Lifts are slow."}).status_code
+            == 201
+        )
     with httpx.Client(base_url=installation.url, timeout=60) as browser:
-        form = {"name": "mina", "password": PASSWORD, "csrfmiddlewaretoken": browser.get("/login").cookies["csrftoken"]}
+        form = {
+            "name": "mina",
+            "password": PASSWORD,
+            "csrfmiddlewaretoken": browser.get("/login").cookies["csrftoken"],
+        }
         assert browser.post("/login", data=form).status_code == 302
     assert "events verify" in installation.run("verify").stdout

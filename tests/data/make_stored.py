@@ -48,13 +48,17 @@ def fill():
     team.critic.endorse(team.approved("We open at nine.", key="disputed"), "contradict")
     team.approved("Tea costs two euros.", key="stale", refs=["file:prices.md"])
     team.scribe.report_change("file:prices.md")
-    waiting = team.scout.propose("Acme has its own portal.", key="proposed", scope="support/acme", reviewer="raj")
+    waiting = team.scout.propose(
+        "Acme has its own portal.", key="proposed", scope="support/acme", reviewer="raj"
+    )
     team.mina.approve(waiting)
     ok(team.raj.post(f"/claims/{waiting['id']}/comments", {"text": "Since when?"}))
     team.mina.review(team.scout.propose("Bicycles are free.", key="rejected"), "reject")
     team.mina.review(team.approved("Parcels leave on Mondays.", key="retired"), "revoke")
     team.scout.propose("I prefer short answers.", audience="session", session="s1")
-    team.approved("Name the owner of a task.", audience="public", lesson=dict.fromkeys(Lesson.model_fields, "Stated"))
+    team.approved(
+        "Name the owner of a task.", audience="public", lesson=dict.fromkeys(Lesson.model_fields, "Stated")
+    )
     named = team.approved("The caller was Jo Bloggs.")
     ok(team.ada.post(f"/claims/{named['id']}/redaction", {"reason": "It names a customer"}))
     members.set_active("outsider", False, by=OPERATOR)
@@ -63,7 +67,11 @@ def fill():
     uploads.submit([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
     run_owed()
     indexing.pay_all()
-    ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"label": "refund", "body": ASKED}]}))
+    ok(
+        team.reader.post(
+            "/resolutions", {"scope": "support", "requests": [{"label": "refund", "body": ASKED}]}
+        )
+    )
     batches.answer_waiting()
     tallies.flush()
     reports.record_figures()

@@ -40,10 +40,13 @@ def tables_of(installation):
     whole = [
         model._meta.db_table
         for model in apps.get_models()
-        if not model.__module__.startswith("django.") and model._meta.label not in {*saving.LEFT_OUT, *saving.FINISHED}
+        if not model.__module__.startswith("django.")
+        and model._meta.label not in {*saving.LEFT_OUT, *saving.FINISHED}
     ]
     with database_of(installation) as database:
-        database.row_factory = lambda cursor, row: {c[0]: value(v) for c, v in zip(cursor.description, row, strict=True)}
+        database.row_factory = lambda cursor, row: {
+            c[0]: value(v) for c, v in zip(cursor.description, row, strict=True)
+        }
         return {table: database.execute(f"SELECT * FROM {table} ORDER BY 1").fetchall() for table in whole}
 
 
@@ -52,7 +55,9 @@ def next_release(tmp_path):
     """Options that run a command with one more migration, which adds a table and changes rows."""
     package = tmp_path / "next" / "next_migrations"
     package.mkdir(parents=True)
-    (package / "__init__.py").write_text("from governance import migrations\n__path__ += migrations.__path__\n")
+    (package / "__init__.py").write_text(
+        "from governance import migrations\n__path__ += migrations.__path__\n"
+    )
     latest = MigrationLoader(None).graph.leaf_nodes("governance")
     (package / "9999_next.py").write_text(NEXT_MIGRATION.format(dependencies=latest))
     (package.parent / "next_settings.py").write_text(
@@ -75,12 +80,16 @@ def test_data_moves_to_postgresql_and_back_exactly(stored, another, postgresql_u
     check_serves_the_stored_data(moved)
 
 
-def test_a_newer_release_migrates_an_older_backup_and_its_own_data_is_refused(another, next_release, tmp_path):
+def test_a_newer_release_migrates_an_older_backup_and_its_own_data_is_refused(
+    another, next_release, tmp_path
+):
     newer, file = another(), tmp_path / "newer.backup"
     newer.run("verify", *next_release)
     newer.run("restore", BACKUP, "--no-wait", *next_release)
     with database_of(newer) as database:
-        assert database.execute("SELECT email FROM governance_actor WHERE name = 'mina'").fetchone() == ("mina@example.com",)
+        assert database.execute("SELECT email FROM governance_actor WHERE name = 'mina'").fetchone() == (
+            "mina@example.com",
+        )
         database.execute("INSERT INTO governance_badge VALUES (7, x'00ff')")
     newer.run("backup", file, *next_release)
     copy = another()
@@ -161,7 +170,9 @@ def test_a_backup_is_of_one_moment_and_holds_no_writer_up(team, transactional_db
     assert sum(space["head_number"] for space in rows["governance.Space"]) == len(rows["governance.Event"])
 
 
-def test_a_backup_is_its_owners_alone_and_a_failed_one_leaves_the_last(team, transactional_db, tmp_path, monkeypatch):
+def test_a_backup_is_its_owners_alone_and_a_failed_one_leaves_the_last(
+    team, transactional_db, tmp_path, monkeypatch
+):
     call_command("backup", file := tmp_path / "kb.backup")
     last = file.read_bytes()
     assert file.stat().st_mode & 0o777 == 0o600

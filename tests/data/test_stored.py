@@ -11,7 +11,9 @@ def test_the_stored_data_has_a_row_of_every_model(stored):
         tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         filled = {table for table in tables if database.execute(f'SELECT 1 FROM "{table}"').fetchone()}
     missing = [model.__name__ for model in ours if model._meta.db_table not in filled]
-    assert not missing, "Give these a row in tests/data/make_stored.py, then: python -m tests.data.make_stored"
+    assert not missing, (
+        "Give these a row in tests/data/make_stored.py, then: python -m tests.data.make_stored"
+    )
 
 
 @pytest.mark.parametrize("dump", RELEASES, ids=lambda path: path.stem)

@@ -25,7 +25,9 @@ class Command(PortalCommand):
 
     def handle(self, file: Path, **options: Any) -> None:
         if file.exists() and not (file.is_file() and (not file.stat().st_size or archive.header_of(file))):
-            raise CommandError(f"{file} exists and is not a backup, so it is not replaced. Name another file.")
+            raise CommandError(
+                f"{file} exists and is not a backup, so it is not replaced. Name another file."
+            )
         if file.exists() and file.stat().st_size and not holds_data():
             raise CommandError(
                 f"The installation in {settings.DATA_DIR} is empty, so {file} is not replaced. "
@@ -33,4 +35,6 @@ class Command(PortalCommand):
             )
         with staged_file(file) as stream:
             rows = save(stream)
-        self.stdout.write(f"Saved {rows:,} records to {file}. It is not encrypted: keep it as safe as the server.")
+        self.stdout.write(
+            f"Saved {rows:,} records to {file}. It is not encrypted: keep it as safe as the server."
+        )

@@ -28,7 +28,9 @@ class Command(PortalCommand):
         try:
             vectors.client()
         except vectors.HeldElsewhere:
-            raise CommandError(f"kbportal is running on {settings.DATA_DIR}. Stop it before restoring.") from None
+            raise CommandError(
+                f"kbportal is running on {settings.DATA_DIR}. Stop it before restoring."
+            ) from None
         # Now, so that a missing model stops the restore before it has changed anything.
         engines.embedder()
         with sole_migrator():

@@ -1,0 +1,24 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
+
+View = Callable[[HttpRequest], HttpResponse]
+
+DOCS_PAGE = "/api/v1/docs"
+
+
+def straight_to_the_api(for_browsers: View) -> View:
+    """Middleware. A call with a token has no use for sessions, CSRF checks, static files or a content policy."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/api/") or request.path_info == DOCS_PAGE:
+            return for_browsers(request)
+        request.get_host()  # Refuses a host name that is not ours.
+        match = request.resolver_match = resolve(request.path_info)
+        response: HttpResponse = match.func(request, *match.args, **match.kwargs)
+        if response.status_code != 204:
+            response["Content-Length"] = len(response.content)
+        return response
+
+    return middleware
