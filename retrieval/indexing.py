@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from django.db import DatabaseError
@@ -16,14 +16,13 @@ from django.utils import timezone
 from governance.actions.redactions import flush_deleted_text
 from governance.errors import Unavailable
 from governance.models import Claim, IndexDebt
-from governance.models.writing import delete_values, insert_values, writing
+from governance.models.writing import delete_values, writing
 from governance.queries.prepared import Prepared, Slots
 from governance.rules.content import BEYOND_SPACE
-from retrieval import engines, generations, lexicon
+from retrieval import engines, generations
 from retrieval.embedding import Vectors
-from retrieval.models import PASSAGES_A_CLAIM, Passage
-from retrieval.passages import split
-from retrieval.terms import terms
+from retrieval.models import Passage
+from retrieval.shelving import Piece, blank, pieces_of, shelve
 from retrieval.vectors import Collection, Missing
 from retrieval.waking import wake
 
@@ -38,13 +37,6 @@ LEASE = timedelta(seconds=45)
 TASK = "retrieval.tasks.index_owed"
 
 
-class Piece(NamedTuple):
-    id: int
-    text: str
-    embedded: str
-    terms: str
-
-
 @Prepared
 def _debts() -> QuerySet[Any, Any]:
     debts = IndexDebt.objects.filter(claim_id__in=Slots("ids")).annotate(size=Length("claim__statement"))
@@ -56,13 +48,6 @@ def _debts() -> QuerySet[Any, Any]:
 def _texts() -> QuerySet[Any, Any]:
     return Claim.objects.filter(id__in=Slots("ids")).values_list(
         "id", "title", "subject", "statement", "topics"
-    )
-
-
-@Prepared
-def _indexed() -> QuerySet[Any, Any]:
-    return Passage.objects.filter(claim_id__in=Slots("ids")).values_list(
-        "id", "claim_id", "space_id", "shelf", "terms"
     )
 
 
@@ -142,7 +127,7 @@ def _pay(debts: Sequence[Any], known: Mapping[str, Vectors]) -> None:
         return
     generation = generations.current()
     unembedded = [debt for debt in debts if debt.needs_vectors]
-    pieces = {row.id: _pieces(row) for row in _texts(ids=[debt.claim_id for debt in unembedded])}
+    pieces = {row.id: pieces_of(row) for row in _texts(ids=[debt.claim_id for debt in unembedded])}
     _put_vectors(generation, unembedded, pieces, known)
     with writing():
         if not generations.is_current(generation):
@@ -152,25 +137,12 @@ def _pay(debts: Sequence[Any], known: Mapping[str, Vectors]) -> None:
         payable = [
             d for d in latest if not d.claim__redacted and (d.claim_id in pieces or not d.needs_vectors)
         ]
-        _shelve(payable, pieces)
+        shelve(payable, pieces)
         delete_values(IndexDebt, ("claim_id",), [(debt.claim_id,) for debt in payable])
     if overtaken := pieces.keys() - {debt.claim_id for debt in payable}:
         redacted = set(Claim.objects.filter(id__in=overtaken, redacted=True).values_list("id", flat=True))
         for debt in (debt for debt in unembedded if debt.claim_id in redacted):
             _delete_vectors(generation, debt, [piece.id for piece in pieces[debt.claim_id]])
-
-
-def _pieces(row: Any) -> list[Piece]:
-    topics = terms(" ".join(row.topics))
-    return [
-        Piece(
-            row.id * PASSAGES_A_CLAIM + n,
-            p.text,
-            p.embedded,
-            " ".join(terms(p.embedded) + topics),
-        )
-        for n, p in enumerate(split(row.title or row.subject, row.statement))
-    ]
 
 
 def _collections(generation: str, debt: Any) -> list[Collection]:
@@ -197,46 +169,12 @@ def _put_vectors(
             collection.put(ids, vectors)
 
 
-def _shelve(debts: Sequence[Any], pieces: Mapping[int, list[Piece]]) -> None:
-    """Writes new claims' passages, and moves the postings of those whose reach has changed."""
-    shelves = {debt.claim_id: lexicon.shelf(debt.space_id, debt.segment, debt.reach) for debt in debts}
-    moved = [
-        e
-        for e in _entries([d.claim_id for d in debts if not d.needs_vectors])
-        if e.shelf != shelves[e.claim_id]
-    ]
-    added = [entry._replace(shelf=shelves[entry.claim_id]) for entry in moved]
-    for shelf in {entry.shelf for entry in added}:
-        Passage.objects.filter(claim_id__in=[e.claim_id for e in added if e.shelf == shelf]).update(
-            shelf=shelf
-        )
-    rows = []
-    for debt in (debt for debt in debts if debt.needs_vectors):
-        claim_id, own = debt.claim_id, pieces[debt.claim_id]
-        place = (claim_id, debt.space_id, shelves[claim_id])
-        rows += [
-            (piece.id, *place, debt.claim__audience in BEYOND_SPACE, piece.terms, piece.text) for piece in own
-        ]
-        added.append(lexicon.Entry(*place, {term for piece in own for term in piece.terms.split()}))
-    insert_values(Passage, ("id", "claim_id", "space_id", "shelf", "shared", "terms", "text"), rows)
-    lexicon.update(moved, added)
-
-
-def _entries(claim_ids: Sequence[int]) -> list[lexicon.Entry]:
-    held = defaultdict(set)
-    for row in _indexed(ids=claim_ids) if claim_ids else ():
-        if row.shelf is not None:
-            held[row.claim_id, row.space_id, row.shelf].update(row.terms.split())
-    return [lexicon.Entry(*place, words) for place, words in held.items()]
-
-
 def _purge(debts: Sequence[Any]) -> None:
     """A redacted claim's text leaves SQL first, so that this much happens even while Chroma is down."""
     for debt in debts:
         passages = Passage.objects.filter(claim_id=debt.claim_id)
         with writing():
-            lexicon.update(_entries([debt.claim_id]), [])
-            passages.update(shelf=None, terms="", text="")
+            blank(debt.claim_id)
         flush_deleted_text()
         if ids := list(passages.values_list("id", flat=True)):
             _delete_vectors(generations.current(), debt, ids)

@@ -1,8 +1,9 @@
 from governance.models.actors import Actor, Grant, OneTimeLink, Token
-from governance.models.claims import Approval, Claim, IndexDebt, Link, Tag
+from governance.models.claims import Claim
 from governance.models.events import Event, Note
 from governance.models.evidence import ArtifactChange, Endorsement, Episode
 from governance.models.mail import Mailbox, MailDebt
+from governance.models.relations import Approval, IndexDebt, Link, Tag
 from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.spaces import PolicyVersion, Segment, Space
 from governance.models.uploads import Upload, UploadFile, UploadLine

@@ -1,0 +1,72 @@
+"""The rows that hang on a claim."""
+
+from django.db import models
+from django.db.models import Q
+
+from governance.models.claims import Claim
+
+
+class Tag(models.Model):
+    """A claim's lists again, as rows that an index can find."""
+
+    class Kind(models.TextChoices):
+        TOPIC = "topic"
+        PROTECTED = "protected"
+        CAUSE = "cause"
+        # The URI's digest, as a URI can be too long for an index.
+        REF = "ref"
+        SHARED_WITH = "shared_with"
+        REVIEWER = "reviewer"
+
+    claim = models.ForeignKey(Claim, models.PROTECT, related_name="tags")
+    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
+    kind = models.CharField(max_length=12)
+    value = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["space", "kind", "value", "claim"], name="tag_lookup")]
+
+
+class Link(models.Model):
+    class Kind(models.TextChoices):
+        RELATED = "related"
+        CONFLICTS_WITH = "conflicts_with"
+        DEPENDS_ON = "depends_on"
+        # Stored in both directions.
+        LOOKALIKE = "lookalike"
+
+    source = models.ForeignKey(Claim, models.PROTECT, related_name="links")
+    target = models.ForeignKey(Claim, models.PROTECT, related_name="backlinks")
+    kind = models.CharField(max_length=16)
+
+
+class Approval(models.Model):
+    claim = models.ForeignKey(Claim, models.PROTECT, db_index=False, related_name="approval_records")
+    person = models.ForeignKey("Actor", models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+    in_import = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["claim", "person"], name="one_approval_a_person")]
+
+
+class IndexDebt(models.Model):
+    """Indexing owed for a claim, written in the transaction that made it necessary."""
+
+    claim = models.OneToOneField(Claim, models.PROTECT, primary_key=True, related_name="+")
+    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
+    # Copied from the claim, so that a request can tell cheaply whether anything it needs is missing.
+    segment = models.CharField(max_length=128)
+    reach = models.SmallIntegerField()
+    judged = models.BooleanField()
+    # False when only its reach changed.
+    needs_vectors = models.BooleanField()
+    # A worker is at it until then.
+    leased_until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["space", "reach", "segment"], name="debt_reach"),
+            models.Index(fields=["-reach", "claim"], name="debt_order"),
+            models.Index(fields=["space"], condition=Q(judged=True, needs_vectors=True), name="debt_judged"),
+        ]
