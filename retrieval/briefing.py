@@ -22,11 +22,12 @@ from governance.rules.history import text_digest
 from governance.rules.states import LIVE_REACHES, Reach, State
 from retrieval import generations
 from retrieval.excerpts import Item, Ranked, assemble
-from retrieval.pools import FEW, STANDING, Filter, Pool
+from retrieval.pools import STANDING, Filter, Pool
 from retrieval.query import Purpose
 from retrieval.question import MAX_SEARCH_CHARACTERS
 from retrieval.retrievers import BRIEFING_FLOOR
 from retrieval.search import Scored, Search, index_was_behind
+from retrieval.turns import in_turn
 from retrieval.vectors import Collection
 
 MAX_ITEMS = 50
@@ -35,6 +36,9 @@ UNAPPROVED_SHARE = 0.5
 PASSAGES_A_CLAIM = 2
 LEAST_PASSAGES = 24
 MAX_TAGGED = 500
+MAX_CONFLICTS = 500
+# Shared words do not lift a passage from this far away to the floor, unless they are rare and find it anyway.
+LEAST_COSINE = BRIEFING_FLOOR / 2
 WHOLE_SCOPE_REACHES = (Reach.SCOPE_PROVISIONALLY, Reach.SCOPE, Reach.CUSTOMERS)
 
 
@@ -93,7 +97,12 @@ _filters = cache(_Filters)
 SHARED_FILTER = Filter(lambda: SHARED)
 
 
-def brief(caller: Caller, task: Task, *, may_retry: bool = True) -> Briefing:
+def brief(caller: Caller, task: Task) -> Briefing:
+    with in_turn():
+        return _brief(caller, task, may_retry=True)
+
+
+def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
     scope = Scope.parse(task.scope)
     membership = caller.membership(scope.space)
     space_id, now = membership.space_id, timezone.now()
@@ -120,7 +129,7 @@ def brief(caller: Caller, task: Task, *, may_retry: bool = True) -> Briefing:
             if not known or known.relevance < least:
                 ranked[row.id] = _ranked(row, least, known.hit if known else None, now)
     if not ranked and may_retry and index_was_behind(space_id, scope.segment, WHOLE_SCOPE_REACHES):
-        return brief(caller, task, may_retry=False)
+        return _brief(caller, task, may_retry=False)
 
     order = sorted(ranked.values(), key=lambda entry: (-entry.score, entry.row.id))
     items = assemble(
@@ -133,7 +142,8 @@ def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task
     collection = Collection(generations.current(), search.space_id)
     served = Pool(filters.served, values, collection)
     wanted = max(LEAST_PASSAGES, PASSAGES_A_CLAIM * task.limit)
-    nearest = served.nearest(search.vector, wanted, PASSAGES_A_CLAIM)
+    neighbours = served.neighbours(search.vector, wanted)
+    nearest = served.nearest(search.vector, wanted, PASSAGES_A_CLAIM, neighbours)
     found = nearest + search.by_rare_words(served, nearest)
     if task.shared:
         shared = Pool(SHARED_FILTER, {}, Collection(collection.generation, None))
@@ -142,10 +152,11 @@ def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task
 
     # If even the last passage was relevant, so may be others, and two kinds of claim must not be missed.
     if len(nearest) == wanted and any(hit.row.id == nearest[-1].row.id for hit in relevant):
-        more = Pool(filters.disputed, values, collection).nearest_of_few(search.vector, FEW, 1)
+        disputed = Pool(filters.disputed, values, collection, LEAST_COSINE)
+        more = disputed.nearest_of_few(search.vector, MAX_CONFLICTS, 1)
         if sum(hit.row.approved for hit in relevant) < task.limit / 2:
-            approved = Pool(filters.approved, values, collection)
-            more += approved.nearest_of_few(search.vector, task.limit + 1, PASSAGES_A_CLAIM)
+            approved = Pool(filters.approved, values, collection, LEAST_COSINE)
+            more += approved.nearest(search.vector, task.limit + 1, PASSAGES_A_CLAIM, neighbours)
         known = {hit.row.id for hit in relevant}
         relevant += _above_floor(
             search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)

@@ -50,25 +50,10 @@ def _details(allowed: Filter) -> Prepared:
             author_name=F("author__name"),
         )
         return rows.values_list(
-            *("id", "digest", "space_id", "space_name", "segment", "author_name", "kind", "key", "audience"),
-            *(
-                "approved",
-                "self_approved",
-                "settled_state",
-                "turns_at",
-                "turns_to",
-                "confidence",
-                "corroborations",
-            ),
-            *(
-                "contradictions",
-                "last_confirmed",
-                "last_reviewed",
-                "horizon_days",
-                "doubted_at",
-                "freshness_mode",
-            ),
-            *("predecessor_id", "superseded_by_id"),
+            *("id", "digest", "space_id", "space_name", "segment", "author_name", "kind", "key"),
+            *("audience", "approved", "self_approved", "settled_state", "turns_at", "turns_to"),
+            *("confidence", "corroborations", "contradictions", "last_confirmed", "last_reviewed"),
+            *("horizon_days", "doubted_at", "freshness_mode", "predecessor_id", "superseded_by_id"),
             *("freshness_days", "epistemic_status", "sensitivity", "topics", "refs", "opening", *SIDE_TEXTS),
         )
 

@@ -17,11 +17,11 @@ from retrieval import engines, generations, indexing
 from retrieval.embedding import Vectors
 from retrieval.models import PASSAGES_A_CLAIM, Passage
 from retrieval.passages import split
-from retrieval.pools import Filter, Pool
+from retrieval.pools import FIRST_WIDTH, Filter, Pool
 from retrieval.resemblance import LEAST_COSINE, look_alike
 from retrieval.vectors import Collection, Missing
 
-NEAREST = 16
+NEAREST = 8
 JUDGED = Filter(lambda: Q(space_id=Slot("space"), judged=True))
 
 
@@ -51,10 +51,16 @@ def propose(proposal: Proposal, *, by: Caller) -> Proposed:
     return proposed
 
 
-def of_claim(claim: Claim) -> list[int]:
-    """For a claim that came in without the check, such as an import. The ids are not checked for access."""
-    found = resembling(claim.space_id, claim.title or claim.subject, claim.statement[:1200], {})
-    return [pk for pk in found if pk != claim.id]
+def of_import(claim: Claim) -> list[int]:
+    """Imports skip the check, so it is made when a reviewer opens one. The ids are not checked for access."""
+    opening = [claim.id * PASSAGES_A_CLAIM]
+    try:
+        collection = Collection(generations.current(), claim.space_id)
+        found, vectors = collection.vectors_of(opening)
+        texts = [text for _, text in _texts(ids=found)]
+        return _resembling(collection, texts, vectors) if texts else []
+    except (Unavailable, Missing):
+        return []  # Reviewing goes on without Chroma.
 
 
 def resembling(space_id: int, heading: str, statement: str, known: dict[str, Vectors]) -> list[int]:
@@ -64,20 +70,25 @@ def resembling(space_id: int, heading: str, statement: str, known: dict[str, Vec
     vectors = engines.embedder().embed([passage.embedded for passage in passages])
     known.update(zip((passage.embedded for passage in passages), vectors, strict=True))
     try:
-        neighbours = collection.nearest(vectors, NEAREST)
+        return _resembling(collection, [passage.text for passage in passages], vectors)
     except Missing:
         generations.confirm_unused(collection)
         return []
-    close = {near.passage for hits in neighbours for near in hits if near.cosine >= LEAST_COSINE}
-    texts = dict(_texts(ids=close)) if close else {}
+
+
+def _resembling(collection: Collection, passages: Sequence[str], vectors: Vectors) -> list[int]:
+    judged = Pool(JUDGED, {"space": collection.space_id}, collection, LEAST_COSINE)
     alike: list[tuple[float, int]] = []
-    for passage, vector, hits in zip(passages, vectors, neighbours, strict=True):
-        pairs = [(near.passage, texts[near.passage], near.cosine) for near in hits if near.passage in texts]
+    for passage, vector, hits in zip(
+        passages, vectors, collection.nearest(vectors, FIRST_WIDTH), strict=True
+    ):
+        close = [near for near in hits if near.cosine >= LEAST_COSINE]
+        texts = dict(_texts(ids=[near.passage for near in close[:NEAREST]])) if close else {}
+        pairs = [(near.passage, texts[near.passage], near.cosine) for near in close if near.passage in texts]
         # A flood of similar claims must not hide the one that people judged.
-        if len(hits) == NEAREST and hits[-1].cosine >= LEAST_COSINE:
-            judged = Pool(JUDGED, {"space": space_id}, collection).nearest_of_few(vector, NEAREST)
-            pairs += [(row.passage, row.text, cosine) for row, cosine in judged]
-        alike += _alike(passage.text, pairs)
+        behind = judged.nearest(vector, 2 * NEAREST, first=hits) if len(close) > NEAREST else []
+        pairs += [(row.passage, row.text, cosine) for row, cosine in behind if row.passage not in texts]
+        alike += _alike(passage, pairs)
     return list(dict.fromkeys(claim_id for _, claim_id in sorted(alike, reverse=True)))
 
 

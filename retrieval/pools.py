@@ -5,8 +5,10 @@ when too few pass, so a claim that the caller may not have never crowds out one 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
+from math import inf
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -21,9 +23,10 @@ from retrieval.models import PASSAGES_A_CLAIM
 from retrieval.passages import TITLE_CHARACTERS
 from retrieval.vectors import MAX_BATCH, Collection, Missing, Near
 
-WIDTHS = (64, 512, 4096)
+FIRST_WIDTH = 64
+WIDTHS = (512, 4096)
 # Up to this many vectors are quicker to fetch and compare than to search for.
-FEW = 256
+FEW = 4000
 STANDING = ("approved", "confidence", "last_confirmed", "horizon_days", "contradictions")
 
 
@@ -64,43 +67,64 @@ class Pool:
     filter: Filter
     values: Mapping[str, Any]
     collection: Collection
+    # Passages farther than this are of no interest.
+    least_cosine: float = -inf
 
-    def nearest(self, vector: Vectors, count: int, per_claim: int = PASSAGES_A_CLAIM) -> list[Found]:
-        return self._search(vector, count, per_claim, WIDTHS[0])
+    def neighbours(self, vector: Vectors, count: int) -> list[Near]:
+        """The first, unchecked look at the collection, which several pools in it can share."""
+        return self._ask(vector, max(FIRST_WIDTH, 2 * count))
+
+    def nearest(
+        self, vector: Vectors, count: int, per_claim: int = PASSAGES_A_CLAIM, first: list[Near] | None = None
+    ) -> list[Found]:
+        hits = self.neighbours(vector, count) if first is None else first
+        found = self.checked(hits, count, per_claim)
+        if len(found) == count or self._is_all(hits, FIRST_WIDTH):
+            return found
+        # With a fair share of the collection in the pool, one wider look costs less than listing it.
+        if len(found) * WIDTHS[0] >= 2 * count * len(hits):
+            found = self.checked(self._ask(vector, WIDTHS[0]), count, per_claim)
+        return found if len(found) == count else self.nearest_of_few(vector, count, per_claim)
 
     def nearest_of_few(self, vector: Vectors, count: int, per_claim: int = PASSAGES_A_CLAIM) -> list[Found]:
         """For a pool that is likely a small part of its collection, or empty."""
-        return self._search(vector, count, per_claim, 0)
+        few = [passage for (passage,) in self.filter.few_passages(**self.values)]
+        if len(few) <= FEW:
+            return self.checked(self.cosines(vector, few), count, per_claim)
+        for width in WIDTHS:
+            found = self.checked(hits := self._ask(vector, width), count, per_claim)
+            if len(found) == count or self._is_all(hits, width):
+                return found
+        every = [passage for (passage,) in self.filter.every_passage(**self.values)]
+        parts = (every[start : start + MAX_BATCH] for start in range(0, len(every), MAX_BATCH))
+        hits = [hit for part in parts for hit in self._ask(vector, WIDTHS[0], part)]
+        return self.checked(sorted(hits, key=attrgetter("cosine"), reverse=True), count, per_claim)
 
-    def cosines(self, vector: Vectors, passages: Sequence[int]) -> list[Near]:
-        if not passages:
-            return []
+    def cosines(self, vector: Vectors, passages: Sequence[int]) -> Iterator[Near]:
+        """Nearest first."""
         try:
             ids, vectors = self.collection.vectors_of(passages)
         except Missing:
             generations.confirm_unused(self.collection)
-            return []
-        near = map(Near, ids, (vectors @ vector).tolist()) if ids else ()
-        return sorted(near, key=attrgetter("cosine"), reverse=True)
+            return
+        if ids:
+            cosines = vectors @ vector
+            yield from (Near(ids[row], float(cosines[row])) for row in (-cosines).argsort().tolist())
 
-    def _search(self, vector: Vectors, count: int, per_claim: int, first_width: int) -> list[Found]:
-        def within(width: int) -> list[Found] | None:
-            hits = self._ask(vector, max(width, 2 * count))
-            found = self._checked(hits, count, per_claim)
-            return found if len(found) == count or len(hits) < max(width, 2 * count) else None
+    def checked(self, hits: Iterable[Near], count: int, per_claim: int = PASSAGES_A_CLAIM) -> list[Found]:
+        """The first `count` hits that SQL lets through, asking about no more of them than it must."""
+        waiting = _at_most(per_claim, takewhile(lambda hit: hit.cosine >= self.least_cosine, hits))
+        found: list[Found] = []
+        step = count
+        while len(found) < count and (batch := list(islice(waiting, step))):
+            rows = self.filter.passages(ids=[hit.passage for hit in batch], **self.values)
+            passed = {row.passage: row for row in rows}
+            found += [Found(passed[hit.passage], hit.cosine) for hit in batch if hit.passage in passed]
+            step *= 4
+        return found[:count]
 
-        if first_width and (found := within(first_width)) is not None:
-            return found
-        few = [passage for (passage,) in self.filter.few_passages(**self.values)]
-        if len(few) <= FEW:
-            return self._checked(self.cosines(vector, few), count, per_claim)
-        for width in (width for width in WIDTHS if width > first_width):
-            if (found := within(width)) is not None:
-                return found
-        every = [passage for (passage,) in self.filter.every_passage(**self.values)]
-        parts = (every[start : start + MAX_BATCH] for start in range(0, len(every), MAX_BATCH))
-        hits = [hit for part in parts for hit in self._ask(vector, WIDTHS[1], part)]
-        return self._checked(sorted(hits, key=attrgetter("cosine"), reverse=True), count, per_claim)
+    def _is_all(self, hits: Sequence[Near], width: int) -> bool:
+        return len(hits) < width or hits[-1].cosine < self.least_cosine
 
     def _ask(self, vector: Vectors, width: int, among: Sequence[int] | None = None) -> list[Near]:
         try:
@@ -109,21 +133,10 @@ class Pool:
             generations.confirm_unused(self.collection)
             return []
 
-    def _checked(self, hits: Iterable[Near], count: int, per_claim: int) -> list[Found]:
-        """The first `count` hits that SQL lets through, asking about no more of them than it must."""
-        seen: Counter[int] = Counter()
-        waiting = []
-        for hit in hits:
-            seen[claim := hit.passage // PASSAGES_A_CLAIM] += 1
-            if seen[claim] <= per_claim:
-                waiting.append(hit)
-        found: list[Found] = []
-        step = count
-        while waiting and len(found) < count:
-            batch, waiting, step = waiting[:step], waiting[step:], step * 4
-            rows = {
-                row.passage: row
-                for row in self.filter.passages(ids=[h.passage for h in batch], **self.values)
-            }
-            found += [Found(rows[hit.passage], hit.cosine) for hit in batch if hit.passage in rows]
-        return found[:count]
+
+def _at_most(per_claim: int, hits: Iterable[Near]) -> Iterator[Near]:
+    seen: Counter[int] = Counter()
+    for hit in hits:
+        seen[claim := hit.passage // PASSAGES_A_CLAIM] += 1
+        if seen[claim] <= per_claim:
+            yield hit

@@ -22,7 +22,8 @@ from retrieval.pools import Filter, Found, Pool
 from retrieval.query import Purpose
 from retrieval.search import Scored, Search, index_was_behind
 from retrieval.shortlist import NEAREST_PASSAGES
-from retrieval.vectors import Collection
+from retrieval.turns import in_turn
+from retrieval.vectors import Collection, Near
 
 Abstention = Literal["no_match", "stale", "disputed", "unreviewed"]
 
@@ -83,7 +84,8 @@ class Answer:
 
 
 def resolve(caller: Caller, scope: Scope, request: RoutedRequest) -> Answer:
-    answer = choose(caller, scope, request.searches)
+    with in_turn():
+        answer = choose(caller, scope, request.searches)
     count(caller.membership(scope.space).space_id, request.label, answer)
     return answer
 
@@ -104,9 +106,11 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
         QUOTABLE, {"space": space_id, "segment": scope.segment}, Collection(generations.current(), space_id)
     )
     hits: list[Scored] = []
+    wanted = max(NEAREST_PASSAGES, policy.k)
     for text in searches:
         search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])
-        nearest = pool.nearest(search.vector, max(NEAREST_PASSAGES, policy.k))
+        neighbours = pool.neighbours(search.vector, wanted)
+        nearest = pool.nearest(search.vector, wanted, first=neighbours)
         found = nearest + search.by_rare_words(pool, nearest)
         hits = _best(search, found)[: policy.k]
         if hits and hits[0].score >= policy.min_score:
@@ -117,7 +121,7 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
     if may_retry and index_was_behind(space_id, scope.segment, [Reach.CUSTOMERS]):
         return choose(caller, scope, searches, may_retry=False)
     guarded = bool(scope.segment) and policy.mode == "review"
-    unreviewed = _provisional_would_match(search, pool, found, guarded, policy.min_score)
+    unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy.min_score)
     return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
 
 
@@ -135,13 +139,19 @@ def _provisional(guarded: bool) -> Filter:
 
 
 def _provisional_would_match(
-    search: Search, approved: Pool, found: list[Found], guarded: bool, min_score: float
+    search: Search,
+    approved: Pool,
+    neighbours: list[Near],
+    found: list[Found],
+    guarded: bool,
+    min_score: float,
 ) -> bool:
+    """Only names the reason for a miss, so it looks no further than the neighbours at hand."""
     shelves = lexicon.shelves(search.space_id, search.segment, [Reach.SCOPE_PROVISIONALLY])
     if not lexicon.frequencies(search.space_id, shelves, ())[1]:
         return False
     search = search.widened([Reach.CUSTOMERS, Reach.SCOPE_PROVISIONALLY])
     pool = Pool(_provisional(guarded), approved.values, approved.collection)
-    nearest = pool.nearest(search.vector, NEAREST_PASSAGES)
+    nearest = pool.checked(neighbours, NEAREST_PASSAGES)
     best = _best(search, [*found, *nearest, *search.by_rare_words(pool, nearest)])[:1]
     return any(not hit.row.approved and hit.score >= min_score for hit in best)

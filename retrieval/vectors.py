@@ -24,6 +24,7 @@ PREFIX = "kb-"
 # A single add gets slower until Chroma flushes, so flush often.
 CONFIGURATION = {"hnsw": {"space": "cosine", "sync_threshold": 100}}
 MAX_BATCH = 5000
+MAX_VECTORS_KEPT = 50_000
 HTTP_TIMEOUT_SECONDS = 5
 NOT_ANSWERING = "The vector index (Chroma) is not answering. Try again shortly."
 LEAST_FREE_BYTES = 2 * 2**20
@@ -49,6 +50,7 @@ class _Connection:
         self.client: Any = None
         self.lock: Any = None
         self.collections: dict[str, Any] = {}
+        self.fetched: dict[str, dict[int, Vectors]] = {}
         # Held while a Chroma server hangs. Calls then fail at once, or they would use up every thread.
         self.hung = threading.Lock()
 
@@ -72,6 +74,7 @@ def close() -> None:
         if _connection.lock is not None:
             _connection.lock.release()
         _connection.client, _connection.lock, _connection.collections = None, None, {}
+        _connection.fetched = {}
 
 
 def _embedded(folder: Path) -> Any:
@@ -181,9 +184,18 @@ class Collection:
         ]
 
     def vectors_of(self, passages: Sequence[int]) -> tuple[list[int], Vectors]:
-        with _translated():
-            found = self._open().get(list(map(str, passages)), include=["embeddings"])
-        return list(map(int, found["ids"])), np.asarray(found["embeddings"], dtype=np.float32)
+        """Those that it holds. A passage's vector never changes, so the few that are asked for again stay here."""
+        fetched = _connection.fetched.setdefault(self.name, {})
+        held = {pk: fetched[pk] for pk in passages if pk in fetched}
+        if missing := [str(pk) for pk in passages if pk not in held]:
+            with _translated():
+                found = self._open().get(missing, include=["embeddings"])
+            new = dict(zip(map(int, found["ids"]), np.asarray(found["embeddings"], np.float32), strict=True))
+            fetched.update(new)
+            if sum(map(len, list(_connection.fetched.values()))) > MAX_VECTORS_KEPT:
+                _connection.fetched = {}
+            held |= new
+        return list(held), np.array(list(held.values()), np.float32)
 
     def put(self, passages: Sequence[int], vectors: Vectors) -> None:
         _need_room(len(passages))

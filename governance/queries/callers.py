@@ -67,3 +67,8 @@ def usable_link(secret: str) -> OneTimeLink:
 
 def anyone_exists() -> bool:
     return Actor.objects.filter(kind=Actor.Kind.PERSON).exists()
+
+
+def spelling_of(name: str) -> str:
+    """Names are unique in any letter case, so one may be typed in any."""
+    return Actor.objects.filter(name__iexact=name).values_list("name", flat=True).first() or name

@@ -1,6 +1,7 @@
 """All that bears on one claim, as far as one caller may see it. Each part is read when first wanted."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,7 +46,11 @@ class Position(NamedTuple):
 
 
 class Dossier:
-    def __init__(self, caller: Caller, claim: Claim, spaces: Spaces | None = None) -> None:
+    def __init__(
+        self, caller: Caller, claim: Claim, spaces: Spaces | None = None, resembling: Sequence[int] = ()
+    ) -> None:
+        """`resembling` has look-alikes beyond those that were found when it was proposed."""
+        self.resembling = resembling
         self.caller = caller
         self.claim = claim
         self.spaces = spaces or Spaces()
@@ -118,9 +123,10 @@ class Dossier:
     @cached_property
     def lookalikes(self) -> list[Claim]:
         links = Link.objects.filter(source=self.claim, kind=Link.Kind.LOOKALIKE)
-        if not (ids := list(links.values_list("target_id", flat=True)[:MAX_LISTED])):
+        ids = {*links.values_list("target_id", flat=True)[:MAX_LISTED], *self.resembling} - {self.claim.id}
+        if not ids:
             return []
-        rows = self._whole().filter(id__in=ids, redacted=False)
+        rows = self._whole().filter(id__in=ids, redacted=False).exclude(line=self.claim.line)
         return list(rows.order_by("-judged", "-live", "id")[:MAX_LOOKALIKES])
 
     @cached_property

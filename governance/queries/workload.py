@@ -17,20 +17,10 @@ from governance.rules.states import Lane, State
 COUNT_CAP = 1000
 QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
 LISTED = (
-    *(
-        "digest",
-        "headline",
-        "segment",
-        "author__name",
-        "author__kind",
-        "created_at",
-        "status",
-        "live",
-        "lane",
-    ),
-    *("settled_state", "turns_at", "turns_to", "protected", "approvals", "contradictions", "queued_because"),
-    *("reviewer", "retirement_requested", "withheld_at", "last_reviewed", "fell_at"),
-    *("doubting_change", "doubting_premise"),
+    *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
+    *("live", "lane", "settled_state", "turns_at", "turns_to", "protected", "approvals"),
+    *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
+    *("last_reviewed", "fell_at", "doubting_change", "doubting_premise"),
 )
 
 

@@ -18,6 +18,7 @@ from governance.rules.permissions import Act
 from kbportal.pages import failures, vocabulary
 from kbportal.pages.editing import EditForm
 from kbportal.pages.visits import Visit
+from retrieval import lookalikes
 
 SHORT = 280
 REJECTIONS = (
@@ -33,23 +34,15 @@ DEFERRALS = (
     "This is about to change.",
 )
 COMPARED = (
-    *(
-        "title",
-        "segment",
-        "audience",
-        "shared_with",
-        "sensitivity",
-        "topics",
-        "subject",
-        "kind",
-        "future_use",
-    ),
-    *("limitations", "refs", "provenance", "epistemic_status", "freshness_mode", "freshness_days"),
+    *("title", "segment", "audience", "shared_with", "sensitivity", "topics", "subject", "kind"),
+    *("future_use", "limitations", "refs", "provenance", "epistemic_status", "freshness_mode"),
+    *("freshness_days",),
 )
 
 
 def card(caller: Caller, claim: Claim) -> dict[str, Any]:
-    dossier = Dossier(caller, claim)
+    resembling = lookalikes.of_import(claim) if claim.pending and claim.import_digest else ()
+    dossier = Dossier(caller, claim, resembling=resembling)
     situation = dossier.situation
     today = timezone.localdate()
     return {

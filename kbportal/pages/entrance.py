@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from governance.actions import links
 from governance.errors import NotFound, RateLimited
 from governance.models import Actor, OneTimeLink
-from governance.queries.callers import anyone_exists, usable_link
+from governance.queries.callers import anyone_exists, spelling_of, usable_link
 from kbportal import throttle
 from kbportal.pages import failures
 from kbportal.pages.visits import refusals_on
@@ -52,7 +52,7 @@ class FirstAdminForm(PasswordForm):
 def log_in(request: HttpRequest) -> HttpResponse:
     form = LogInForm(request.POST or None)
     if form.is_valid():
-        name, password = form.cleaned_data["name"], form.cleaned_data["password"]
+        name, password = spelling_of(form.cleaned_data["name"]), form.cleaned_data["password"]
         try:
             attempt = throttle.guessing_password(request, name)
         except RateLimited as refusal:

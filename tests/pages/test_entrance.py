@@ -76,3 +76,9 @@ def test_the_workbench_is_for_the_spaces_own_reviewers(team, screen):
 )
 def test_a_damaged_address_is_explained(team, query):
     assert team.mina.browser().get(f"{QUEUE}?{query}").status_code in (400, 404)
+
+
+def test_a_name_logs_in_whatever_its_letter_case(client, invitation):
+    Client().post(invitation, {"password": PASSWORD})
+    client.post("/login", {"name": "Mina", "password": PASSWORD})
+    assert client.get(QUEUE).status_code == 200

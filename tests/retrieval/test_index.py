@@ -121,9 +121,10 @@ def test_a_judged_claim_that_is_not_indexed_yet_keeps_proposals_from_being_let_i
     assert auto.scout.propose("Lunch is served at noon.")["queued_because"][0].startswith("unchecked")
 
 
-def test_a_flood_of_similar_claims_does_not_hide_the_one_that_was_rejected(auto, stock):
+@pytest.mark.parametrize("flood", [20, 70])
+def test_a_flood_of_similar_claims_does_not_hide_the_one_that_was_rejected(auto, stock, flood):
     auto.mina.review(auto.scout.propose("The office closes at five on Fridays in summer."), "reject")
-    stock([f"The office closes at five on Fridays ({n})." for n in range(30)], approved=False)
+    stock([f"The office closes at five on Fridays ({n})." for n in range(flood)], approved=False)
     assert auto.scribe.propose("The office closes at five on Fridays.")["queued_because"][0].startswith(
         "lookalike"
     )
@@ -182,3 +183,15 @@ def test_people_search_for_claims_holding_every_word_in_any_state(team, stock):
         {"refunds"},
         set(),
     )
+
+
+def test_a_reviewer_sees_what_an_imported_article_resembles_and_reviews_on_without_chroma(
+    team, stock, chroma_down
+):
+    team.approved("The freeze starts on 15 October.")
+    stock(["The freeze starts on 16 October."], approved=False)
+    address = f"/claims/{Claim.objects.get(status='pending').digest}"
+    assert "15 October" in team.mina.browser().get(address).text
+    chroma_down()
+    page = team.mina.browser().get(address)
+    assert (page.status_code, "15 October" in page.text) == (200, False)

@@ -76,10 +76,10 @@ def test_500_closer_claims_that_the_caller_may_not_have_change_nothing(team, sto
 
 
 def test_a_match_is_found_behind_more_closer_claims_than_any_search_is_wide(team, stock, monkeypatch):
-    monkeypatch.setattr("retrieval.pools.WIDTHS", (32, 40))
+    monkeypatch.setattr("retrieval.pools.WIDTHS", (66, 70))
     monkeypatch.setattr("retrieval.pools.FEW", 2)
     stock(HELP)
-    stock([f"{REFUND_QUESTION} {n} days" for n in range(60)], approved=False)
+    stock([f"{REFUND_QUESTION} {n} days" for n in range(80)], approved=False)
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"
 
 
