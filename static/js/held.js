@@ -145,3 +145,5 @@ document.addEventListener("htmx:afterRequest", ({ target }) => {
 addEventListener("pagehide", () => flush({ leaving: true }));
 // A phone may discard a hidden page without any further event.
 document.addEventListener("visibilitychange", () => document.hidden && flush({ leaving: true }));
+// Whoever turns to another window, to ask an agent for what they just approved, expects it to be there.
+addEventListener("blur", () => flush());

@@ -105,6 +105,15 @@ def test_leaving_the_page_sends_a_held_decision_at_once(queue, team, how):
     wait_until(Claim.objects.filter(approved=True).exists, "the approval")
 
 
+def test_turning_to_another_window_sends_a_held_decision_at_once(queue, team):
+    flood(team.scout, 1)
+    page = queue()
+    page.keyboard.press("a")
+    expect_toast(page, "Approved")
+    page.evaluate("dispatchEvent(new Event('blur'))")
+    wait_until(Claim.objects.filter(approved=True).exists, "the approval")
+
+
 def test_the_queue_runs_on_past_its_first_page_on_a_phone(queue, team):
     flood(team.scout, 52)
     page = queue(viewport={"width": 390, "height": 844})
