@@ -12,6 +12,7 @@ from kbportal.pages.visible import visible
 _SENTENCE = re.compile(r"(?<=\n)|(?<=[.!?] )|(?<=。)")
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\s+|.", re.DOTALL)
+_FULL_STOP = re.compile(r"(?=\.(?!\S))")
 _MAX_COMPARISONS = 200_000_000
 _CONTEXT = 100
 
@@ -33,11 +34,24 @@ def word_diff(old: str, new: str) -> SafeString:
 def _changes(old: str, new: str) -> Iterator[Change]:
     fine = []
     for before, after in _align(_SENTENCE.split(old), _SENTENCE.split(new)):
-        fine += [(before, after)] if before == after else _align(_WORD.findall(before), _WORD.findall(after))
+        fine += [(before, after)] if before == after else _align_words(before, after)
     # A lone space between two changed words joins them, so a rewritten phrase reads as one change.
     for _, run in groupby(fine, lambda change: change[0] == change[1] != " "):
         befores, afters = zip(*run, strict=True)
         yield "".join(befores), "".join(afters)
+
+
+def _align_words(old: str, new: str) -> list[Change]:
+    """A sentence keeps its own full stop when those after it come or go."""
+    changes = _align(_WORD.findall(old), _WORD.findall(new))
+    match changes:
+        case [*earlier, (before, after), (ending, same)] if ending == same and _FULL_STOP.match(ending):
+            if bool(_FULL_STOP.search(before)) != bool(_FULL_STOP.search(after)):
+                old_words, old_rest = _FULL_STOP.split(before + ending, maxsplit=1)
+                new_words, new_rest = _FULL_STOP.split(after + ending, maxsplit=1)
+                rests = _align(_WORD.findall(old_rest), _WORD.findall(new_rest))
+                return [*earlier, (old_words, new_words), *rests]
+    return changes
 
 
 def _align(old: list[str], new: list[str]) -> list[Change]:

@@ -106,6 +106,18 @@ def test_a_diff_marks_only_the_words_that_changed():
     assert word_diff("rm -r", "rm -R") == "rm -<del>r</del><ins>R</ins>"
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        ("In 5 days.", "In 9 days. Ask Jo.", "In <del>5</del><ins>9</ins> days.<ins> Ask Jo.</ins>"),
+        ("Pay now.\n\nAsk Jo.", "Pay now.", "Pay now.<del>\n\nAsk Jo.</del>"),
+        ("It is five. Ask Jo.", "It is nine.", "It is <del>five</del><ins>nine</ins>.<del> Ask Jo.</del>"),
+    ],
+)
+def test_a_full_stop_stays_with_its_sentence(old, new, marked):
+    assert word_diff(old, new) == marked
+
+
 def test_a_diff_of_a_long_article_folds_what_is_unchanged():
     old = "".join(f"Step {number} is done with care. " for number in range(10_000))
     markup = word_diff(old, old.replace("Step 17 ", "Stage 17 ").replace("Step 9000 ", "Stage 9000 "))
