@@ -1,5 +1,7 @@
 """What the pages call each stored name."""
 
+import re
+
 from governance.rules.admission import Cause
 from governance.rules.history import Action
 from governance.rules.states import State
@@ -129,6 +131,17 @@ CLOSINGS = {
     "revoked": "closed when the claim ended",
 }
 
+_PLACES = {
+    "statement": "the text",
+    "future_use": "“Useful when”",
+    "limitations": "“Does not hold”",
+    "refs": "a source",
+    "topics": "a topic",
+    "freshness": "the reason it never goes stale",
+}
+# A field's path, such as refs.0, where it ends a clause.
+_MARKED_FIELD = re.compile(r" in (\w+)(?:\.\w+)*(?=, |\.$)")
+
 _API_WORDS = {
     "claim is proposed": "claim is waiting",
     "claim is validated": "claim is approved",
@@ -142,3 +155,10 @@ def plainly(detail: str) -> str:
     for stored, plain in _API_WORDS.items():
         detail = detail.replace(stored, plain)
     return detail
+
+
+def why_queued(cause: str, detail: str) -> str:
+    """A reason to wait, with any field under the name that the pages give it."""
+    if cause != Cause.SCREENING:
+        return detail
+    return _MARKED_FIELD.sub(lambda found: f" in {_PLACES.get(found[1], f'the {found[1]}')}", detail)

@@ -80,7 +80,12 @@ def listed(names: Iterable[str]) -> str:
 
 @register.filter
 def proposer(actor: Actor) -> str:
-    return "An import" if actor.kind == Actor.Kind.IMPORTER else actor.name
+    return "Imported" if actor.kind == Actor.Kind.IMPORTER else actor.name
+
+
+@register.filter
+def why_queued(reason: tuple[str, str]) -> str:
+    return vocabulary.why_queued(*reason)
 
 
 @register.filter

@@ -28,3 +28,11 @@ def test_every_stored_name_has_plain_words():
 )
 def test_spans_read_in_one_unit(span, words):
     assert duration(span) == words
+
+
+def test_screening_names_fields_as_the_card_does(team):
+    mail = "Write to jo.bloggs@gmail.com"
+    claim = team.scout.propose(mail, future_use=mail, title=mail)
+    text = team.mina.browser().get(f"/claims/{claim['id']}").text
+    for place in ("the text", "“Useful when”", "the title"):
+        assert f"email address in {place}" in text
