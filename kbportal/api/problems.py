@@ -11,10 +11,17 @@ from kbportal.api.responses import json_response
 PROBLEM_JSON = "application/problem+json"
 NO_TOKEN = "Send a token as Authorization: Bearer TOKEN."
 TOO_LARGE = "A request may be at most 2 MiB."
+
+
+class WrongMethod(errors.Refusal):
+    code = "method_not_allowed"
+
+
 STATUS_OF: dict[type[errors.Refusal], int] = {
     errors.Unauthenticated: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
+    WrongMethod: 405,
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Invalid: 422,
@@ -54,4 +61,10 @@ def problem_response(refusal: errors.Refusal) -> HttpResponse:
         response["Retry-After"] = refusal.retry_after
     if isinstance(refusal, errors.Unauthenticated):
         response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def wrong_method(allowed: str) -> HttpResponse:
+    response = problem_response(WrongMethod(f"This address takes only {allowed}."))
+    response["Allow"] = allowed
     return response

@@ -3,6 +3,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
+from kbportal.api.problems import wrong_method
+
 View = Callable[[HttpRequest], HttpResponse]
 
 DOCS_PAGE = "/api/v1/docs"
@@ -17,6 +19,8 @@ def straight_to_the_api(for_browsers: View) -> View:
         request.get_host()  # Refuses a host name that is not ours.
         match = request.resolver_match = resolve(request.path_info)
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
+        if response.status_code == 405:  # django-ninja answers this itself, past its exception handlers.
+            response = wrong_method(response["Allow"])
         if response.status_code != 204:
             response["Content-Length"] = len(response.content)
         return response

@@ -25,7 +25,7 @@ def test_a_bad_address_is_refused_clearly(team):
 
 def test_a_wrong_method_is_told_the_right_ones(team):
     response = team.ada.send("DELETE", "/claims")
-    assert response.status_code == 405
+    assert "POST" in refused(response, 405, "method_not_allowed")["detail"]
     assert set(response["Allow"].split(", ")) == {"GET", "POST"}
 
 
