@@ -29,10 +29,6 @@ def effects(space_id: int, book: PolicyBook, among: Q = PROVISIONAL) -> Iterator
         yield [_effect(claim, book) for claim in claims]
 
 
-def count_sent_to_review(space_id: int, book: PolicyBook) -> int:
-    return sum(bool(effect.held_because) for chunk in effects(space_id, book) for effect in chunk)
-
-
 def _effect(claim: Claim, book: PolicyBook) -> Effect:
     policy, content = book.governing(*claim.segments), claim.content
     protected = touched(content, policy.protected_topics)

@@ -50,11 +50,6 @@ def faults(space_id: int) -> Iterator[str]:
         yield "A policy version was edited, added or removed."
 
 
-def chain_faults(space_id: int) -> Iterator[str]:
-    """The events alone, which is quicker."""
-    return _chain_faults(Space.objects.get(id=space_id), _Vouched())
-
-
 def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
     number, previous = 0, ""
     chain = events().filter(space=space, number__lte=space.head_number).order_by("number")

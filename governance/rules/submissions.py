@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from governance.errors import Invalid
-from governance.rules.content import Proposal
 from governance.rules.fields import (
     ClaimId,
     EpisodeIds,
@@ -81,9 +80,6 @@ class ChangeReport(Input):
     @property
     def every_uri(self) -> list[str]:
         return list(dict.fromkeys([*self.uris, *filter(None, [self.uri])]))
-
-
-CORRECTABLE = tuple(name for name in Proposal.model_fields if name != "supersedes")
 
 
 class Correction(Reason):
