@@ -39,7 +39,6 @@ MAX_TAGGED = 500
 MAX_CONFLICTS = 500
 # Shared words do not lift a passage from this far away to the floor, unless they are rare and find it anyway.
 LEAST_COSINE = BRIEFING_FLOOR / 2
-WHOLE_SCOPE_REACHES = (Reach.SCOPE_PROVISIONALLY, Reach.SCOPE, Reach.CUSTOMERS)
 
 
 class Task(Input):
@@ -128,7 +127,8 @@ def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
             known = ranked.get(row.id)
             if not known or known.relevance < least:
                 ranked[row.id] = _ranked(row, least, known.hit if known else None, now)
-    if not ranked and may_retry and index_was_behind(space_id, scope.segment, WHOLE_SCOPE_REACHES):
+    servable = filters.served_or_shared if task.shared else filters.served
+    if not ranked and may_retry and index_was_behind(servable, values, anywhere=task.shared):
         return _brief(caller, task, may_retry=False)
 
     order = sorted(ranked.values(), key=lambda entry: (-entry.score, entry.row.id))

@@ -118,7 +118,7 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
                 return Answer(article, hits[0].score, article.withheld(timezone.now()), hits)
             # It was retired or replaced in the instant since the search.
             return choose(caller, scope, searches)
-    if may_retry and index_was_behind(space_id, scope.segment, [Reach.CUSTOMERS]):
+    if may_retry and index_was_behind(QUOTABLE, pool.values):
         return choose(caller, scope, searches, may_retry=False)
     guarded = bool(scope.segment) and policy.mode == "review"
     unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy.min_score)

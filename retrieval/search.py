@@ -1,18 +1,19 @@
 """From a text to scored claims: what the briefing and the resolver have in common."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from governance.errors import Unavailable
-from governance.models import IndexDebt
-from governance.queries.prepared import Prepared, Slot, Slots
-from governance.rules.states import Reach
+from governance.models import Claim, IndexDebt
+from governance.queries.prepared import Prepared, Slot, checked
+from governance.rules.states import LIVE_REACHES, Reach
 from retrieval import engines, indexing, lexicon, shortlist
 from retrieval.embedding import Vectors
-from retrieval.pools import Found, Pool
+from retrieval.pools import Filter, Found, Pool
 from retrieval.query import Candidate, Hit, Purpose, Query
 from retrieval.terms import search_terms
 from retrieval.waking import wake
@@ -73,17 +74,21 @@ class Search:
         return list(map(Scored, rows.values(), candidates, scores))
 
 
-@Prepared
-def _owed() -> QuerySet[Any, Any]:
-    here = IndexDebt.objects.filter(
-        space_id=Slot("space"), reach__in=Slots("reaches"), segment__in=["", Slot("segment", str)]
-    )
-    return here.values_list("claim_id")[: indexing.INLINE_CLAIMS + 1]
+@cache
+def _owed(servable: Filter, anywhere: bool) -> Prepared:
+    def build() -> QuerySet[Any, Any]:
+        debts = IndexDebt.objects.filter(reach__in=LIVE_REACHES)
+        if not anywhere:
+            debts = debts.filter(space_id=Slot("space"), segment__in=["", Slot("segment", str)])
+        claim = Claim.objects.filter(checked(servable.condition()), id=OuterRef("claim_id"))
+        return debts.filter(Exists(claim)).values_list("claim_id")[: indexing.INLINE_CLAIMS + 1]
+
+    return Prepared(build)
 
 
-def index_was_behind(space_id: int, segment: str, reaches: Sequence[Reach]) -> bool:
+def index_was_behind(servable: Filter, values: Mapping[str, Any], *, anywhere: bool = False) -> bool:
     """Before answering "nothing": if claims were waiting, indexes them so the caller can look again, or fails."""
-    ids = [pk for (pk,) in _owed(space=space_id, segment=segment, reaches=list(map(int, reaches)))]
+    ids = [pk for (pk,) in _owed(servable, anywhere)(**values)]
     if ids and not indexing.pay_quickly(ids):
         wake(indexing.TASK)
         raise Unavailable(

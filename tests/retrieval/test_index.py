@@ -195,3 +195,16 @@ def test_a_reviewer_sees_what_an_imported_article_resembles_and_reviews_on_witho
     chroma_down()
     page = team.mina.browser().get(address)
     assert (page.status_code, "15 October" in page.text) == (200, False)
+
+
+def test_a_private_claim_that_waits_to_be_indexed_makes_a_miss_an_error_for_its_author_alone(team):
+    team.scout.propose(LONG, audience="agent")
+    refused(brief(team.scout), 503, "unavailable")
+    assert ok(brief(team.reader))["items"] == []
+
+
+def test_a_shared_claim_that_waits_to_be_indexed_makes_a_miss_an_error_for_those_who_ask_for_it(team, stock):
+    stock({"long": ("", LONG)}, "support/acme", index=False, audience="owner")
+    task = {"scope": "support", "task": REFUND_QUESTION, "shared": True}
+    refused(team.reader.post("/briefings", task), 503, "unavailable")
+    assert ok(brief(team.reader))["items"] == []
