@@ -7,8 +7,8 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
-from governance.actions.redactions import flush_deleted_text
 from governance.errors import NotFound, SecretDetected, Unauthenticated, Unavailable
+from governance.models.erasing import flush_deleted_text
 from governance.models.writing import update_rows, writing
 from governance.queries.callers import caller_named
 from governance.rules.access import Caller

@@ -13,9 +13,9 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from governance.actions.redactions import flush_deleted_text
 from governance.errors import Unavailable
 from governance.models import Claim, IndexDebt
+from governance.models.erasing import rewrite_database
 from governance.models.writing import delete_values, writing
 from governance.queries.prepared import Prepared, Slots
 from governance.rules.content import BEYOND_SPACE
@@ -87,7 +87,9 @@ def pay_batch() -> int:
         return 0
     with writing():
         debts = _debts(ids=free.values_list("claim_id", flat=True)[:BATCH_CLAIMS])
-        debts = _within(BATCH_CHARACTERS, debts) or debts[:1]
+        # Purges go by themselves, so that one which finds no room on the disk holds up nothing else.
+        purges = [debt for debt in debts if debt.claim__redacted]
+        debts = purges or _within(BATCH_CHARACTERS, debts) or debts[:1]
         leased = IndexDebt.objects.filter(claim_id__in=[debt.claim_id for debt in debts])
         leased.update(leased_until=timezone.now() + LEASE)
     try:
@@ -171,16 +173,26 @@ def _put_vectors(
 
 def _purge(debts: Sequence[Any]) -> None:
     """A redacted claim's text leaves SQL first, so that this much happens even while Chroma is down."""
-    for debt in debts:
-        passages = Passage.objects.filter(claim_id=debt.claim_id)
-        with writing():
-            blank(debt.claim_id)
-        flush_deleted_text()
-        if ids := list(passages.values_list("id", flat=True)):
-            _delete_vectors(generations.current(), debt, ids)
-        with writing():
-            passages.delete()
-            IndexDebt.objects.filter(claim_id=debt.claim_id).delete()
+    if not debts:
+        return
+    claim_ids = [debt.claim_id for debt in debts]
+    passages = Passage.objects.filter(claim_id__in=claim_ids)
+    with writing():
+        had_text = passages.exclude(shelf=None).exists()
+        for claim_id in claim_ids:
+            blank(claim_id)
+    try:
+        for debt in debts:
+            if ids := list(passages.filter(claim_id=debt.claim_id).values_list("id", flat=True)):
+                _delete_vectors(generations.current(), debt, ids)
+    except Unavailable:
+        if had_text:  # Too costly for each of an outage's retries.
+            rewrite_database()
+        raise
+    rewrite_database()
+    with writing():
+        passages.delete()
+        IndexDebt.objects.filter(claim_id__in=claim_ids).delete()
 
 
 def _delete_vectors(generation: str, debt: Any, ids: Sequence[int]) -> None:

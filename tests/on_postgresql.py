@@ -9,5 +9,5 @@ from deploy import services
 if __name__ == "__main__":
     with services.scratch_folder() as folder, services.postgresql(folder, durable=False) as server:
         server.wait_until_ready()
-        command = [sys.executable, "-m", "pytest", "-m", "database", *sys.argv[1:]]
+        command = [sys.executable, "-m", "pytest", "-m", "database and not sqlite", *sys.argv[1:]]
         sys.exit(subprocess.call(command, env={**os.environ, "KB_TEST_DATABASE_URL": server.url}))

@@ -1,6 +1,5 @@
-"""The one exception to keeping everything. The index is purged by whoever pays the debt left here."""
+"""The one exception to keeping everything. Whoever pays the debt left here purges the index and the files."""
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from governance.actions import outcomes
@@ -8,6 +7,7 @@ from governance.actions.change import changing
 from governance.actions.standing import owe_indexing
 from governance.errors import Conflict
 from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag, Upload
+from governance.models.erasing import flush_deleted_text, rewrite_database
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
@@ -64,7 +64,7 @@ def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:
         episode.content, episode.refs, episode.redacted = "", [], True
         episode.save()
         change.record(Action.REDACTED, episode, reason.reason)
-    flush_deleted_text()
+    rewrite_database()
     return episode
 
 
@@ -77,10 +77,3 @@ def _forget_changes(space_id: int, uris: list[str]) -> None:
 
 def _blank_notes(events: QuerySet[Event]) -> None:
     Note.objects.filter(id__in=events.values("note_id")).update(text="")
-
-
-def flush_deleted_text() -> None:
-    """SQLite zeroes what is deleted, but keeps earlier copies of each page in its write-ahead log."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -143,6 +143,7 @@ def owe_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:
 
 
 def owe_all_indexing() -> None:
-    IndexDebt.objects.all().delete()
+    # A redacted claim's debt is also for clearing the database's files, which a new index does not do.
+    IndexDebt.objects.filter(claim__redacted=False).delete()
     claims = Claim.objects.filter(redacted=False).values_list("id", "space_id", "segment", "reach", "judged")
     insert_values(IndexDebt, DEBT_COLUMNS, [(*row, True) for row in claims])

@@ -7,9 +7,9 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
-from governance.actions.redactions import flush_deleted_text
 from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
 from governance.models import Upload, UploadFile, UploadLine
+from governance.models.erasing import flush_deleted_text
 from governance.models.writing import writing
 from governance.rules.access import Caller
 from governance.rules.fields import KIB, Input, Scope, ScopeName

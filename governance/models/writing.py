@@ -23,15 +23,20 @@ def writing() -> Iterator[None]:
 
     That settles every race in one place, and makes event ids rise in the order of their commits.
     """
+    with my_turn(), transaction.atomic():
+        connection = connections[DEFAULT_DB_ALIAS]
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        yield
+
+
+@contextmanager
+def my_turn() -> Iterator[None]:
     if not _turn.acquire(timeout=LOCK_TIMEOUT_SECONDS):
         raise Unavailable("A long write is in progress and nothing was stored. Try again shortly.")
     try:
-        with transaction.atomic():
-            connection = connections[DEFAULT_DB_ALIAS]
-            if connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
-            yield
+        yield
     finally:
         _turn.release()
 
