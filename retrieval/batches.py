@@ -90,6 +90,7 @@ def answer_waiting() -> None:
 def _answer_some(resolution: Resolution) -> bool:
     items = list(resolution.items.filter(searches__isnull=False).order_by("id")[:STEP])
     scope = Scope(resolution.space.name, resolution.segment)
+    answers = []
     for item in items:
         try:
             answer = resolver.choose(
@@ -101,13 +102,16 @@ def _answer_some(resolution: Resolution) -> bool:
                 resolution.delete()
             flush_deleted_text()
             return True
-        resolver.count(resolution.space_id, item.label, answer)
+        answers.append(answer)
         item.claim_id = answer.article.row.id if answer.article and not answer.abstained else None
         item.score, item.searches = answer.score, None
     with writing():
         update_rows(items, ("claim_id", "score", "searches"))
         resolution.done, resolution.leased_until = len(items) < STEP, timezone.now() + LEASE
         resolution.save(update_fields=["done", "leased_until"])
+    # Only now: a step that an outage cuts short is done again, and would be counted again.
+    for item, answer in zip(items, answers, strict=True):
+        resolver.count(resolution.space_id, item.label, answer)
     if resolution.done:
         tallies.flush()
         flush_deleted_text()

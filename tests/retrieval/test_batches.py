@@ -1,7 +1,7 @@
 from governance.actions.members import set_active
 from governance.rules.access import OPERATOR
 from retrieval import batches, indexing
-from retrieval.models import ResolutionItem
+from retrieval.models import ResolutionItem, Tally
 from tests.cast import ok, refused
 from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS
 
@@ -64,3 +64,13 @@ def test_a_batch_that_is_too_long_or_holds_a_credential_is_not_stored(team):
     )
     assert list(problem["errors"]) == ["requests.1"]
     assert not ResolutionItem.objects.exists()
+
+
+def test_a_batch_that_waited_out_an_outage_counts_each_request_once(team, stock):
+    stock(HELP)
+    stock({"long": ("", "Water the plants in the north office.\n\n" * 300)}, index=False)
+    ok(submit(team.reader, REFUND_QUESTION, "Sourdough?"))
+    batches.answer_waiting()
+    indexing.pay_all()
+    batches.answer_waiting()
+    assert dict(Tally.objects.values_list("outcome", "count")) == {"served": 1, "no_match": 1}
