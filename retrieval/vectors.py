@@ -186,7 +186,7 @@ class Collection:
     def vectors_of(self, passages: Sequence[int]) -> tuple[list[int], Vectors]:
         """Those that it holds. A passage's vector never changes, so the few that are asked for again stay here."""
         fetched = _connection.fetched.setdefault(self.name, {})
-        held = {pk: fetched[pk] for pk in passages if pk in fetched}
+        held = {pk: vector for pk in passages if (vector := fetched.get(pk)) is not None}
         if missing := [str(pk) for pk in passages if pk not in held]:
             with _translated():
                 found = self._open().get(missing, include=["embeddings"])
@@ -198,6 +198,7 @@ class Collection:
         return list(held), np.array(list(held.values()), np.float32)
 
     def put(self, passages: Sequence[int], vectors: Vectors) -> None:
+        self._forget(passages)
         _need_room(len(passages))
         with _translated():
             for start in range(0, len(passages), MAX_BATCH):
@@ -205,6 +206,7 @@ class Collection:
                 self._open().upsert(list(map(str, passages[batch])), vectors[batch])
 
     def delete(self, passages: Sequence[int]) -> None:
+        self._forget(passages)
         _need_room()
         with _translated():
             for start in range(0, len(passages), MAX_BATCH):
@@ -213,6 +215,11 @@ class Collection:
     def count(self) -> int:
         with _translated():
             return int(self._open().count())
+
+    def _forget(self, passages: Sequence[int]) -> None:
+        fetched = _connection.fetched.get(self.name, {})
+        for passage in passages:
+            fetched.pop(passage, None)
 
     def _open(self) -> Any:
         opened = _connection.collections.get(self.name)

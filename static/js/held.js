@@ -1,4 +1,4 @@
-// A decision in the queue waits here for a few seconds, so that a slip can be taken back. The server has no undo.
+// A decision made by key waits here for a few seconds, so that a slip can be taken back. The server has no undo.
 import { refreshCounts } from "./counts.js";
 import { currentLink, detail, links, neighbour, open } from "./lists.js";
 import { adoptToken, askToLogIn, explain } from "./requests.js";
@@ -7,6 +7,10 @@ import { toast } from "./toasts.js";
 const HOLD_MS = 5000;
 const held = [];
 const sending = new Set();
+let byPointer = false;
+
+addEventListener("pointerdown", () => (byPointer = true), true);
+addEventListener("keydown", () => (byPointer = false), true);
 
 document.addEventListener("click", (event) => {
   // The second half of a double click would land on the next item.
@@ -26,9 +30,14 @@ document.addEventListener("submit", (event) => {
     summary: `${form.dataset.hold}: ${link.textContent.trim()}`,
     typed: form.querySelector("textarea")?.value ?? "",
   };
-  decision.timer = setTimeout(() => send(decision), HOLD_MS);
-  held.push(decision);
-  offerUndo();
+  // A click is aimed, so it goes at once; a key can slip.
+  if (byPointer) {
+    send(decision).then((saved) => saved && toast(decision.summary));
+  } else {
+    decision.timer = setTimeout(() => send(decision), HOLD_MS);
+    held.push(decision);
+    offerUndo();
+  }
   advanceFrom(link);
 }, true);
 
@@ -97,6 +106,7 @@ function send(decision, { leaving = false } = {}) {
       if (!sending.size) refreshCounts();
     });
   sending.add(sent);
+  return sent;
 }
 
 function refused(decision, status, contentType, body) {

@@ -105,6 +105,15 @@ def test_leaving_the_page_sends_a_held_decision_at_once(queue, team, how):
     wait_until(Claim.objects.filter(approved=True).exists, "the approval")
 
 
+def test_a_clicked_decision_is_not_held(queue, team):
+    flood(team.scout, 2)
+    page = queue()
+    page.get_by_role("button", name="Approve", exact=True).click()
+    expect_toast(page, "Approved")
+    assert Claim.objects.filter(approved=True).count() == 1
+    expect_open(page, "Shelf 1 ")
+
+
 def test_turning_to_another_window_sends_a_held_decision_at_once(queue, team):
     flood(team.scout, 1)
     page = queue()
@@ -207,7 +216,6 @@ def test_the_slower_of_two_reviewers_learns_who_was_first_and_keeps_their_words(
     rajs.wait_for_url("**/s/support/")
 
     decide(minas, "Reject", "The handbook says 7", "Reject it", within="#detail")
-    let_held_decisions_go(minas)
     expect_toast(minas, "raj approved it")
     expect_toast(minas, "The handbook says 7")
 
@@ -228,7 +236,6 @@ def test_a_failed_request_says_so_and_keeps_what_was_typed(queue, team):
     expect(page.locator("#ask-text")).to_have_value("Working days?")
 
     decide(page, "Reject", "The handbook says 7", "Reject it", within="#detail")
-    page.clock.fast_forward(5000)
     expect_toast(page, "Not saved")
     expect_toast(page, "The handbook says 7")
     expect(page.locator(".row")).to_be_visible()

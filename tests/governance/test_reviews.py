@@ -185,7 +185,7 @@ def test_a_failure_before_the_event_is_written_stores_nothing(transactional_db, 
 
     claim = team.scout.propose(DEPLOYS)
     with monkeypatch.context() as patch:
-        patch.setattr(Event.objects, "bulk_create", disk_full)
+        patch.setattr("governance.actions.change.insert_rows", disk_full)
         failed = team.mina.try_review(claim, "approve")
     refused(failed, 503, "unavailable")
     assert failed["Retry-After"]

@@ -91,7 +91,6 @@ def test_a_wrong_or_missing_vector_is_found(team):
     first, second = Passage.objects.all()
     collection = vectors.Collection(generations.current(), first.space_id)
     collection.put([first.id], collection.vectors_of([second.id])[1])
-    vectors.close()  # Forgets the vectors that this process has fetched.
     assert "1 vectors are not those of their passages" in stores.index_faults()
     collection.delete([first.id])
     assert list(stores.index_faults()) == ["Chroma has 1 vectors, 1 of them among the 2 wanted"]
