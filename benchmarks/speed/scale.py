@@ -32,6 +32,9 @@ def _measure(workload: Workload, scratch: Path) -> Samples:
     stand.load(articles)
     stand.inside("dispute")
     samples |= {f"Page {name}, all approved": times for name, times in stand.inside("pages").items()}
+
+    # A space in use holds proposals among its approved claims, and reads must get past them.
+    stand.inside("writes", replace(workload, writes=workload.earlier_writes).save(scratch / "earlier.json"))
     samples |= stand.inside("reads", saved)
 
     stand.add_space("small")

@@ -18,6 +18,7 @@ class Workload:
     # Half are a run of words from a stored text; half are people's questions, which mostly match nothing.
     queries: list[str]
     writes: list[str]
+    earlier_writes: list[str]
 
     def save(self, path: Path) -> Path:
         path.write_text(json.dumps(asdict(self)))
@@ -41,7 +42,7 @@ def draw(data: Path, size: int) -> Workload:
         start = chance.randrange(max(1, len(words) - 8))
         queries.append(" ".join(words[start : start + chance.randint(6, 12)]))
     chance.shuffle(queries)
-    return Workload(texts[:size], queries, texts[-WRITES:])
+    return Workload(texts[:size], queries, texts[-2 * WRITES : -WRITES], texts[-WRITES:])
 
 
 def write_articles(path: Path, texts: list[str], prefix: str = "s") -> Path:
