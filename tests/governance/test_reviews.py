@@ -4,7 +4,7 @@ import pytest
 from django.db import OperationalError
 
 from governance.actions import reviews
-from governance.models import Approval, Event
+from governance.models import Approval
 from governance.rules.submissions import Review
 from tests.cast import Member, ok, refused
 from tests.governance.scenes import (
