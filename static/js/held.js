@@ -30,15 +30,12 @@ document.addEventListener("submit", (event) => {
     summary: `${form.dataset.hold}: ${link.textContent.trim()}`,
     typed: form.querySelector("textarea")?.value ?? "",
   };
-  // A click is aimed, so it goes at once; a key can slip.
-  if (byPointer) {
-    send(decision).then((saved) => saved && toast(decision.summary));
-  } else {
-    decision.timer = setTimeout(() => send(decision), HOLD_MS);
-    held.push(decision);
-    offerUndo();
-  }
+  decision.timer = setTimeout(() => send(decision), HOLD_MS);
+  held.push(decision);
+  offerUndo();
   advanceFrom(link);
+  // A click is aimed, so it goes at once; a key can slip.
+  if (byPointer && held.includes(decision)) send(decision).then((saved) => saved && toast(decision.summary));
 }, true);
 
 export function undo() {
