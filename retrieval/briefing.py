@@ -33,7 +33,7 @@ from retrieval.vectors import Collection
 MAX_ITEMS = 50
 REF_RELEVANCE = 0.5
 UNAPPROVED_SHARE = 0.5
-PASSAGES_A_CLAIM = 2
+HITS_A_CLAIM = 2
 LEAST_PASSAGES = 24
 MAX_TAGGED = 500
 MAX_CONFLICTS = 500
@@ -105,7 +105,7 @@ def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
     scope = Scope.parse(task.scope)
     membership = caller.membership(scope.space)
     space_id, now = membership.space_id, timezone.now()
-    filters = _filters(bool(scope.segment) and policy_book(membership).of(scope.segment).mode == "review")
+    filters = _filters(policy_book(membership).shuts_out_provisional(scope.segment))
     values = {
         "space": space_id,
         "segment": scope.segment,
@@ -141,13 +141,13 @@ def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
 def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task: Task) -> list[Scored]:
     collection = Collection(generations.current(), search.space_id)
     served = Pool(filters.served, values, collection)
-    wanted = max(LEAST_PASSAGES, PASSAGES_A_CLAIM * task.limit)
+    wanted = max(LEAST_PASSAGES, HITS_A_CLAIM * task.limit)
     neighbours = served.neighbours(search.vector, wanted)
-    nearest = served.nearest(search.vector, wanted, PASSAGES_A_CLAIM, neighbours)
+    nearest = served.nearest(search.vector, wanted, HITS_A_CLAIM, neighbours)
     found = nearest + search.by_rare_words(served, nearest)
     if task.shared:
         shared = Pool(SHARED_FILTER, {}, Collection(collection.generation, None))
-        found += shared.nearest(search.vector, wanted, PASSAGES_A_CLAIM)
+        found += shared.nearest(search.vector, wanted, HITS_A_CLAIM)
     relevant = _above_floor(search.score(found, Purpose.BRIEFING))
 
     # If even the last passage was relevant, so may be others, and two kinds of claim must not be missed.
@@ -156,7 +156,7 @@ def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task
         more = disputed.nearest_of_few(search.vector, MAX_CONFLICTS, 1)
         if sum(hit.row.approved for hit in relevant) < task.limit / 2:
             approved = Pool(filters.approved, values, collection, LEAST_COSINE)
-            more += approved.nearest(search.vector, task.limit + 1, PASSAGES_A_CLAIM, neighbours)
+            more += approved.nearest(search.vector, task.limit + 1, HITS_A_CLAIM, neighbours)
         known = {hit.row.id for hit in relevant}
         relevant += _above_floor(
             search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)

@@ -120,7 +120,7 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
             return choose(caller, scope, searches)
     if may_retry and index_was_behind(QUOTABLE, pool.values):
         return choose(caller, scope, searches, may_retry=False)
-    guarded = bool(scope.segment) and policy.mode == "review"
+    guarded = book.shuts_out_provisional(scope.segment)
     unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy.min_score)
     return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
 

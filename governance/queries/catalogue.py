@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance.models import Actor, Claim, Grant, Tag
-from governance.queries.claims import PAGE_SIZE, Page, brief_claims, in_state, page_of
+from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, Page, brief_claims, in_state, page_of
 from governance.queries.prepared import checked
 from governance.queries.spaces import segments_known_to
 from governance.queries.visibility import readable_in
@@ -17,7 +17,6 @@ from governance.rules.states import State
 
 LIVE = "live"
 RECENT = 300
-MAX_CHOICES = 200
 
 
 @dataclass(frozen=True)

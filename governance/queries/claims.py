@@ -18,6 +18,8 @@ from governance.rules.fields import Scope
 from governance.rules.states import State
 
 PAGE_SIZE = 50
+# How many values a filter offers.
+MAX_CHOICES = 200
 CHUNK_SIZE = 500
 Row = TypeVar("Row", bound=Model)
 

@@ -7,11 +7,9 @@ from datetime import UTC, date, datetime, time
 from django.db.models import Q, QuerySet
 
 from governance.models import Actor, Event, Grant, HistoryCheck
-from governance.queries.claims import CHUNK_SIZE, PAGE_SIZE, Page
+from governance.queries.claims import CHUNK_SIZE, MAX_CHOICES, PAGE_SIZE, Page
 from governance.queries.history import events
 from governance.rules.access import Caller
-
-MAX_CHOICES = 200
 
 
 @dataclass(frozen=True)

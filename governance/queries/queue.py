@@ -7,12 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Actor, Claim, Grant, Segment, Tag
 from governance.queries import workload
-from governance.queries.claims import PAGE_SIZE, in_state
+from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, in_state
 from governance.queries.prepared import checked
 from governance.rules.access import Caller
 from governance.rules.states import State
-
-MAX_CHOICES = 200
 
 
 class Position(NamedTuple):

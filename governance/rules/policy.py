@@ -78,6 +78,10 @@ class PolicyBook:
     def of(self, segment: str) -> Policy:
         return self._policies.get(segment) or self._policies[""]
 
+    def shuts_out_provisional(self, segment: str) -> bool:
+        """A segment in review mode is not served the unapproved claims that its space let in."""
+        return bool(segment) and self.of(segment).mode == "review"
+
     def source(self, segment: str, setting: str) -> Source:
         if segment and setting in self.values.get(segment, {}):
             return "segment"

@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpResponse
 
 from governance.queries import policies
-from governance.queries.catalogue import MAX_CHOICES
+from governance.queries.claims import MAX_CHOICES
 from governance.queries.spaces import policy_book, segments_known_to
 from governance.rules.admission import foresee
 from governance.rules.content import Proposal
