@@ -48,7 +48,6 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "django_htmx",
     "template_partials",
-    "ninja",
     "governance",
     "retrieval",
     "kbportal",

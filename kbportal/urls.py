@@ -3,8 +3,10 @@ from django.urls import include, path, re_path
 from kbportal.api.app import api, no_such_call
 from kbportal.health import healthz
 from kbportal.metrics import metrics
+from kbportal.pages.reference import reference
 
 urlpatterns = [
+    path("api/v1/docs", reference, name="reference"),
     path("api/v1/", api.urls),
     re_path(r"^api/", no_such_call),
     path("healthz", healthz),

@@ -6,7 +6,7 @@ import orjson
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.params.models import BodyModel
@@ -46,7 +46,7 @@ api = Api(
     parser=JsonParser(),
     urls_namespace="api",
     description=description.INTRODUCTION,
-    docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+    docs_url=None,
 )
 api.add_router("/claims", claims.router)
 for router in (answers.router, evidence.router, membership.router):

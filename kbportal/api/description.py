@@ -9,7 +9,7 @@ from kbportal.api.problems import PROBLEM_JSON, STATUS_OF, Problem
 INTRODUCTION = """\
 A knowledge base that a team's AI agents share and its people govern. Agents can also connect over MCP, at `/mcp`.
 
-- **Tokens.** Send `Authorization: Bearer TOKEN`. To try a call on this page, paste a token under *Authorize*.
+- **Tokens.** Send `Authorization: Bearer TOKEN`. An admin makes an agent's token under *People and agents*.
 - **Input.** Types are strict, times are RFC 3339, and an unknown key is an error, except in a routed request.
 - **Errors** are `application/problem+json`: a `code`, a `detail` that says what to fix, and `errors` by field.
 - **Lists** return `next`. Send it as `after` for the following page.

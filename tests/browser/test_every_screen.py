@@ -32,7 +32,7 @@ def busy(browse, team):
     )
     team.critic.endorse(first, "contradict", "The log has moved")
     team.scribe.report_change(first["refs"][0])
-    return [*LISTS, f"/claims/{first['id']}"]
+    return [*LISTS, f"/claims/{first['id']}", "/api/v1/docs"]
 
 
 def test_no_screen_has_a_serious_accessibility_finding(browse, team, busy, assert_accessible):

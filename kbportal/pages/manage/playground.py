@@ -1,12 +1,10 @@
 """Trying a ticket or a task as an agent would send it. Nothing is stored or counted."""
 
 import json
-import shlex
 from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import urlencode
@@ -19,6 +17,7 @@ from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from kbportal.api import present
 from kbportal.api.responses import json_response
+from kbportal.pages.curl import curl
 from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
 from kbportal.pages.visits import Visit, page
 from retrieval import briefing, resolver
@@ -100,7 +99,7 @@ def _resolved(visit: Visit, form: TicketForm) -> dict[str, Any]:
             if pk in claims and pk in quotable
         ],
         "output": answer.markdown or f"204 No Content\nKB-Abstained: {answer.abstained}",
-        "curl": _curl(f"resolve?{urlencode({'scope': str(scope)})}", body),
+        "curl": curl("POST", f"/api/v1/resolve?{urlencode({'scope': str(scope)})}", body),
     }
 
 
@@ -121,16 +120,5 @@ def _briefed(visit: Visit, form: TaskForm) -> dict[str, Any]:
         "briefed": reply["items"],
         "left_out": list(with_digests(visit.caller, left_out)),
         "output": json.dumps(json.loads(json_response(reply).content), indent=2, ensure_ascii=False),
-        "curl": _curl("briefings", body),
+        "curl": curl("POST", "/api/v1/briefings", body),
     }
-
-
-def _curl(path: str, body: dict[str, Any]) -> str:
-    return " \\\n  ".join(
-        [
-            f"curl -i {shlex.quote(f'{settings.BASE_URL}/api/v1/{path}')}",
-            '-H "Authorization: Bearer $KB_TOKEN"',
-            "-H 'Content-Type: application/json'",
-            f"--data-raw {shlex.quote(json.dumps(body))}",
-        ]
-    )
