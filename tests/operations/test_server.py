@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from kbportal.management.commands import serve
 from kbportal.server.application import THREADS
 from tests.installations import Installation
 from tests.operations.desks import desks
@@ -121,6 +122,16 @@ def test_logs_and_metrics_name_routes_and_nothing_that_was_sent(site):
     assert ("/welcome/<secret>", 404) in [(line.get("route"), line.get("status")) for line in lines]
     assert "zebra" not in log + httpx.get(f"{site.url}/metrics", headers=METRICS).text
     assert site.desk.member.agent_token not in log
+
+
+@pytest.mark.parametrize("every_address", ["0.0.0.0", "::"])
+def test_a_server_on_every_address_prints_one_that_it_listens_on(settings, tmp_path, every_address):
+    if every_address == "::" and not socket.has_dualstack_ipv6():
+        pytest.skip("needs IPv6")
+    settings.DATA_DIR, settings.BASE_URL, settings.ALLOWED_HOSTS = tmp_path, "", []
+    with serve.Command()._listen(every_address, 0):
+        printed = httpx.URL(settings.BASE_URL)
+        socket.create_connection((printed.host, printed.port)).close()
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

@@ -21,6 +21,9 @@ from retrieval import engines, generations, indexing, vectors
 
 log = logging.getLogger(__name__)
 
+# Where to reach a server that listens on every address. An IPv6 socket takes no IPv4 calls.
+LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}
+
 
 class Command(ServiceCommand):
     help = "Migrates and serves."
@@ -78,7 +81,7 @@ class Command(ServiceCommand):
         except (OSError, OverflowError) as error:
             raise CommandError(f"Cannot listen on {host} port {port}: {error}. Try another --port.") from None
         if not settings.CONFIGURED_BASE_URL:
-            name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if is_v6 else host
+            name = LOOPBACK_OF.get(host) or (f"[{host}]" if is_v6 else host)
             settings.BASE_URL = f"http://{name}:{listener.getsockname()[1]}"
             settings.ALLOWED_HOSTS.append(name)
             note_address(settings.DATA_DIR, settings.BASE_URL)
