@@ -46,7 +46,8 @@ class Embedder:
     `identity` changes whenever the vectors would, and `dimensions` is their length.
     """
 
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+    def __init__(self, model: str = "") -> None:
+        model = model or DEFAULT_MODEL
         tokenizer, weights = _model_files(model)
         self._calls: list[object] = []
         try:
