@@ -39,6 +39,12 @@ def find_program(name: str, package: str) -> str:
     raise NotInstalled(f"needs {name}: install the package {package}")
 
 
+def unwind_on_signals() -> None:
+    """Services are in sessions of their own, so a kill or a closed terminal would leave them running."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])

@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import shlex
-import signal
 import subprocess
 import sys
 import time
@@ -46,10 +45,9 @@ class Topology:
 
     def server(self, *args: str) -> Service:
         command = [*KBPORTAL, "serve", "--port", self.url.rpartition(":")[2], *args]
-        health = f"{self.url}/healthz"
-        return Service(
-            "web", command, self.folder, self.url, lambda: httpx.get(health), {"env": self.environment}
-        )
+        part = Service("web", command, self.folder, self.url, options={"env": self.environment})
+        part.probe = lambda: "kbportal is at" in part.output() and httpx.get(f"{self.url}/healthz")
+        return part
 
     def background(self, name: str, command: str) -> Service:
         # A folder of its own, as on a machine of its own.
@@ -78,7 +76,7 @@ def one_machine() -> Iterator[Topology]:
 
 
 @contextmanager
-def several_machines(port: int = 0, workers: int = 2) -> Iterator[Topology]:
+def several_machines(port: int = 0, workers: int = 2, **more_settings: str) -> Iterator[Topology]:
     with ExitStack() as stack:
         folder = stack.enter_context(services.scratch_folder())
         stores = services.postgresql(folder), services.redis_server(folder), services.chroma(folder)
@@ -88,6 +86,7 @@ def several_machines(port: int = 0, workers: int = 2) -> Iterator[Topology]:
             "KB_CHROMA_URL": stores[2].url,
             "KB_SECRET_KEY": secrets.token_hex(32),
             "KB_METRICS_TOKEN": secrets.token_hex(16),
+            **more_settings,
         }
         topology = _empty(folder, port, settings)
         topology.start(stack, *stores)
@@ -118,9 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=8000)
     port = parser.parse_args().port
-    # The parts are in sessions of their own, so a closed terminal would leave them running.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    services.unwind_on_signals()
     try:
         with suppress(KeyboardInterrupt), several_machines(port) as topology:
             print(_describe(topology), flush=True)

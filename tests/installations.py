@@ -25,6 +25,11 @@ def wait_until(condition, what):
     return result
 
 
+def send_form(browser, address, files=None, **fields):
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(address).text)[1]
+    return browser.post(address, data={"csrfmiddlewaretoken": token, **fields}, files=files)
+
+
 class Installation:
     def __init__(self, folder, **env):
         self.folder = folder

@@ -14,6 +14,7 @@ from typing import Any
 import django
 import uvicorn
 from django.conf import settings
+from django.core.management import CommandError
 from uvicorn.supervisors import Multiprocess
 
 from kbportal import logs
@@ -36,6 +37,30 @@ def serve_here(listener: socket.socket, when_ready: Callable[[], None]) -> None:
     uvicorn.Server(config).run([listener])
 
 
+class _Supervisor(Multiprocess):
+    """Uvicorn's own would replace for ever a process that cannot start, while callers wait on the open port."""
+
+    def __init__(
+        self, config: uvicorn.Config, listener: socket.socket, when_ready: Callable[[], None]
+    ) -> None:
+        super().__init__(config, [listener])
+        self._when_ready = when_ready
+        self._has_served = False
+        self.failure: int | None = None
+
+    def keep_subprocess_alive(self) -> None:
+        if self.should_exit.is_set():
+            return
+        if self._has_served:
+            super().keep_subprocess_alive()
+        elif ended := [process for process in self.processes if process.exitcode is not None]:
+            self.failure = ended[0].exitcode
+            self.should_exit.set()
+        elif all(process.wait_until_ready(1) for process in self.processes):
+            self._has_served = True
+            self._when_ready()
+
+
 def serve_in_processes(listener: socket.socket, count: int, when_ready: Callable[[], None]) -> None:
     """One that dies is replaced. They are spawned, not forked, and take their settings from the environment."""
     config = uvicorn.Config(
@@ -45,9 +70,13 @@ def serve_in_processes(listener: socket.socket, count: int, when_ready: Callable
     memory = Path("/dev/shm")
     with tempfile.TemporaryDirectory(prefix="kbportal-", dir=memory if memory.is_dir() else None) as folder:
         os.environ.update(KB_BASE_URL=settings.BASE_URL, PROMETHEUS_MULTIPROC_DIR=folder)
-        supervisor = Multiprocess(config, [listener])
-        when_ready()
+        supervisor = _Supervisor(config, listener, when_ready)
         supervisor.run()
+    if supervisor.failure is not None:
+        raise CommandError(
+            f"A web process ended with status {supervisor.failure} while starting, so the server has stopped. "
+            "The log above says why; a status of -9 with no log usually means too little memory for --processes."
+        )
 
 
 def child() -> Any:
@@ -59,6 +88,7 @@ def child() -> Any:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     peers.announce(serves_pages=True)
     engines.embedder()
+    engines.retriever()
     return _application()
 
 

@@ -5,16 +5,14 @@ import json
 from types import SimpleNamespace
 
 import httpx
-import httpx2
 import pytest
 from jsonschema import Draft202012Validator
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
 from governance.rules.content import Proposal
 from tests.cast import REQUIRED
 from tests.installations import PATIENCE_SECONDS, Installation
+from tests.mcp_client import in_session
 
 TOOLS = "brief resolve get observe propose endorse retire report_change inbox answer".split()  # noqa: SIM905
 SECRET = "ghp_" + "Zq8Lm3Vx7Rt2Kp9Wn4Yb6Hd1Fs5Gc0Ja3UeT"
@@ -35,14 +33,7 @@ class Connection:
         self.api = installation.client(token)
 
     def session(self, work, mode="auto"):
-        async def run():
-            async with (
-                httpx2.AsyncClient(headers=self.headers, timeout=PATIENCE_SECONDS) as http,
-                Client(streamable_http_client(self.url, http_client=http), mode=mode) as client,
-            ):
-                return await work(client)
-
-        return asyncio.run(run())
+        return in_session(self.url, self.headers, work, mode)
 
     def result(self, tool, **arguments):
         return self.session(lambda client: client.call_tool(tool, arguments))

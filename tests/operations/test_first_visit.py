@@ -4,12 +4,9 @@ import re
 
 import httpx
 
+from tests.installations import send_form
+
 PASSWORD = "a long first password"
-
-
-def send_form(browser, address, **fields):
-    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(address).text)[1]
-    return browser.post(address, data={"csrfmiddlewaretoken": token, **fields})
 
 
 def test_the_first_admin_logs_in_and_gets_a_page_with_its_static_files(installation):

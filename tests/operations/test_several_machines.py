@@ -13,7 +13,10 @@ import pytest
 from deploy.topology import KBPORTAL, several_machines
 from kbportal.server.application import THREADS
 from retrieval.vectors import HTTP_TIMEOUT_SECONDS
-from tests.installations import wait_until
+from tests.cast import REQUIRED
+from tests.connections.conftest import MailServer
+from tests.installations import send_form, wait_until
+from tests.mcp_client import in_session
 from tests.operations.desks import desks
 from tests.programs import program
 
@@ -21,11 +24,19 @@ LONG = "Some opening words about nothing much. " * 250
 
 
 @pytest.fixture(scope="module")
-def topology():
+def smtp():
+    server = MailServer()
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def topology(smtp):
     program("initdb", "postgresql")
     program("redis-server", "redis-server")
     # The database is empty and they start together, so this also has three processes race to migrate.
-    with several_machines(workers=1) as running:
+    with several_machines(workers=1, KB_EMAIL_URL=smtp.url, KB_EMAIL_FROM="kb@example.com") as running:
         running.desks = desks(running)
         yield running
 
@@ -34,6 +45,16 @@ def topology():
 def desk(topology):
     wait_until(topology.desks[0].is_settled, "every part to be up")
     return topology.desks[0]
+
+
+@pytest.fixture(scope="module")
+def admin(topology):
+    """Ada's browser. Each request has a connection of its own, so either web process may get it."""
+    added = topology.run("person", "add", "ada", "--space=north", "--role=admin", "--email=ada@example.com")
+    headers = {"Connection": "close"}
+    with httpx.Client(base_url=topology.url, headers=headers, follow_redirects=True, timeout=60) as browser:
+        send_form(browser, added.stdout.split()[-1], password="a long first password").raise_for_status()
+        yield browser
 
 
 @contextmanager
@@ -81,6 +102,30 @@ def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
     send = "from kbportal.celery import app; app.send_task('governance.tasks.sweep_staleness')"
     assert topology.run("shell", "-c", send).returncode == 0
     wait_until(lambda: "went_stale" in desk.call(f"/claims/{article['id']}/history").text, "the sweep")
+
+
+def test_a_worker_imports_an_upload_which_the_browser_can_then_download(desk, admin):
+    table = b"id,title,text\nlockers,Lockers,A locker is rented for a month at reception.\n"
+    report = send_form(admin, "/s/north/imports", {"sources": ("help.csv", table)}, approve="on").url
+    wait_until(lambda: "1 approved" in admin.get(report).text, "the import")
+    wait_until(lambda: 'article_id: "lockers"' in desk.resolve("how do I rent a locker?").text, "the article")
+    exported = admin.get("/s/north/export", params={"which": "live", "format": "jsonl"})
+    assert "A locker is rented" in exported.text
+
+
+@pytest.mark.usefixtures("admin")
+def test_a_proposal_over_mcp_is_mailed_to_its_reviewer_and_briefed_once_approved(topology, desk, smtp):
+    def call(tool, **arguments):
+        headers = {"Authorization": f"Bearer {desk.member.agent_token}", "Connection": "close"}
+        result = in_session(f"{topology.url}/mcp", headers, lambda client: client.call_tool(tool, arguments))
+        assert not result.is_error, result.content
+        return result.structured_content
+
+    claim = call("propose", statement="Parcels are collected at four.", reviewer="ada", **REQUIRED)
+    [mail] = wait_until(lambda: [m for m in smtp.received if "asks for" in m["Subject"]], "the mail")
+    assert (mail.recipients, claim["url"] in mail.text) == (["ada@example.com"], True)
+    desk.approve(claim).raise_for_status()
+    assert call("brief", task="when are parcels collected?")["items"][0]["id"] == claim["id"]
 
 
 def test_metrics_add_up_over_the_web_processes(topology, desk):
@@ -152,6 +197,20 @@ def test_a_machine_that_disagrees_with_the_others_is_refused(
     )
     assert refused.returncode == 1
     assert advice in refused.stderr
+
+
+def test_the_server_stops_with_an_error_if_its_web_processes_cannot_start(topology, tmp_path):
+    crash = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os._exit(7)"
+    (tmp_path / "sitecustomize.py").write_text(crash)
+    stopped = subprocess.run(
+        [*KBPORTAL, "serve", "--port", "0", "--processes", "2"],
+        env={**topology.environment, "PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert (stopped.returncode, stopped.stdout) == (1, "")
+    assert "A web process ended with status 7 while starting" in stopped.stderr
 
 
 def test_web_processes_end_with_their_parent(topology, desk):
