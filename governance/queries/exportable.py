@@ -1,12 +1,13 @@
 """The claims that an export takes, and those that it leaves behind."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
 
 from governance.errors import Invalid
 from governance.models import Claim
-from governance.queries.claims import whole_claims
+from governance.queries.claims import CHUNK_SIZE, whole_claims
 from governance.queries.spaces import space_id_for
 from governance.queries.visibility import vouched_for
 from governance.rules.access import Caller
@@ -34,6 +35,16 @@ class Selection:
         assert self.scope
         rows = rows.filter(~AUTHORS_OWN, segment=self.scope.segment)
         return rows if self.include_sensitive else rows.exclude(RESTRICTED)
+
+    def each(self) -> Iterator[Claim]:
+        """Read a few at a time, by line: a claim that is revised during a long download must not drop out."""
+        rows = self.claims()
+        lines = list(rows.order_by("id").values_list("line", flat=True))
+        chunks = (lines[start : start + CHUNK_SIZE] for start in range(0, len(lines), CHUNK_SIZE))
+        holders = (
+            Claim.objects.filter(line__in=chunk, live=True).values_list("id", flat=True) for chunk in chunks
+        )
+        return (claim for ids in holders for claim in rows.filter(id__in=list(ids)).order_by("id"))
 
     def left_out(self) -> dict[str, int]:
         """How many live claims are not taken, for each reason that applies."""

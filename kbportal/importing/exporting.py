@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from governance.models import Claim
-from governance.queries.claims import in_chunks
 from governance.queries.exportable import Selection
 from governance.rules.articles import PORTABLE
 from governance.rules.fields import MAX_TOPICS
@@ -34,8 +31,7 @@ def markdown_files(selection: Selection) -> Iterator[tuple[str, bytes]]:
 
 
 def _entries(selection: Selection) -> Iterator[_Entry]:
-    chunks = in_chunks(selection.claims(), Q())
-    return (_entry(claim, selection) for chunk in chunks for claim in chunk)
+    return (_entry(claim, selection) for claim in selection.each())
 
 
 def _entry(claim: Claim, selection: Selection) -> _Entry:

@@ -1,9 +1,12 @@
 """Articles as files that the readers turn back into the same articles."""
 
 import hashlib
+import io
 import re
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from typing import Any
 
 import orjson
 import yaml
@@ -28,6 +31,23 @@ def markdown_file(
         described, Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=-1
     )
     return f"---\n{front_matter}---\n{text}".encode()
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    """A zip, piece by piece. On a stream that cannot seek, zipfile never goes back to what it has written."""
+    written: list[bytes] = []
+
+    class Pipe(io.RawIOBase):
+        def write(self, data: Any) -> int:
+            written.append(bytes(data))
+            return len(data)
+
+    with zipfile.ZipFile(Pipe(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in files:
+            archive.writestr(path, content)
+            yield from written
+            written.clear()
+    yield from written
 
 
 def file_name(key: str) -> str:

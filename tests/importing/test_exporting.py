@@ -123,3 +123,10 @@ def test_only_a_reviewer_exports_a_scope(team):
     assert json.loads(line)["text"] == "Tea costs two euros."
     with pytest.raises(Forbidden):
         json_lines(Selection(team.scout.caller, Scope("support")))
+
+
+def test_a_claim_that_is_corrected_during_an_export_does_not_drop_out(team):
+    claim = team.approved("We open at nine.")
+    lines = json_lines(Selection(OPERATOR, Scope("support")))
+    team.mina.correct(claim, statement="We open at ten.")
+    assert [json.loads(line)["text"] for line in lines] == ["We open at ten."]

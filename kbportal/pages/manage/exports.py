@@ -1,17 +1,13 @@
 """Downloading a scope's live claims as files that an import reads back."""
 
-import zipfile
-from collections.abc import Iterable
-from tempfile import TemporaryFile
-from typing import IO
-
 from django import forms
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from governance.errors import Invalid
 from governance.queries.exportable import Selection
 from kbportal.importing.exporting import json_lines, markdown_files
+from kbportal.importing.writing import zipped
 from kbportal.pages.manage.fields import scope_in, segment_field
 from kbportal.pages.visits import Visit, page
 
@@ -43,16 +39,7 @@ def download(visit: Visit) -> StreamingHttpResponse:
         visit.caller, scope, public=which == "public", include_sensitive=which == "restricted"
     )
     name = f"{'-'.join(filter(None, scope))}.{suffix}"
-    if suffix == "zip":
-        return FileResponse(_zipped(markdown_files(selection)), as_attachment=True, filename=name)
     headers = {"Content-Disposition": content_disposition_header(True, name)}
+    if suffix == "zip":
+        return StreamingHttpResponse(zipped(markdown_files(selection)), "application/zip", headers=headers)
     return StreamingHttpResponse(json_lines(selection), "application/jsonl", headers=headers)
-
-
-def _zipped(files: Iterable[tuple[str, bytes]]) -> IO[bytes]:
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, content in files:
-            archive.writestr(path, content)
-    file.seek(0)
-    return file
