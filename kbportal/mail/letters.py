@@ -12,8 +12,8 @@ from governance.queries import workload
 from governance.queries.mail import is_quotable, open_requests
 from governance.rules.access import Caller
 from governance.rules.history import Action
-from kbportal.pages.today import PILES
 from kbportal.pages.visible import NAME_END, NAME_START, plant
+from kbportal.pages.vocabulary import PILES
 from kbportal.templatetags.words import capped, counted
 
 MAX_REQUESTS_LISTED = 10
@@ -51,7 +51,7 @@ def digest(caller: Caller) -> Letter | None:
             "url": _url("today", name),
             "waiting_since": today.waiting_since,
             "piles": [
-                {"heading": PILES[pile.lane][0], "count": pile.count, "claims": map(_claim, pile.first)}
+                {"heading": PILES[pile.lane].heading, "count": pile.count, "claims": map(_claim, pile.first)}
                 for pile in today.piles
             ],
         }

@@ -29,17 +29,17 @@ def _name_field(**options: Any) -> forms.CharField:
     return forms.CharField(widget=forms.TextInput(attrs), **options)
 
 
-def _password_field(autocomplete: str, **options: Any) -> forms.CharField:
+def password_field(autocomplete: str, **options: Any) -> forms.CharField:
     return forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options)
 
 
 class LogInForm(forms.Form):
     name = _name_field()
-    password = _password_field("current-password")
+    password = password_field("current-password")
 
 
 class PasswordForm(forms.Form):
-    password = _password_field("new-password", help_text="At least 10 characters.")
+    password = password_field("new-password", help_text="At least 10 characters.")
 
 
 class FirstAdminForm(PasswordForm):

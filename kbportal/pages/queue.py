@@ -6,16 +6,11 @@ from typing import Any
 from django.http import HttpResponse
 
 from governance.queries.queue import Filters, choices, digests_up_to, matching, newest_id
-from kbportal.pages import bulk, vocabulary
+from kbportal.pages import bulk, lists, vocabulary
 from kbportal.pages.visits import Visit, number, page
 from kbportal.pages.worklist import Worklist
 
-VIEWS = {
-    "": "Yours to review",
-    "asked": "Asked of you",
-    "others": "Waiting for others",
-    "deferred": "Deferred",
-}
+VIEWS = {"asked": "Asked of you", "others": "Waiting for others", "deferred": "Deferred"}
 
 
 @page("reviewer")
@@ -28,7 +23,7 @@ def queue(visit: Visit) -> HttpResponse:
         "filters": filters,
         "filtered": bool(worklist.filters),
         # Templates call what is callable, so a fragment that draws neither does not pay for it.
-        "menus": lambda: _menus(visit, filters),
+        "menus": lambda: _menus(visit),
         "newest": newest_id,
     }
     sent = visit.posted
@@ -43,22 +38,12 @@ def queue(visit: Visit) -> HttpResponse:
     return visit.done(outcome.summary, worklist.url())
 
 
-def _menus(visit: Visit, filters: Filters) -> list[dict[str, Any]]:
-    space = visit.space.space
-    segments, topics, proposers = choices(visit.caller, space)
-    menus: dict[str, tuple[str, dict[Any, str]]] = {
-        "show": ("Show", VIEWS),
-        "scope": ("Scope", {"": "Any scope", space: "Space-wide", **{f"{space}/{s}": s for s in segments}}),
-        "topic": ("Topic", {"": "Any topic", **{topic: topic for topic in topics}}),
-        "agent": ("Proposer", {"": "Any proposer", **{name: name for name in proposers}}),
-        "reason": ("Reason", {"": "Any reason", **vocabulary.CAUSES}),
-    }
-    chosen = asdict(filters)
+def _menus(visit: Visit) -> list[lists.Menu]:
+    segments, topics, proposers = choices(visit.caller, visit.space.space)
     return [
-        {"name": name, "label": label, "chosen": chosen[name], "options": _including(options, chosen[name])}
-        for name, (label, options) in menus.items()
+        lists.menu(visit, "show", "Show", "Yours to review", VIEWS),
+        lists.scope_menu(visit, segments),
+        lists.menu(visit, "topic", "Topic", "Any topic", topics),
+        lists.menu(visit, "agent", "Proposer", "Any proposer", lists.actor_options(proposers)),
+        lists.menu(visit, "reason", "Reason", "Any reason", vocabulary.CAUSES),
     ]
-
-
-def _including(options: dict[str, str], chosen: str) -> list[tuple[str, str]]:
-    return list({**options, chosen: options.get(chosen, chosen)}.items())

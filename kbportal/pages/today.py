@@ -6,38 +6,9 @@ from django.urls import reverse
 
 from governance.models import Claim
 from governance.queries import workload
-from governance.rules.states import Lane
 from kbportal.pages import navigation
 from kbportal.pages.visits import Visit, page
-
-# A heading, why it matters, an icon, a tone, and the screen that has the rest.
-PILES = {
-    Lane.WITHHELD: (
-        "Withheld from customers",
-        "Asked for, but in too much doubt to quote",
-        "pause",
-        "bad",
-        "stale",
-    ),
-    Lane.DISPUTE: ("Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"),
-    Lane.PROTECTED: ("Protected proposals", "They touch a protected topic", "shield", "warn", "queue"),
-    Lane.SECOND_APPROVAL: (
-        "Second approvals",
-        "Approved once, short of the quorum",
-        "people",
-        "good",
-        "queue",
-    ),
-    Lane.RETIREMENT: (
-        "Retirement requests",
-        "Their authors want them taken out",
-        "archive",
-        "neutral",
-        "queue",
-    ),
-    Lane.PROPOSAL: ("Proposals", "Served to nobody until approved", "queue", "proposed", "queue"),
-    None: ("Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"),
-}
+from kbportal.pages.vocabulary import PILES
 
 
 @page()
@@ -53,7 +24,7 @@ def today(visit: Visit) -> HttpResponse:
     work = workload.today(visit.caller, space)
     piles = [
         {
-            **dict(zip(("heading", "why", "icon", "tone", "screen"), PILES[pile.lane], strict=True)),
+            **PILES[pile.lane]._asdict(),
             "count": pile.count,
             "rows": [(claim, _where_to_decide(claim, space)) for claim in pile.first],
         }

@@ -1,10 +1,11 @@
 """What the pages call each stored name."""
 
 import re
+from typing import NamedTuple
 
 from governance.rules.admission import Cause
 from governance.rules.history import Action
-from governance.rules.states import State
+from governance.rules.states import Lane, State
 
 STATES = {
     State.PROPOSED: ("Waiting", "Waiting for a reviewer"),
@@ -17,6 +18,28 @@ STATES = {
     State.SUPERSEDED: ("Replaced", "A newer version took its place"),
     State.RETIRED: ("Retired", "Withdrawn or revoked"),
     State.REJECTED: ("Rejected", "Turned down"),
+}
+
+
+class Pile(NamedTuple):
+    heading: str
+    why: str
+    icon: str
+    tone: str
+    # The screen that has the rest.
+    screen: str = "queue"
+
+
+PILES = {
+    Lane.WITHHELD: Pile(
+        "Withheld from customers", "Asked for, but in too much doubt to quote", "pause", "bad", "stale"
+    ),
+    Lane.DISPUTE: Pile("Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"),
+    Lane.PROTECTED: Pile("Protected proposals", "They touch a protected topic", "shield", "warn"),
+    Lane.SECOND_APPROVAL: Pile("Second approvals", "Approved once, short of the quorum", "people", "good"),
+    Lane.RETIREMENT: Pile("Retirement requests", "Their authors want them taken out", "archive", "neutral"),
+    Lane.PROPOSAL: Pile("Proposals", "Served to nobody until approved", "queue", "proposed"),
+    None: Pile("Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"),
 }
 
 CAUSES = {

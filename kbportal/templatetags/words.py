@@ -10,7 +10,6 @@ from django.utils.safestring import SafeString
 
 from governance.models import Actor
 from governance.queries.workload import COUNT_CAP
-from governance.rules.admission import Cause
 from governance.rules.history import Action
 from governance.rules.states import State
 from kbportal.pages import vocabulary
@@ -41,7 +40,6 @@ def age(moment: datetime) -> str:
     return duration(timezone.now() - moment)
 
 
-@register.filter
 def ago(moment: datetime) -> str:
     span = timezone.now() - moment
     if abs(span) < timedelta(minutes=1):
@@ -91,21 +89,6 @@ def why_queued(reason: tuple[str, str]) -> str:
 @register.filter
 def state_word(state: State) -> str:
     return vocabulary.STATES[state][0]
-
-
-@register.filter
-def cause_word(cause: Cause) -> str:
-    return vocabulary.CAUSES[cause]
-
-
-@register.filter
-def action_words(action: Action) -> str:
-    return vocabulary.ACTIONS[action]
-
-
-@register.filter
-def via_words(via: str) -> str:
-    return vocabulary.INTERFACES[via]
 
 
 @register.filter

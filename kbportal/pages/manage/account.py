@@ -6,19 +6,15 @@ from django.http import HttpResponse
 
 from governance.actions import enrolment, links
 from governance.models import Actor
+from kbportal.pages.entrance import password_field
 from kbportal.pages.manage import keys
 from kbportal.pages.manage.fields import sent_for
 from kbportal.pages.visits import Visit, page, refusals_on
 
 
-def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
-    widget = forms.PasswordInput({"autocomplete": autocomplete})
-    return forms.CharField(label=label, help_text=help_text, strip=False, widget=widget)
-
-
 class PasswordForm(forms.Form):
-    current = _password("Current password", "current-password")
-    password = _password("New password", "new-password", "At least 10 characters.")
+    current = password_field("current-password", label="Current password")
+    password = password_field("new-password", label="New password", help_text="At least 10 characters.")
 
 
 class MailForm(forms.Form):

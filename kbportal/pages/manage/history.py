@@ -18,7 +18,7 @@ from governance.models import Event
 from governance.queries import log
 from governance.rules.history import Action
 from governance.tasks import check_histories
-from kbportal.pages.manage import lists
+from kbportal.pages import lists
 from kbportal.pages.visits import Visit, page
 from retrieval.waking import wake
 
@@ -59,7 +59,13 @@ def history(visit: Visit) -> HttpResponse:
             lists.menu(
                 visit, "action", "Action", "Any action", dict(sorted(ACTIONS.items(), key=lambda a: a[1]))
             ),
-            lists.menu(visit, "actor", "By", "Anyone", log.actors(visit.caller, visit.space.space)),
+            lists.menu(
+                visit,
+                "actor",
+                "By",
+                "Anyone",
+                lists.actor_options(log.actors(visit.caller, visit.space.space)),
+            ),
         ],
     )
 

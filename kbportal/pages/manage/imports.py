@@ -17,7 +17,7 @@ from governance.rules.fields import KIB
 from kbportal.importing.loading import WORDS, summary
 from kbportal.importing.sources import SUFFIXES
 from kbportal.importing.uploads import run_owed
-from kbportal.pages.manage import lists
+from kbportal.pages import lists
 from kbportal.pages.manage.exports import ExportForm
 from kbportal.pages.manage.fields import scope_in, segment_field
 from kbportal.pages.visits import Visit, page, refusals_on

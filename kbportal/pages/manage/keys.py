@@ -12,7 +12,7 @@ from django.utils import timezone
 from governance.actions import tokens
 from governance.models import Actor
 from governance.queries import people
-from kbportal.pages.manage import lists
+from kbportal.pages import lists
 from kbportal.pages.manage.fields import errors_on
 from kbportal.pages.visits import Visit, number
 

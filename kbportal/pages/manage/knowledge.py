@@ -5,8 +5,7 @@ from dataclasses import astuple, fields
 from django.http import HttpResponse
 
 from governance.queries import catalogue
-from kbportal.pages import vocabulary
-from kbportal.pages.manage import lists
+from kbportal.pages import lists, vocabulary
 from kbportal.pages.visits import Visit, page
 from retrieval.lexicon import holding_every_word
 
@@ -36,13 +35,10 @@ def knowledge(visit: Visit) -> HttpResponse:
 
 
 def _menus(visit: Visit) -> list[lists.Menu]:
-    space = visit.space.space
-    segments, topics, authors = catalogue.choices(visit.caller, space)
-    scopes = {space: "Space-wide", **{f"{space}/{segment}": segment for segment in segments}}
-    named = {name: "An import" if name.startswith("import:") else name for name in authors}
+    segments, topics, authors = catalogue.choices(visit.caller, visit.space.space)
     return [
         lists.menu(visit, "state", "State", "Any state", STATES),
-        lists.menu(visit, "scope", "Scope", "Any scope", scopes),
+        lists.scope_menu(visit, segments),
         lists.menu(visit, "topic", "Topic", "Any topic", topics),
-        lists.menu(visit, "author", "Author", "Any author", named),
+        lists.menu(visit, "author", "Author", "Any author", lists.actor_options(authors)),
     ]

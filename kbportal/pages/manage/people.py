@@ -11,7 +11,8 @@ from governance.models import Actor
 from governance.queries import figures
 from governance.queries import people as roster
 from kbportal.management.base import welcome_url
-from kbportal.pages.manage import keys, lists
+from kbportal.pages import lists
+from kbportal.pages.manage import keys
 from kbportal.pages.manage.fields import errors_on
 from kbportal.pages.visits import Visit, page
 

@@ -18,6 +18,7 @@ from governance.rules.fields import Scope
 from kbportal.api import present
 from kbportal.api.responses import json_response
 from kbportal.pages.curl import curl
+from kbportal.pages.editing import lines
 from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
 from kbportal.pages.visits import Visit, page
 from retrieval import briefing, resolver
@@ -109,7 +110,7 @@ def _briefed(visit: Visit, form: TaskForm) -> dict[str, Any]:
         "scope": str(scope),
         "task": given["task"].replace("\r\n", "\n"),
         "topics": listed(given["topics"]),
-        "refs": [line.strip() for line in given["refs"].splitlines() if line.strip()],
+        "refs": lines(given["refs"]),
         "session": given["session"],
         "shared": given["shared"],
     }

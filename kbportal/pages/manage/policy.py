@@ -11,8 +11,7 @@ from governance.queries.spaces import policy_book, segments_known_to
 from governance.rules.admission import foresee
 from governance.rules.content import Proposal
 from governance.rules.policy import PolicyBook
-from kbportal.pages import vocabulary
-from kbportal.pages.manage import lists
+from kbportal.pages import lists, vocabulary
 from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
 from kbportal.pages.manage.saving import save_or_preview
 from kbportal.pages.manage.settings import GROUNDS, SOURCES, PolicyForm, differences

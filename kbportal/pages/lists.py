@@ -22,6 +22,16 @@ def menu(
     return Menu(name, label, chosen, list({**words, chosen: words.get(chosen, chosen)}.items()))
 
 
+def scope_menu(visit: Visit, segments: Iterable[str]) -> Menu:
+    space = visit.space.space
+    scopes = {space: "Space-wide", **{f"{space}/{segment}": segment for segment in segments}}
+    return menu(visit, "scope", "Scope", "Any scope", scopes)
+
+
+def actor_options(names: Iterable[str]) -> dict[str, str]:
+    return {name: "An import" if name.startswith("import:") else name for name in names}
+
+
 def cursor(visit: Visit, name: str = "after") -> int | None:
     return number(visit.query.get(name))
 
