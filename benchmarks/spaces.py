@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sets import Article
+from governance.rules.policy import Policy
 from retrieval import shortlist
 from retrieval.embedding import Embedder, Vectors
 from retrieval.passages import split
@@ -16,7 +17,7 @@ from retrieval.query import Candidate, Hit, Purpose, Query
 from retrieval.retrievers import Retriever
 from retrieval.terms import search_terms, terms
 
-MIN_SCORE = 0.35
+POLICY = Policy()
 
 
 class CachingEmbedder(Embedder):
@@ -79,7 +80,7 @@ class Space:
         frequencies = {term: len(self._postings[term]) for term in weights}
         query = Query(text, weights, frequencies, len(self._claims), self._embedder.familiarity(text))
         cosines = self._vectors @ self._embedder.embed([text])[0]
-        nearest: list[int] = np.argsort(-cosines)[: shortlist.NEAREST_PASSAGES].tolist()
+        nearest = self._nearest(np.argsort(-cosines).tolist())
         found: dict[Indexed, list[Hit]] = defaultdict(list)
         for row in nearest + self._found_by_words(query, nearest):
             claim, passage, held = self._passages[row]
@@ -87,6 +88,17 @@ class Space:
         return query, [
             Candidate(claim.article.id, claim.article.title, hits) for claim, hits in found.items()
         ]
+
+    def _nearest(self, order: list[int]) -> list[int]:
+        nearest = order[: shortlist.NEAREST_PASSAGES]
+        claims = {self._passages[row][0] for row in nearest}
+        for row in order:
+            if len(claims) >= POLICY.k:
+                break
+            if self._passages[row][0] not in claims:
+                claims.add(self._passages[row][0])
+                nearest.append(row)
+        return nearest
 
     def _found_by_words(self, query: Query, nearest: list[int]) -> list[int]:
         postings: dict[Indexed, list[str]] = defaultdict(list)
@@ -101,6 +113,7 @@ def answer(retriever: Retriever, searches: Iterable[tuple[Query, list[Candidate]
     """The id of the article that the resolver would serve under the default policy."""
     for query, candidates in searches:
         scores = retriever.score(query, candidates, Purpose.RESOLVER)
-        if max(scores) >= MIN_SCORE:
-            return candidates[int(np.argmax(scores))].id
+        best = shortlist.choice(query, candidates, scores, POLICY.k)[0]
+        if scores[best] >= POLICY.min_score:
+            return candidates[best].id
     return None

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import mul
 
-from retrieval.query import Candidate, Query, word_match
+from retrieval.query import Candidate, Query, best_word_match, nearness
 from retrieval.terms import overlap
 
 # Only the strongest candidates count as rivals, so that a wider search lowers no score.
@@ -26,7 +26,6 @@ PARAPHRASE_COSINE_GROWTH = 0.02
 PARAPHRASE_LEAD = 0.14
 _ODDS_AT_THE_LINE = math.log(0.35 / 0.65)
 _ODDS_PER_COSINE = 8
-_COSINE_PER_WORDS = 0.9
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def evidence_features(query: Query, candidates: Sequence[Candidate]) -> list[tup
     rows: list[tuple[float, ...]] = []
     for candidate in candidates:
         cosine = candidate.cosine
-        words = _words(query, candidate)
+        words = best_word_match(query, candidate)
         # Half of a long query's words are harder to match by accident than half of a short one's.
         matched = math.log1p(words * length)
         rows.append((1.0, trust, trust * cosine, (1 - trust) * cosine, words, trust * words, matched))
@@ -97,14 +96,7 @@ class Contest:
         return _ODDS_AT_THE_LINE + _ODDS_PER_COSINE * (self._nearness(self.leader) - line)
 
     def _nearness(self, place: int) -> float:
-        """The cosine or, as far as the model cannot read the query, the words that stand in for it."""
-        trust, candidate = self._query.trust_to_choose, self._candidates[place]
-        words = _words(self._query, candidate) if trust < 1 else 0.0
-        return trust * candidate.cosine + (1 - trust) * min(1.0, _COSINE_PER_WORDS * words)
-
-
-def _words(query: Query, candidate: Candidate) -> float:
-    return max([word_match(query.shares, hit.terms) for hit in candidate.passages])
+        return nearness(self._query, self._candidates[place])
 
 
 def _vocabulary(candidate: Candidate) -> set[str]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 USUAL_PASSAGE_TERMS = 45
+_COSINE_PER_WORDS = 0.9
 
 
 class Purpose(StrEnum):
@@ -49,10 +50,14 @@ class Query:
         return min(1.0, max(0.0, (self.familiarity - 0.2) / 0.4))
 
     @cached_property
+    def codes(self) -> set[str]:
+        """Its terms that are like ERR_4012, and that some claim holds."""
+        return {term for term, weight in self.terms.items() if weight > 1 and self.frequencies.get(term)}
+
+    @cached_property
     def trust_to_choose(self) -> float:
-        """The trust, less the share of any code that a claim holds: to the model, all codes are alike."""
-        codes = [term for term, weight in self.terms.items() if weight > 1 and self.frequencies.get(term)]
-        return self.trust * max(0.0, 1 - coverage(self.shares, codes))
+        """The trust, less the share of its codes: to the model, all codes are alike."""
+        return self.trust * max(0.0, 1 - coverage(self.shares, self.codes))
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +93,17 @@ def word_match(shares: Mapping[str, float], held: Sequence[str]) -> float:
     damping = 0.25 + 0.25 * len(held) / USUAL_PASSAGE_TERMS
     counts = ((term, held.count(term)) for term in shares.keys() & held)
     return math.fsum([shares[term] * 1.5 * count / (count + damping) for term, count in counts])
+
+
+def best_word_match(query: Query, candidate: Candidate) -> float:
+    return max([word_match(query.shares, hit.terms) for hit in candidate.passages])
+
+
+def nearness(query: Query, candidate: Candidate) -> float:
+    """The cosine or, as far as the model cannot read the query, the words that stand in for it."""
+    trust = query.trust_to_choose
+    words = best_word_match(query, candidate) if trust < 1 else 0.0
+    return trust * candidate.cosine + (1 - trust) * min(1.0, _COSINE_PER_WORDS * words)
 
 
 def _normalised(weights: Mapping[str, float]) -> dict[str, float]:

@@ -15,13 +15,14 @@ from governance.queries.spaces import policy_book
 from governance.queries.visibility import briefable, quotable
 from governance.rules.access import Caller
 from governance.rules.fields import Input, Scope, Text
+from governance.rules.policy import Policy
 from governance.rules.states import Reach
 from retrieval import generations, lexicon, question, tallies
 from retrieval.articles import Article, articles
 from retrieval.pools import Filter, Found, Pool
 from retrieval.query import Purpose
 from retrieval.search import Scored, Search, index_was_behind
-from retrieval.shortlist import NEAREST_PASSAGES
+from retrieval.shortlist import NEAREST_PASSAGES, choice
 from retrieval.turns import in_turn
 from retrieval.vectors import Collection, Near
 
@@ -75,7 +76,7 @@ class Answer:
     article: Article | None
     score: float
     abstained: Abstention | None
-    # The `k` best, whether or not they reached `min_score`.
+    # The `k` nearest, best first, whether or not they reached `min_score`.
     hits: Sequence[Scored] = field(default=())
 
     @property
@@ -106,13 +107,11 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
         QUOTABLE, {"space": space_id, "segment": scope.segment}, Collection(generations.current(), space_id)
     )
     hits: list[Scored] = []
-    wanted = max(NEAREST_PASSAGES, policy.k)
     for text in searches:
         search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])
-        neighbours = pool.neighbours(search.vector, wanted)
-        nearest = pool.nearest(search.vector, wanted, first=neighbours)
-        found = nearest + search.by_rare_words(pool, nearest)
-        hits = _best(search, found)[: policy.k]
+        neighbours = pool.neighbours(search.vector, max(NEAREST_PASSAGES, policy.k))
+        found = _shortlist(search, pool, neighbours, policy.k)
+        hits = _best(search, found, policy.k)
         if hits and hits[0].score >= policy.min_score:
             if article := articles(space_id, scope, [hits[0].row.id]).get(hits[0].row.id):
                 return Answer(article, hits[0].score, article.withheld(timezone.now()), hits)
@@ -121,12 +120,22 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
     if may_retry and index_was_behind(QUOTABLE, pool.values):
         return choose(caller, scope, searches, may_retry=False)
     guarded = book.shuts_out_provisional(scope.segment)
-    unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy.min_score)
+    unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy)
     return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
 
 
-def _best(search: Search, found: Sequence[Found]) -> list[Scored]:
-    return sorted(search.score(found, Purpose.RESOLVER), key=lambda hit: -hit.score)
+def _shortlist(search: Search, pool: Pool, neighbours: list[Near], k: int) -> list[Found]:
+    nearest = pool.nearest(search.vector, NEAREST_PASSAGES, first=neighbours)
+    # `k` counts articles, and a few long ones may hold all of those passages.
+    if len(nearest) == NEAREST_PASSAGES and len({hit.row.id for hit in nearest}) < k:
+        nearest += pool.nearest(search.vector, k, per_claim=1, first=neighbours)
+    return nearest + search.by_rare_words(pool, nearest)
+
+
+def _best(search: Search, found: Sequence[Found], k: int) -> list[Scored]:
+    hits = search.score(found, Purpose.RESOLVER)
+    places = choice(search.query, [hit.candidate for hit in hits], [hit.score for hit in hits], k)
+    return [hits[place] for place in places]
 
 
 @cache
@@ -144,7 +153,7 @@ def _provisional_would_match(
     neighbours: list[Near],
     found: list[Found],
     guarded: bool,
-    min_score: float,
+    policy: Policy,
 ) -> bool:
     """Only names the reason for a miss, so it looks no further than the neighbours at hand."""
     shelves = lexicon.shelves(search.space_id, search.segment, [Reach.SCOPE_PROVISIONALLY])
@@ -153,5 +162,5 @@ def _provisional_would_match(
     search = search.widened([Reach.CUSTOMERS, Reach.SCOPE_PROVISIONALLY])
     pool = Pool(_provisional(guarded), approved.values, approved.collection)
     nearest = pool.checked(neighbours, NEAREST_PASSAGES)
-    best = _best(search, [*found, *nearest, *search.by_rare_words(pool, nearest)])[:1]
-    return any(not hit.row.approved and hit.score >= min_score for hit in best)
+    best = _best(search, [*found, *nearest, *search.by_rare_words(pool, nearest)], policy.k)[:1]
+    return any(not hit.row.approved and hit.score >= policy.min_score for hit in best)

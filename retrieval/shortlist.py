@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from retrieval.query import Query, coverage
+from retrieval.query import Candidate, Query, coverage, nearness
 
 Key = TypeVar("Key")
 
@@ -63,6 +63,21 @@ def extra_passages(
         if covered[best] >= to_match and passages[best] not in known:
             extra.append(best)
     return extra
+
+
+def choice(query: Query, candidates: Sequence[Candidate], scores: Sequence[float], k: int) -> list[int]:
+    """The places of the `k` nearest candidates, best score first: what the resolver chooses from.
+
+    The others were scored too, as rivals. Without them a small `k` would raise every score.
+    """
+
+    def distance(place: int) -> tuple[bool, float]:
+        candidate = candidates[place]
+        lacks_codes = all(query.codes.isdisjoint(hit.terms) for hit in candidate.passages)
+        return lacks_codes, -nearness(query, candidate)
+
+    nearest = sorted(range(len(candidates)), key=distance)[:k]
+    return sorted(nearest, key=lambda place: -scores[place])
 
 
 def _effort(query: Query) -> _Effort:

@@ -41,6 +41,33 @@ def test_a_retriever_that_scores_out_of_range_is_an_outage(team, scores_in_text,
     assert "KB_RETRIEVER" in refused(team.reader.resolve("anything"), 503, "unavailable")["detail"]
 
 
+def test_only_the_k_nearest_articles_can_be_served(team, stock, scores_in_text):
+    stock(
+        {
+            "nearest": ("", "0.2 It takes five days to get your refund."),
+            "second": ("", "0.5 Returned items are paid back to your card."),
+            "farthest": ("", "0.9 The office plants are watered on Mondays."),
+        }
+    )
+    for k, served in [(1, "no_match"), (2, "second"), (3, "farthest")]:
+        team.set_policy(k=k)
+        assert outcome(team.reader.resolve(REFUND_QUESTION)) == served
+
+
+def test_k_counts_articles_however_many_passages_the_nearest_has(team, stock, scores_in_text):
+    long = "\n\n".join(f"0.1 Refund {n} is paid. " + "A refund takes a few days. " * 20 for n in range(80))
+    stock({"long": ("", long), "far": ("", "0.9 The office plants are watered on Mondays.")})
+    team.set_policy(k=2)
+    assert outcome(team.reader.resolve(REFUND_QUESTION)) == "far"
+
+
+def test_a_small_k_does_not_raise_the_score(team, stock):
+    stock({**HELP, "returns": ("Returns", "Send a parcel back, and we refund you once it has arrived.")})
+    score = article(team.reader.resolve(REFUND_QUESTION))[0]["score"]
+    team.set_policy(k=1)
+    assert article(team.reader.resolve(REFUND_QUESTION))[0]["score"] == score
+
+
 def test_an_empty_space_answers_nothing(team):
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "no_match"
 
