@@ -5,14 +5,15 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.sets import LabelledSet, resolver_sets
-from benchmarks.speed.stand import Connection, Stand
+from benchmarks.speed.stand import Stand
+from benchmarks.speed.stopwatch import Stopwatch
 from benchmarks.tables import table
 
 RETRIEVERS = ("Hybrid", "Cosine")
 
 
 def report(data: Path, scratch: Path) -> None:
-    stand, sets = Stand(scratch / "quality"), resolver_sets(data)
+    stand, sets = Stand(scratch / "quality").set_up(), resolver_sets(data)
     for each in sets:
         stand.add_space(each.name)
         stand.load(data / "resolver" / each.name / "articles.jsonl", each.name)
@@ -20,17 +21,17 @@ def report(data: Path, scratch: Path) -> None:
     for retriever in RETRIEVERS:
         with stand.serving(KB_RETRIEVER=f"retrieval.retrievers.{retriever}") as server:
             for each in sets:
-                figures[each.name] += _right_and_wrong(Connection(server.port, stand.tokens["bot"]), each)
+                figures[each.name] += _right_and_wrong(Stopwatch(stand, server), each)
     figures["mean"] = [fmean(column) for column in zip(*figures.values(), strict=True)]
     heads = [f"{retriever} {measure}" for retriever in RETRIEVERS for measure in ("right", "wrong")]
     table(["Set", *heads], [[name, *row] for name, row in figures.items()], decimals=3)
 
 
-def _right_and_wrong(connection: Connection, labelled: LabelledSet) -> list[float]:
+def _right_and_wrong(client: Stopwatch, labelled: LabelledSet) -> list[float]:
     right = wrong = 0
     for request in labelled.requests:
-        answer = connection.post(
-            f"/resolve?scope={labelled.name}", {"label": request.label, "body": request.body}
+        answer = client.call(
+            "", f"POST /resolve?scope={labelled.name}", {"label": request.label, "body": request.body}
         )
         if answer:
             is_right = json.loads(answer.splitlines()[1].removeprefix(b"article_id: ")) in request.answers

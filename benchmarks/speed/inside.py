@@ -4,7 +4,6 @@ import json
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,21 +12,6 @@ from benchmarks.speed.stand import SPACE
 from benchmarks.speed.timing import Samples, in_turns
 from benchmarks.speed.workload import Workload
 from benchmarks.speed.wsgi import InProcess
-
-PAGE_VISITS = 24
-PAGES = (
-    "",
-    "queue",
-    "disputes",
-    "stale",
-    "topics",
-    "knowledge",
-    "policy",
-    "playground",
-    "people",
-    "insights",
-    "history",
-)
 
 
 class Jobs:
@@ -39,16 +23,16 @@ class Jobs:
         self._models = import_module("governance.models")
         self._embedder = import_module("retrieval.engines").embedder()
 
-    def reads(self, workload: str, space: str = SPACE) -> Samples:
+    def reads(self, workload: str) -> Samples:
         generation = import_module("retrieval.generations").current()
-        name = f"kb-{generation}-{self._models.Space.objects.get(name=space).id}"
+        name = f"kb-{generation}-{self._models.Space.objects.get(name=SPACE).id}"
         chroma = import_module("retrieval.vectors").client().get_collection(name, embedding_function=None)
         calls: dict[str, Callable[[str], object]] = {
             "floor": lambda text: chroma.query(
                 self._embedder.embed([text]), n_results=12, include=["distances"]
             ),
-            "briefing": lambda text: self._post("/briefings", {"scope": space, "task": text}),
-            "resolve": lambda text: self._post(f"/resolve?scope={space}", {"body": text}),
+            "briefing": lambda text: self._post("/briefings", {"scope": SPACE, "task": text}),
+            "resolve": lambda text: self._post(f"/resolve?scope={SPACE}", {"body": text}),
         }
         return in_turns(calls, Workload.read(Path(workload)).queries)
 
@@ -63,23 +47,6 @@ class Jobs:
         start = time.perf_counter()
         self._embedder.embed(texts)
         return len(texts) / (time.perf_counter() - start)
-
-    def dispute(self) -> None:
-        for claim in self._models.Claim.objects.filter(live=True)[:20]:
-            self._post(f"/claims/{claim.digest}/endorsements", {"verdict": "contradict", "basis": "Not so"})
-
-    def pages(self) -> Samples:
-        client = import_module("django.test").Client()
-        client.force_login(self._models.Actor.objects.get(name="ada"))
-        cookie = {"HTTP_COOKIE": "; ".join(f"{name}={value.value}" for name, value in client.cookies.items())}
-        urls = {page or "today": f"/s/{SPACE}/{page}" for page in PAGES}
-        urls["search"] = f"/s/{SPACE}/knowledge?q=blood+cells"
-        urls["claim"] = f"/claims/{self._models.Claim.objects.order_by('id')[500].digest}"
-
-        def visit(url: str, _: int) -> None:
-            self._app.request("GET", url, cookie)
-
-        return in_turns({name: partial(visit, url) for name, url in urls.items()}, range(PAGE_VISITS))
 
     def _post(self, path: str, body: object) -> None:
         self._app.request("POST", f"/api/v1{path}", self._agent, body)

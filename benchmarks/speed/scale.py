@@ -1,65 +1,134 @@
-"""The same calls and pages at 1,000, 10,000 and 100,000 claims."""
+"""Every page, call, tool and command at 1,000, 10,000 and 100,000 claims.
+
+The installations run side by side and take turns, so that a slow moment of the machine hits them all alike.
+"""
 
 import json
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
-from benchmarks.speed import served
-from benchmarks.speed.stand import Connection, Stand
-from benchmarks.speed.timing import Samples, median
+from benchmarks.speed import calls, commands, pages, served
+from benchmarks.speed.stand import SPACE, Stand
+from benchmarks.speed.stopwatch import Stopwatch
+from benchmarks.speed.timing import median, percentile
 from benchmarks.speed.workload import Workload, draw, write_articles
 from benchmarks.tables import table
 
+T = TypeVar("T")
 SIZES = (1_000, 10_000, 100_000)
+HEADS = [f"{size:,}" for size in SIZES]
 SMALL_SPACE = 20
+ROUNDS = 11
+# Reindexing more takes as long as importing it, and shows nothing new.
+MOST_TO_REINDEX = 10_000
 
 
 def report(data: Path, scratch: Path) -> None:
-    measured = [_measure(draw(data, size), scratch / str(size)) for size in SIZES]
+    workload = draw(data, max(SIZES))
+    stands = [Stand(scratch / str(size) / "data").set_up() for size in SIZES]
+    files = [_stored(scratch / str(size), workload.stored[:size]) for size in SIZES]
+    imports = [
+        {"import, all": stand.load(file, approve=False)} for stand, file in zip(stands, files, strict=True)
+    ]
+    with running(stands) as watches:
+        compare("Pages, every claim waiting", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
+    for stand, file, taken in zip(stands, files, imports, strict=True):
+        taken["import --approve-as, all waiting"] = stand.load(file)
+    with running(stands) as watches:
+        for watch in watches:
+            _put_to_use(watch, workload)
+        compare("Pages, all approved", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
+        compare("Reads", watches, calls.reads, workload.queries)
+        _small_space(watches[-1], workload, scratch)
+        compare("Writes", watches, calls.propose, workload.writes)
+        _load(watches, workload)
+        doors(watches, workload)
+    for size, stand, file, taken in zip(SIZES, stands, files, imports, strict=True):
+        taken |= commands.seconds(stand, file, workload.others, reindex=size <= MOST_TO_REINDEX)
+    table(["Command, seconds", *HEADS], [[n, *(taken.get(n, "") for taken in imports)] for n in imports[0]])
+
+
+def doors(watches: Sequence[Stopwatch], workload: Workload) -> None:
+    texts = iter(workload.others)
+
+    def rounds(count: int, size: int) -> list[list[str]]:
+        return [[next(texts) for _ in range(size)] for _ in range(count)]
+
+    compare("API", watches, calls.api, rounds(ROUNDS, 3))
+    compare("Batches", watches, calls.batch, [workload.queries[start::5] for start in range(5)])
+    compare("MCP", watches, calls.mcp, rounds(ROUNDS, 2))
+    compare("Forms", watches, pages.act, rounds(ROUNDS, 9))
+    compare("Uploads", watches, pages.upload, rounds(3, 20))
+    compare("Downloads", watches, lambda watch, _: pages.download(watch), range(1))
+    compare("The whole space", watches, calls.whole_space, rounds(1, 1))
+
+
+@contextmanager
+def running(stands: Sequence[Stand]) -> Iterator[list[Stopwatch]]:
+    with ExitStack() as servers:
+        watches = [Stopwatch(stand, servers.enter_context(stand.serving())) for stand in stands]
+        for watch in watches:
+            watch.log_in()
+        yield watches
+
+
+def compare(
+    title: str, watches: Sequence[Stopwatch], script: Callable[[Stopwatch, T], object], rounds: Iterable[T]
+) -> None:
+    for watch in watches:
+        watch.samples.clear()
+    for argument in rounds:
+        for watch in watches:
+            script(watch, argument)
     rows = []
-    for name in measured[0]:
-        small, middle, large = (median(each[name]) for each in measured)
-        rows.append([name, small, middle, large, large / small, large / middle])
-    table(["Median, ms", *(f"{size:,}" for size in SIZES), "100,000 to 1,000", "100,000 to 10,000"], rows)
+    for name, times in watches[-1].samples.items():
+        *smaller, largest = medians = [median(watch.samples[name]) for watch in watches]
+        rows.append([name, *medians, percentile(times, 0.99), *(f"{largest / m:.2f}" for m in smaller)])
+    table([f"{title}: median, ms", *HEADS, "Its p99", *(f"To {head}" for head in HEADS[:-1])], rows)
 
 
-def _measure(workload: Workload, scratch: Path) -> Samples:
-    scratch.mkdir()
-    stand, saved = Stand(scratch / "data"), workload.save(scratch / "workload.json")
-    articles = _with_some_overdue(write_articles(scratch / "stored.jsonl", workload.stored))
-    stand.load(articles, approve=False)
-    samples = {f"Page {name}, all waiting": times for name, times in stand.inside("pages").items()}
-    stand.load(articles)
-    stand.inside("dispute")
-    samples |= {f"Page {name}, all approved": times for name, times in stand.inside("pages").items()}
-
-    # A space in use holds proposals among its approved claims, and reads must get past them.
-    stand.inside("writes", replace(workload, writes=workload.earlier_writes).save(scratch / "earlier.json"))
-    samples |= stand.inside("reads", saved)
-
-    stand.add_space("small")
-    stand.load(write_articles(scratch / "small.jsonl", workload.stored[:SMALL_SPACE]), "small")
-    fewer = replace(workload, queries=workload.queries[:300]).save(scratch / "fewer.json")
-    samples |= {f"{name}, small space beside": t for name, t in stand.inside("reads", fewer, "small").items()}
-    with stand.serving() as server:
-        rate = served.requests_a_second(stand, server, workload.queries[:400])
-        connection = Connection(server.port, stand.tokens["bot"])
-        answered = sum(
-            bool(connection.post("/resolve?scope=small", {"body": text})) for text in workload.queries
-        )
-        print(
-            f"{len(workload.stored):,} claims: ready in {server.seconds_to_ready:.1f} s, "
-            f"{rate:.0f} requests a second, peak {server.peak_mebibytes():.0f} MiB; "
-            f"the small space answers {answered} of the queries.",
-            flush=True,
-        )
-    samples |= stand.inside("writes", saved)
-    return samples
-
-
-def _with_some_overdue(path: Path) -> Path:
+def _stored(folder: Path, texts: list[str]) -> Path:
+    """A fifth of the articles are overdue."""
+    path = write_articles(folder / "stored.jsonl", texts)
     rows = [json.loads(line) for line in path.read_text().splitlines()]
     for row in rows[::5]:
         row["last_reviewed"] = "2020-01-15"
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def _put_to_use(watch: Stopwatch, workload: Workload) -> None:
+    """A space in use holds disputes and proposals among its approved claims, and reads must get past them."""
+    calls.prepare(watch)
+    for claim in watch.call("", f"GET /claims?scope={SPACE}&limit=20")["items"]:
+        watch.call("", f"POST /claims/{claim['id']}/endorsements", {"verdict": "contradict", "basis": "No"})
+    for text in workload.earlier_writes:
+        calls.propose(watch, text)
+
+
+def _small_space(large: Stopwatch, workload: Workload, scratch: Path) -> None:
+    articles = write_articles(scratch / "small.jsonl", workload.stored[:SMALL_SPACE])
+    lonely = Stand(scratch / "alone").set_up()
+    for stand in (lonely, large.stand):
+        stand.add_space("small")
+        stand.load(articles, "small")
+    with running([lonely]) as (alone,):
+        replies = [[calls.reads(each, text, "small") for each in (alone, large)] for text in workload.queries]
+    rows = []
+    for place, name in enumerate(("Briefing in small", "Resolve in small")):
+        pairs = [(one[place], other[place]) for one, other in replies]
+        answered, same = sum(bool(one) for one, _ in pairs), sum(one == other for one, other in pairs)
+        rows.append([name, median(alone.samples[name]), median(large.samples[name]), answered, same])
+    table(["Median, ms", "Alone", f"Beside {HEADS[-1]}", "Not empty", "The same reply"], rows)
+
+
+def _load(watches: Sequence[Stopwatch], workload: Workload) -> None:
+    rates = [served.requests_a_second(watch.stand, watch.server, workload.queries) for watch in watches]
+    rows: list[list[object]] = [
+        ["Seconds until its first briefing", *(watch.server.seconds_to_ready for watch in watches)],
+        [f"Requests a second from {served.CLIENTS} clients", *rates],
+        ["Peak memory, MiB", *(watch.server.peak_mebibytes() for watch in watches)],
+    ]
+    table(["The server", *HEADS], rows)

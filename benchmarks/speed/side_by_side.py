@@ -20,7 +20,7 @@ PEERS_ENVIRONMENT = ROOT / ".venv-peers"
 def report(data: Path, scratch: Path) -> None:
     workload = draw(data, SIZE)
     saved = workload.save(scratch / "workload.json")
-    stand = Stand(scratch / "ours")
+    stand = Stand(scratch / "ours").set_up()
     import_rate = SIZE / stand.load(write_articles(scratch / "stored.jsonl", workload.stored))
     embedding_rate = stand.inside("embedding_rate", saved)
     ours = stand.inside("reads", saved)

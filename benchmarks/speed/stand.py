@@ -6,34 +6,49 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 ROOT = Path(__file__).parents[2]
 SPACE = "big"
+# The server closes a connection that has been idle for a little longer.
+SECONDS_KEPT_ALIVE = 3
+
+
+class Reply(NamedTuple):
+    headers: HTTPMessage
+    body: bytes
 
 
 class Connection:
     """The standard library's client, kept alive: it adds less to each call than any other."""
 
-    def __init__(self, port: int, token: str) -> None:
-        self._http = HTTPConnection("127.0.0.1", port, timeout=120)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    def __init__(self, port: int) -> None:
+        self._http = HTTPConnection("127.0.0.1", port, timeout=600)
+        self._last_used = 0.0
 
-    def send(self, method: str, path: str, body: object = None) -> tuple[int, bytes]:
-        self._http.request(method, path, None if body is None else json.dumps(body).encode(), self._headers)
+    def send(self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Reply:
+        if time.monotonic() - self._last_used > SECONDS_KEPT_ALIVE:
+            self._http.close()
+        self._http.request(method, path, body, headers)
         response = self._http.getresponse()
-        return response.status, response.read()
+        content = response.read()
+        self._last_used = time.monotonic()
+        if response.status >= 400 or response.headers.get("Location", "").startswith("/login"):
+            raise RuntimeError(f"{method} {path} gave {response.status}: {content[:300]!r}")
+        return Reply(response.headers, content)
 
-    def post(self, path: str, body: object) -> bytes:
-        status, content = self.send("POST", f"/api/v1{path}", body)
-        if status >= 300:
-            raise RuntimeError(f"POST {path} gave {status}: {content[:300]!r}")
-        return content
+    def call(self, method: str, path: str, token: str, body: object = None) -> Reply:
+        headers = {
+            "Authorization": f"Bearer {token}",
+            "Content-Type": "application/json",
+            "Accept": "application/json, text/event-stream",
+        }
+        return self.send(method, path, None if body is None else json.dumps(body).encode(), headers)
 
 
 @dataclass(frozen=True)
@@ -51,8 +66,12 @@ class Stand:
         self.folder = folder
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("KB_")}
         self.env = {**inherited, "KB_DATA_DIR": str(folder)}
+        self.tokens: dict[str, str] = {}
+
+    def set_up(self) -> Self:
         self.add_space(SPACE)
         self.tokens = {name: self.run("token", name).strip() for name in ("ada", "bot")}
+        return self
 
     def add_space(self, name: str) -> None:
         self.run("space", "add", name)
@@ -62,17 +81,15 @@ class Stand:
     def run(self, *args: object) -> str:
         return self._python(ROOT / "manage.py", *args)
 
+    def seconds(self, *args: object) -> float:
+        start = time.perf_counter()
+        self.run(*args)
+        return time.perf_counter() - start
+
     def load(self, path: Path, space: str = SPACE, *, approve: bool = True) -> float:
         """Imports a file, and returns the seconds until all of it was findable."""
-        start = time.perf_counter()
-        self.run(
-            "import",
-            path,
-            "--scope",
-            space,
-            *(("--approve-as", "ada", "--include-flagged") if approve else ()),
-        )
-        return time.perf_counter() - start
+        approval = ("--approve-as", "ada", "--include-flagged") if approve else ()
+        return self.seconds("import", path, "--scope", space, *approval)
 
     def inside(self, job: str, *args: object) -> Any:
         """Runs a job of `benchmarks.speed.inside` on this installation, which no server may be holding."""
@@ -86,7 +103,8 @@ class Stand:
             try:
                 assert process.stdout is not None
                 port = int(re.findall(r"http://127.0.0.1:(\d+)", process.stdout.readline())[0])
-                Connection(port, self.tokens["bot"]).post("/briefings", {"scope": SPACE, "task": "ready?"})
+                task = {"scope": SPACE, "task": "ready?"}
+                Connection(port).call("POST", "/api/v1/briefings", self.tokens["bot"], task)
                 yield Server(port, process.pid, time.perf_counter() - start)
             finally:
                 process.terminate()

@@ -19,6 +19,7 @@ class Workload:
     queries: list[str]
     writes: list[str]
     earlier_writes: list[str]
+    others: list[str]
 
     def save(self, path: Path) -> Path:
         path.write_text(json.dumps(asdict(self)))
@@ -42,7 +43,8 @@ def draw(data: Path, size: int) -> Workload:
         start = chance.randrange(max(1, len(words) - 8))
         queries.append(" ".join(words[start : start + chance.randint(6, 12)]))
     chance.shuffle(queries)
-    return Workload(texts[:size], queries, texts[-2 * WRITES : -WRITES], texts[-WRITES:])
+    others, writes, earlier = texts[-3 * WRITES : -2 * WRITES], texts[-2 * WRITES : -WRITES], texts[-WRITES:]
+    return Workload(texts[:size], queries, writes, earlier, others)
 
 
 def write_articles(path: Path, texts: list[str], prefix: str = "s") -> Path:

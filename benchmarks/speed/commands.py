@@ -1,0 +1,27 @@
+"""Every command that ends by itself, with no server running."""
+
+from pathlib import Path
+
+from benchmarks.speed.stand import SPACE, Stand
+from benchmarks.speed.workload import write_articles
+
+
+def seconds(stand: Stand, stored: Path, texts: list[str], *, reindex: bool) -> dict[str, float]:
+    folder = stand.folder.parent
+    one = write_articles(folder / "one.jsonl", texts[:1], "one")
+    commands: dict[str, tuple[object, ...]] = {
+        "space add": ("space", "add", "another"),
+        "person add": ("person", "add", "mina", "--space", SPACE, "--role", "reviewer"),
+        "agent add": ("agent", "add", "scout", "--space", SPACE),
+        "token": ("token", "scout"),
+        "import, one article": ("import", one, "--scope", SPACE),
+        "import --sync --dry-run, all unchanged": ("import", stored, "--scope", SPACE, "--sync", "--dry-run"),
+        "export, JSON Lines": ("export", folder / "export.jsonl", "--scope", SPACE),
+        "export, Markdown": ("export", folder / "export", "--scope", SPACE),
+        "verify": ("verify",),
+        "backup": ("backup", folder / "backup"),
+        **({"reindex": ("reindex",)} if reindex else {}),
+    }
+    taken = {name: stand.seconds(*arguments) for name, arguments in commands.items()}
+    taken["restore --no-wait"] = Stand(folder / "restored").seconds("restore", folder / "backup", "--no-wait")
+    return taken

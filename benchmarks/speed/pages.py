@@ -1,0 +1,98 @@
+"""Every page, as an admin's browser asks for it."""
+
+import json
+import re
+import time
+
+from benchmarks.speed.calls import waiting
+from benchmarks.speed.stand import SPACE
+from benchmarks.speed.stopwatch import PASSWORD, Stopwatch
+
+VIEWS = {
+    "Today": "",
+    "Sidebar counts": "counts",
+    "Space switcher": "spaces",
+    "Review queue": "queue",
+    "Review queue, asked of you": "queue?show=asked",
+    "Review queue, waiting for others": "queue?show=others",
+    "Review queue, deferred": "queue?show=deferred",
+    "Review queue, a rare topic": "queue?topic=measured",
+    "Review queue, a rare reason": "queue?reason=lookalike",
+    "Review queue, one proposer": "queue?agent=bot",
+    "Review queue, one segment": f"queue?scope={SPACE}/reviewed",
+    "Review queue, a rare word": "queue?q=volcano",
+    "Disputes": "disputes",
+    "Stale": "stale",
+    "Stale, provisional": "stale?show=provisional",
+    "Protected topics": "topics",
+    "Knowledge": "knowledge",
+    "Knowledge, two words": "knowledge?q=blood+cells",
+    "Knowledge, a common word": "knowledge?q=also",
+    "Knowledge, live": "knowledge?state=live",
+    "Knowledge, stale": "knowledge?state=stale",
+    "Knowledge, a topic": "knowledge?topic=measured",
+    "Knowledge, an author": "knowledge?author=bot",
+    "Propose": "propose",
+    "Playground": "playground",
+    "Playground, briefing": "playground/briefing",
+    "Insights": "insights",
+    "History": "history",
+    "History, filtered": "history?action=approved&actor=ada&since=2020-01-01",
+    "History, its check": "history/check",
+    "Policy": "policy",
+    "Policy, a trial": "policy/try",
+    "Policy, versions": "policy/versions",
+    "People": "people",
+    "An agent": "people/bot",
+    "Invite": "invite",
+    "Add an agent": "add-agent",
+    "Add a space": "add-space",
+    "Imports": "imports",
+    "Account": "/account",
+    "Log in": "/login",
+    "API reference": "/api/v1/docs",
+}
+
+
+def look(watch: Stopwatch) -> None:
+    for name, path in VIEWS.items():
+        watch.visit(name, path)
+    claim = watch.call("", f"GET /claims?scope={SPACE}", by="ada")["items"][-1]["id"]
+    watch.visit("A claim", f"/claims/{claim}")
+    watch.visit("Review queue, opening an item", f"queue?item={claim}", target="detail")
+
+
+def act(watch: Stopwatch, texts: list[str]) -> None:
+    first, second, *others = (waiting(watch, text).removeprefix("/claims/") for text in texts[:7])
+    watch.visit("Approving", "queue", {"claim": first, "do": "approve"})
+    correction = {"claim": second, "do": "correct", "reason": "Clearer", "statement": texts[7]}
+    watch.visit("Correcting", "queue", correction)
+    watch.visit("Rejecting five at once", "queue", {"selected": others, "do": "reject", "basis": "Not ours"})
+    watch.visit("Playground, a ticket", "playground", {"body": texts[0][:80]})
+    watch.visit("Playground, a task", "playground/briefing", {"task": texts[0][:80]})
+    watch.visit(
+        "Policy, trying a text", "policy/try", {"statement": texts[0], "epistemic_status": "observed"}
+    )
+    watch.visit("Proposing", "propose", {"statement": texts[8], "do": "propose"})
+    watch.visit("Previewing a protected topic", "topics", {"do": "add", "name": "tax", "triggers": "duty"})
+    name = f"n{time.monotonic_ns()}"
+    watch.visit("Inviting a person", "invite", {"name": f"p{name}", "role": "reader", "weight": 1})
+    watch.visit("Adding an agent", "add-agent", {"name": f"a{name}", "role": "reader", "weight": 1})
+    watch.visit("Logging in", "/login", {"name": "ada", "password": PASSWORD})
+
+
+def upload(watch: Stopwatch, texts: list[str]) -> None:
+    lines = "\n".join(json.dumps({"id": f"u{time.monotonic_ns()}", "text": text}) for text in texts)
+    part = f'Content-Disposition: form-data; name="sources"; filename="a.jsonl"\r\n\r\n{lines}'
+    form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
+    with watch.timing(f"Uploading {len(texts)} articles, until they are read"):
+        sent = watch.send("", "imports", f"--kbportal\r\n{part}\r\n--kbportal--\r\n".encode(), form)
+        while re.search(b"every 1s", watch.visit("", sent.headers["Location"], target="report").body):
+            time.sleep(0.05)
+    watch.visit("An import's report", sent.headers["Location"])
+
+
+def download(watch: Stopwatch) -> None:
+    watch.visit("Downloading an export", "export?which=live&format=jsonl")
+    watch.visit("Downloading a zip", "export?which=live&format=zip")
+    watch.visit("Downloading the history", "history.csv")

@@ -1,0 +1,77 @@
+"""A client of one running installation, which times each request under a name."""
+
+import json
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from http.cookies import SimpleCookie
+from typing import Any
+from urllib.parse import urlencode
+
+from benchmarks.speed.stand import SPACE, Connection, Reply, Server, Stand
+from benchmarks.speed.timing import Samples
+
+PASSWORD = "a benchmark's password"
+
+
+class Stopwatch:
+    def __init__(self, stand: Stand, server: Server) -> None:
+        self.stand, self.server = stand, server
+        self.samples: Samples = defaultdict(list)
+        self._connection = Connection(server.port)
+        self._cookies = SimpleCookie()
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        if name:
+            self.samples[name].append((time.perf_counter() - start) * 1000)
+
+    def call(self, name: str, request: str, body: object = None, by: str = "bot") -> Any:
+        """`request` is a method and a path under /api/v1."""
+        method, path = request.split()
+        with self.timing(name):
+            reply = self._connection.call(method, f"/api/v1{path}", self.stand.tokens[by], body)
+        return json.loads(reply.body) if reply.body.startswith(b"{") else reply.body
+
+    def tool(self, name: str, **arguments: object) -> Any:
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+        body = message | {"params": {"name": name, "arguments": arguments}}
+        with self.timing(f"MCP {name}"):
+            reply = self._connection.call("POST", "/mcp", self.stand.tokens["bot"], body)
+        result = json.loads(reply.body)["result"]
+        if result.get("isError"):
+            raise RuntimeError(f"The tool {name} failed: {result}")
+        return result["structuredContent"]
+
+    def visit(
+        self, name: str, path: str, form: Mapping[str, object] | None = None, target: str = ""
+    ) -> Reply:
+        """As a browser. A path with no leading slash is in the space, and `target` asks for a fragment."""
+        body = None if form is None else urlencode(form, doseq=True).encode()
+        headers = {"HX-Request": "true", "HX-Target": target} if target else {}
+        return self.send(name, path, body, {"Content-Type": "application/x-www-form-urlencoded", **headers})
+
+    def send(self, name: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Reply:
+        path = path if path.startswith("/") else f"/s/{SPACE}/{path}"
+        cookies = {key: cookie.value for key, cookie in self._cookies.items() if key != "messages"}
+        session = {
+            "Cookie": "; ".join(f"{key}={value}" for key, value in cookies.items()),
+            "X-CSRFToken": cookies.get("csrftoken", ""),
+        }
+        with self.timing(name):
+            reply = self._connection.send(
+                "GET" if body is None else "POST", path, body, {**session, **headers}
+            )
+        for cookie in reply.headers.get_all("Set-Cookie", []):
+            self._cookies.load(cookie)
+        return reply
+
+    def log_in(self) -> None:
+        printed = self.stand.run("person", "add", "ada", "--space", SPACE, "--role", "admin")
+        link = re.findall(r"/welcome/\S+", printed)[0]
+        self.visit("", link)
+        self.visit("", link, {"password": PASSWORD})
