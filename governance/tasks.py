@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.db import connection
 
-from governance.actions import reports, upkeep
+from governance.actions import redactions, reports, upkeep
 from governance.models import Space
 
 
@@ -33,3 +33,8 @@ def record_figures() -> None:
 @shared_task
 def check_histories() -> None:
     reports.check_histories()
+
+
+@shared_task
+def finish_erasures() -> None:
+    redactions.finish_erasures()

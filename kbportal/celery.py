@@ -14,6 +14,7 @@ SECONDS_BETWEEN = {
     "kbportal.importing.uploads.forget_old": HOUR,
     "governance.tasks.record_figures": MINUTE,
     "governance.tasks.check_histories": MINUTE,
+    "governance.tasks.finish_erasures": MINUTE,
     "governance.tasks.sweep_staleness": MINUTE,
     "governance.tasks.refresh_statistics": 10 * MINUTE,
     "governance.tasks.recompute_staleness": DAY,

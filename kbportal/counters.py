@@ -20,6 +20,12 @@ SHARE_EVERY_SECONDS = 0.1
 REDIS_TIMEOUT_SECONDS = 1
 
 
+def impatient_redis(url: str) -> redis.Redis:
+    return redis.from_url(
+        url, socket_timeout=REDIS_TIMEOUT_SECONDS, socket_connect_timeout=REDIS_TIMEOUT_SECONDS
+    )
+
+
 @dataclass(slots=True)
 class _Window:
     ends_at: float
@@ -70,8 +76,7 @@ class Counters:
         return window if window and _is_open(window, now) else _Window(now + WINDOW_SECONDS)
 
     def _keep_sharing(self, url: str) -> None:
-        timeouts = {"socket_timeout": REDIS_TIMEOUT_SECONDS, "socket_connect_timeout": REDIS_TIMEOUT_SECONDS}
-        client, was_up = redis.from_url(url, **timeouts), True
+        client, was_up = impatient_redis(url), True
         while self._has_news.wait():
             try:
                 self._share(client)

@@ -10,18 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from governance.errors import Unavailable
+from governance.models import Episode
 from kbportal.api.responses import json_response
+from kbportal.counters import impatient_redis
 from kbportal.outages import DISK_FULL, NOT_ANSWERING
 from retrieval import generations, indexing, vectors
-
-REDIS_TIMEOUT_SECONDS = 1
 
 
 def _redis() -> None:
     if settings.REDIS_URL:
-        timeouts = {"socket_timeout": REDIS_TIMEOUT_SECONDS, "socket_connect_timeout": REDIS_TIMEOUT_SECONDS}
         try:
-            with redis.from_url(settings.REDIS_URL, **timeouts) as client:
+            with impatient_redis(settings.REDIS_URL) as client:
                 client.ping()
         except redis.RedisError:
             raise Unavailable("Redis is not answering, or refuses the password.") from None
@@ -47,7 +46,7 @@ def examine() -> tuple[dict[str, str], int | None]:
     down = {}
     backlog = None
     try:
-        backlog = indexing.backlog()
+        backlog = indexing.backlog() + Episode.objects.filter(erasure_owed=True).count()
     except DatabaseError:
         down["database"] = NOT_ANSWERING
     for part, check in CHECKS.items():

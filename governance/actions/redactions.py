@@ -1,18 +1,24 @@
 """The one exception to keeping everything. Whoever pays the debt left here purges the index and the files."""
 
+import logging
+
+from django.db import OperationalError
 from django.db.models import Q, QuerySet
 
 from governance.actions import outcomes
 from governance.actions.change import changing
 from governance.actions.standing import owe_indexing
-from governance.errors import Conflict
+from governance.errors import Conflict, Unavailable
 from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag, Upload
 from governance.models.erasing import flush_deleted_text, rewrite_database
+from governance.models.writing import writing
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
 from governance.rules.permissions import Act
 from governance.rules.submissions import Reason
+
+log = logging.getLogger(__name__)
 
 TEXTS = (
     *("statement", "title", "key", "subject", "future_use", "provenance", "limitations", "session"),
@@ -62,10 +68,25 @@ def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:
         if episode.redacted:
             raise Conflict("This episode has been redacted already.")
         episode.content, episode.refs, episode.redacted = "", [], True
+        episode.erasure_owed = True
         episode.save()
         change.record(Action.REDACTED, episode, reason.reason)
-    rewrite_database()
+    finish_erasures()
     return episode
+
+
+def finish_erasures() -> None:
+    """Clears redacted episodes out of the database's files. If that fails, as on a full disk, it stays owed."""
+    if not (owed := list(Episode.objects.filter(erasure_owed=True).values_list("id", flat=True))):
+        return
+    try:
+        rewrite_database()
+        with writing():
+            Episode.objects.filter(id__in=owed).update(erasure_owed=False)
+    except (OperationalError, Unavailable):
+        log.warning(
+            "A redacted episode may still be in the database's files; this is tried again.", exc_info=True
+        )
 
 
 def _forget_changes(space_id: int, uris: list[str]) -> None:

@@ -6,10 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from governance.models import Claim
-from governance.tasks import refresh_statistics
+from governance.tasks import finish_erasures, refresh_statistics
+from kbportal.celery import app
 from retrieval import batches, generations, indexing
 from tests.cast import ok
 
@@ -58,6 +59,25 @@ def test_a_redacted_claim_leaves_no_copy_behind_in_pages_that_were_split(
         indexing.pay_quickly(list(Claim.objects.filter(redacted=True).values_list("id", flat=True)))
     assert Claim.objects.filter(redacted=True).count() == 5
     assert copies_on_disk().keys() & chosen == set()
+
+
+def test_a_redacted_episode_leaves_the_files_later_if_there_is_no_room_to_rewrite_them(team, client):
+    episode = team.scout.observe(f"The customer is {markers(1)[0]}.")
+
+    def full_disk(execute, sql, *details):
+        if sql == "VACUUM":
+            raise OperationalError("database or disk is full")
+        return execute(sql, *details)
+
+    with connection.execute_wrapper(full_disk):
+        assert ok(team.ada.post(f"/episodes/{episode['id']}/redaction", {"reason": "Private"}))["redacted"]
+        finish_erasures()
+    assert copies_on_disk()
+    assert client.get("/healthz").json()["index_backlog"] == 1
+    assert finish_erasures.name in app.conf.beat_schedule
+    finish_erasures()
+    assert not copies_on_disk()
+    assert client.get("/healthz").json()["index_backlog"] == 0
 
 
 def test_the_messages_of_an_answered_batch_are_in_no_file(team):
