@@ -4,6 +4,7 @@ An action changes facts and records what it did. On the way out the claims it to
 events are sealed onto the chain, so all of it commits together or not at all.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,13 +14,13 @@ from django.utils import timezone
 
 from governance.actions.mail import owe_mail
 from governance.actions.standing import resettle, settle
-from governance.models import Actor, Claim, Episode, Event, Link, Note
+from governance.models import Actor, Claim, Endorsement, Episode, Event, Link, Note
 from governance.models.writing import insert_rows, update_rows, writing
 from governance.queries.claims import get_claim
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces
 from governance.rules.access import Caller
-from governance.rules.history import Action, seal, text_digest
+from governance.rules.history import SETTING_DATES, Action, seal, standing_digest, text_digest
 from governance.rules.permissions import Act
 
 
@@ -105,11 +106,26 @@ class Change:
         self._seal_events()
         self._claims, self._touched, self._events = {}, {}, []
 
+    def _note_outcomes(self) -> None:
+        """Each event vouches for how its claim was left, so that a row edited by hand shows."""
+        standing: defaultdict[int, list[int]] = defaultdict(list)
+        # A new claim has no endorsements, so a proposal is spared the query.
+        if older := {e.claim.id for e in self._events if e.claim and e.action != Action.PROPOSED}:
+            rows = Endorsement.objects.filter(claim_id__in=older, closed_how="")
+            for claim_id, pk in rows.values_list("claim_id", "id"):
+                standing[claim_id].append(pk)
+        for event in self._events:
+            if claim := event.claim:
+                event.data["outcome"] = {
+                    **claim.outcome,
+                    **(claim.dates if event.action in SETTING_DATES else {}),
+                    "open_endorsements": standing_digest(standing[claim.id]),
+                }
+
     def _seal_events(self) -> None:
+        self._note_outcomes()
         for event in self._events:
             space = event.space
-            if event.claim:
-                event.data["outcome"] = event.claim.outcome
             event.number = space.head_number = space.head_number + 1
             event.seal = space.head_seal = seal(space.head_seal, event.record)
             if event.note:

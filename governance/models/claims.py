@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import UTC
 from typing import Any, cast
 
 from django.db import models
@@ -166,6 +167,12 @@ class Claim(models.Model):
     def outcome(self) -> dict[str, str | bool]:
         """What each of its events vouches for, so that a row edited by hand shows."""
         return {"status": str(self.status), "approved": self.approved, "live": self.live}
+
+    @property
+    def dates(self) -> dict[str, str | None]:
+        """What the events that set them also vouch for: its freshness counts from these."""
+        dates = {"observed_at": self.observed_at, "last_reviewed": self.last_reviewed}
+        return {name: date.astimezone(UTC).isoformat() if date else None for name, date in dates.items()}
 
     @property
     def facts(self) -> states.Facts:

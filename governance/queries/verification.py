@@ -1,17 +1,40 @@
-"""Checks that the history is whole, and that claims and episodes still say what it vouches for."""
+"""Checks that the history is whole, and that claims, their evidence and episodes still say what it vouches for."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from governance.models import Claim, Episode, Event, PolicyVersion, Space
+from django.db.models import F, Q
+
+from governance.models import Approval, Claim, Endorsement, Episode, Event, PolicyVersion, Space
 from governance.models.claims import LONG_TEXT
-from governance.queries.claims import whole_claims
+from governance.queries.claims import in_chunks, whole_claims
 from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
-from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, seal, text_digest
+from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, seal, standing_digest, text_digest
 
 CHUNK = 500
+
+
+class _Stance(NamedTuple):
+    """What an endorsement's row and its event both say."""
+
+    actor_id: int | None
+    at: datetime
+    objects: bool
+    rival: str | None
+    overruled: bool
+    basis_digest: str
+
+
+@dataclass
+class _Backing:
+    """Who spoke for or against one claim."""
+
+    stances: Counter[_Stance] = field(default_factory=Counter)
+    approvers: set[int | None] = field(default_factory=set)
 
 
 @dataclass
@@ -19,6 +42,7 @@ class _Vouched:
     """What the chain says, gathered while walking it."""
 
     outcomes: dict[int, dict[str, Any]] = field(default_factory=dict)
+    backing: defaultdict[int, _Backing] = field(default_factory=lambda: defaultdict(_Backing))
     episodes: dict[int, str] = field(default_factory=dict)
     policies: dict[int, str] = field(default_factory=dict)
     # Claims and episodes, by the ids that callers see.
@@ -36,9 +60,13 @@ def faults(space_id: int) -> Iterator[str]:
     for number, about in vouched.blank_notes:
         if not about & (vouched.redacted | redacted_since):
             yield f"The text of event {number} was removed without a redaction."
-    for claim in whole_claims().filter(space=space).iterator(CHUNK):
-        if (fault := _claim_fault(claim, vouched)) and not later.filter(claim=claim).exists():
-            yield f"Claim {claim.digest} {fault}."
+    for claims in in_chunks(whole_claims(), Q(space=space)):
+        backing, standing = _stored_backing([claim.id for claim in claims])
+        for claim in claims:
+            fault = _claim_fault(claim, standing[claim.id], vouched)
+            fault = fault or _backing_fault(backing[claim.id], vouched.backing.pop(claim.id, _Backing()))
+            if fault and not later.filter(claim=claim).exists():
+                yield f"Claim {claim.digest} {fault}."
     for episode in Episode.objects.filter(space=space).iterator(CHUNK):
         blanked = episode.uid in vouched.redacted and not episode.content and not episode.refs
         sound = blanked or vouched.episodes.get(episode.id) == episode.digest
@@ -74,7 +102,11 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
 
 def _remember(event: Event, vouched: _Vouched) -> None:
     if event.claim_id:
-        vouched.outcomes[event.claim_id] = event.data.get("outcome")
+        vouched.outcomes.setdefault(event.claim_id, {}).update(event.data.get("outcome", {}))
+        if event.action in (Action.APPROVED, Action.CORRECTED):
+            vouched.backing[event.claim_id].approvers.add(event.actor_id)
+        if event.action in (Action.CORROBORATED, Action.CONTRADICTED, Action.CONFLICT_OPENED):
+            vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
     if event.action == Action.OBSERVED and event.episode_id:
         vouched.episodes[event.episode_id] = event.data.get("digest")
     if event.action == Action.POLICY_CHANGED:
@@ -87,11 +119,49 @@ def _about(event: Event) -> str | None:
     return event.claim.digest if event.claim else event.episode.uid if event.episode else None
 
 
-def _claim_fault(claim: Claim, vouched: _Vouched) -> str | None:
+def _stance_in(event: Event) -> _Stance:
+    return _Stance(
+        actor_id=None if event.action == Action.CONFLICT_OPENED else event.actor_id,
+        at=event.at,
+        objects=event.action != Action.CORROBORATED,
+        rival=event.data.get("other"),
+        overruled=event.data.get("overruled", False),
+        # Of the text as it is now, since a redaction blanks both copies.
+        basis_digest=text_digest(event.basis),
+    )
+
+
+def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int, list[int]]]:
+    """For each claim, its backing and the ids of its open endorsements."""
+    backing = {pk: _Backing() for pk in claim_ids}
+    standing: dict[int, list[int]] = {pk: [] for pk in claim_ids}
+    endorsements = Endorsement.objects.filter(claim_id__in=claim_ids).annotate(
+        rival_digest=F("rival__digest")
+    )
+    for row in endorsements.iterator(CHUNK):
+        stance = _Stance(
+            row.actor_id, row.at, row.is_objection, row.rival_digest, row.overruled, text_digest(row.basis)
+        )
+        backing[row.claim_id].stances[stance] += 1
+        if not row.closed_how:
+            standing[row.claim_id].append(row.id)
+    for pk, person_id in Approval.objects.filter(claim_id__in=claim_ids).values_list("claim_id", "person_id"):
+        backing[pk].approvers.add(person_id)
+    return backing, standing
+
+
+def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
+    if stored.stances != vouched.stances:
+        return "has an endorsement that was edited, added or removed"
+    return "has an approval that was added or removed" if stored.approvers != vouched.approvers else None
+
+
+def _claim_fault(claim: Claim, standing: list[int], vouched: _Vouched) -> str | None:
     if claim.id not in vouched.outcomes:
         return "has no history"
-    if claim.outcome != vouched.outcomes[claim.id]:
-        return "does not stand as its history left it"
+    now = {**claim.outcome, **claim.dates, "open_endorsements": standing_digest(standing)}
+    if differing := [name for name, value in vouched.outcomes[claim.id].items() if now.get(name) != value]:
+        return f"does not stand as its history left it ({', '.join(differing)})"
     if claim.digest in vouched.redacted:
         has_text = any(getattr(claim, name) for name in LONG_TEXT)
         return "has text although it was redacted" if has_text else None

@@ -1,7 +1,7 @@
 """What the event log records, and how each event seals those before it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -53,10 +53,16 @@ class Action(StrEnum):
 
 
 WITH_A_CORRECTIONS_REASON = (Action.CORRECTED, Action.SUPERSEDED, Action.REJECTED)
+SETTING_DATES = (Action.PROPOSED, Action.APPROVED, Action.CORRECTED, Action.RECONFIRMED)
 
 
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest() if text else ""
+
+
+def standing_digest(endorsement_ids: Iterable[int]) -> str:
+    """Stands for which of a claim's endorsements are still open."""
+    return text_digest(" ".join(map(str, sorted(endorsement_ids))))
 
 
 def seal(previous: str, record: Mapping[str, Any]) -> str:

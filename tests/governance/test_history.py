@@ -14,6 +14,8 @@ from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, 
 EVENT = "UPDATE governance_event SET"
 LAST = "(SELECT MAX(id) FROM governance_event)"
 CLAIM = "UPDATE governance_claim SET"
+ENDORSEMENT = "UPDATE governance_endorsement SET"
+LONG_AGO = "'2020-01-01 00:00:00'"
 # Each with the words that its fault is reported in.
 TAMPERINGS = {
     f"{EVENT} action = 'approved' WHERE action = 'rejected'": "was edited or moved",
@@ -38,6 +40,18 @@ TAMPERINGS = {
     f"{CLAIM} approved = TRUE WHERE status = 'rejected'": "does not stand as its history left it",
     f"{CLAIM} statement = '', redacted = TRUE WHERE approved": "was edited",
     f"{CLAIM} title = 'Back again' WHERE redacted": "has text although it was redacted",
+    f"{CLAIM} observed_at = {LONG_AGO} WHERE approved": "(observed_at)",
+    f"{CLAIM} last_reviewed = {LONG_AGO} WHERE approved": "(last_reviewed)",
+    f"{CLAIM} last_reviewed = {LONG_AGO} WHERE NOT approved": "(last_reviewed)",
+    f"{ENDORSEMENT} closed_how = ''": "(open_endorsements)",
+    f"{ENDORSEMENT} closed_how = 'upheld'": "(open_endorsements)",
+    f"{ENDORSEMENT} is_objection = FALSE": "has an endorsement that was edited",
+    f"{ENDORSEMENT} overruled = TRUE": "has an endorsement that was edited",
+    f"{ENDORSEMENT} basis = 'Fine by me'": "has an endorsement that was edited",
+    f"{ENDORSEMENT} actor_id = NULL": "has an endorsement that was edited",
+    f"{ENDORSEMENT} at = {LONG_AGO}": "has an endorsement that was edited",
+    "DELETE FROM governance_endorsement WHERE is_objection": "has an endorsement that was edited",
+    "DELETE FROM governance_approval": "has an approval that was added or removed",
 }
 
 
@@ -59,6 +73,7 @@ def eventful(team):
     team.mina.review(team.scout.propose(PARKING), "reject")
     claim = team.critic.endorse(team.approved(REFUNDS, refs=[SOURCE]), "contradict", "Not so")
     team.mina.review(claim, "uphold")
+    team.scribe.endorse(claim, "corroborate")
     return team
 
 

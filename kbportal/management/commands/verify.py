@@ -8,7 +8,9 @@ from kbportal.management.base import PortalCommand
 
 
 class Command(PortalCommand):
-    help = "Checks that no event was edited, removed or reordered, and that no claim was edited."
+    help = (
+        "Checks that no event was edited, removed or reordered, and that no claim or endorsement was edited."
+    )
 
     def handle(self, **options: Any) -> None:
         total = 0
