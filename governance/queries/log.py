@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime, time
 
 from django.db.models import Q, QuerySet
 
-from governance.models import Actor, Event, Grant, HistoryCheck
+from governance.models import Actor, ArtifactChange, Event, Grant, HistoryCheck
 from governance.queries.claims import CHUNK_SIZE, MAX_CHOICES, PAGE_SIZE, Page
 from governance.queries.history import events
 from governance.rules.access import Caller
+from governance.rules.history import Action
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,21 @@ def every(rows: QuerySet[Event]) -> Iterator[list[Event]]:
     while found.next:
         found = page(rows, found.next, CHUNK_SIZE)
         yield found.items
+
+
+def sources(listed: list[Event]) -> dict[int, list[str]]:
+    """The URIs that each change report names, by event id. Those that a redaction erased are left out."""
+    reports = [event for event in listed if event.action == Action.CHANGE_REPORTED]
+    digests = list({digest for event in reports for digest in event.data["uris"]})
+    changes = ArtifactChange.objects.filter(space_id__in={event.space_id for event in reports})
+    uris: dict[str, str] = {}
+    for start in range(0, len(digests), CHUNK_SIZE):
+        uris.update(
+            changes.filter(uri_digest__in=digests[start : start + CHUNK_SIZE]).values_list(
+                "uri_digest", "uri"
+            )
+        )
+    return {event.id: [uris[digest] for digest in event.data["uris"] if digest in uris] for event in reports}
 
 
 def actors(caller: Caller, space: str) -> list[str]:

@@ -33,11 +33,6 @@ DEFERRALS = (
     "Waiting for the person who knows this best.",
     "This is about to change.",
 )
-COMPARED = (
-    *("title", "segment", "audience", "shared_with", "sensitivity", "topics", "subject", "kind"),
-    *("future_use", "limitations", "refs", "provenance", "epistemic_status", "freshness_mode"),
-    *("freshness_days",),
-)
 
 
 def card(caller: Caller, claim: Claim) -> dict[str, Any]:
@@ -123,8 +118,8 @@ def _changed_fields(earlier: Claim, claim: Claim) -> list[tuple[str, str, str]]:
     before, after = EditForm(earlier), EditForm(claim)
     return [
         (str(after[name].label), _in_words(before, name), _in_words(after, name))
-        for name in COMPARED
-        if before.initial[name] != after.initial[name]
+        for name in EditForm.base_fields
+        if name != "statement" and before.initial[name] != after.initial[name]
     ]
 
 

@@ -10,6 +10,7 @@ from django.middleware.csrf import get_token
 from django.shortcuts import render
 
 from governance.errors import Refusal, SecretDetected
+from governance.rules.content import Lesson
 from kbportal.outages import outage_behind
 from kbportal.pages.vocabulary import plainly
 
@@ -27,7 +28,7 @@ WRONG_HOST = (
     "use, such as https://kb.example.com, and restart it.\n"
 )
 PROSE_FIELDS = ("title", "statement", "subject", "future_use", "limitations", "provenance", "refs")
-REMARK_FIELDS = ("method", "text", "reason")
+REMARK_FIELDS = ("method", "text", "reason", "triggers", "task", "body")
 
 
 def is_scripted(request: HttpRequest) -> bool:
@@ -35,7 +36,12 @@ def is_scripted(request: HttpRequest) -> bool:
 
 
 def typed_in(request: HttpRequest) -> str:
-    names = (*PROSE_FIELDS, *REMARK_FIELDS, *(name for name in request.POST if name.startswith("basis")))
+    names = (
+        *PROSE_FIELDS,
+        *Lesson.model_fields,
+        *REMARK_FIELDS,
+        *(name for name in request.POST if name.startswith("basis")),
+    )
     return "\n\n".join(filter(None, map(request.POST.get, names)))
 
 

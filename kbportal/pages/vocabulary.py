@@ -128,7 +128,7 @@ AUDIENCES = {
     "public": "Other spaces, and exportable",
 }
 
-KINDS = {"semantic": "A fact", "procedural": "A procedure", "relational": "A relationship"}
+KINDS = {"semantic": "A fact or an article", "procedural": "A procedure", "relational": "A relationship"}
 
 METHODS = {
     "observed": "Seen first-hand",

@@ -89,5 +89,5 @@ def act_form(
 
 
 @register.filter
-def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
+def at(mapping: Mapping[Any, Any] | None, key: object) -> Any:
     return mapping.get(key, "") if mapping else ""

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance.models import Actor
+from governance.models import Actor, Claim, Event
 from governance.queries.workload import COUNT_CAP
 from governance.rules.history import Action
 from governance.rules.states import State
@@ -79,6 +79,28 @@ def listed(names: Iterable[str]) -> str:
 @register.filter
 def proposer(actor: Actor) -> str:
     return "Imported" if actor.kind == Actor.Kind.IMPORTER else actor.name
+
+
+@register.filter
+def doer(event: Event) -> str:
+    if not event.actor:
+        return "The operator" if event.via == "command" else "kbportal"
+    return "An import" if event.actor.kind == Actor.Kind.IMPORTER else event.actor.name
+
+
+@register.filter
+def observed(claim: Claim) -> SafeString:
+    """An import that gives no date is dated when it ran, which is not when anybody saw it to be true."""
+    is_undated = claim.import_digest and claim.observed_at == claim.created_at
+    return format_html("{} {}", "imported" if is_undated else "seen true", when(claim.observed_at))
+
+
+@register.filter
+def reviewed(claim: Claim) -> SafeString:
+    """Only an imported file can give a review date from before the claim existed."""
+    assert claim.last_reviewed
+    source = ", says its file" if claim.last_reviewed < claim.created_at else ""
+    return format_html("{}{}", when(claim.last_reviewed), source)
 
 
 @register.filter

@@ -23,13 +23,14 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("select, [type=checkbox], [type=date]") && target.form?.matches("[data-auto-submit]")) {
-    target.form.requestSubmit();
+    // A date changes with each digit of its year. Until the last, it is below the field's min.
+    if (target.checkValidity()) target.form.requestSubmit();
   }
 });
 
 // A filter left at "any" stays out of the address.
 document.addEventListener("htmx:configRequest", ({ target, detail: { formData } }) => {
-  if (!target.matches("[data-auto-submit][method=get]")) return;
+  if (!target.matches("[data-auto-submit]")) return;
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
 

@@ -161,3 +161,11 @@ def test_every_screen_is_accessible_and_fits_a_phone(browse, auto, assert_access
         assert_accessible(page)
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, address
+
+
+def test_a_day_can_be_typed_into_the_history_filter_a_digit_at_a_time(browse, team):
+    page, asked = browse(team.mina, "/s/support/history", locale="en-US"), []
+    page.on("request", lambda request: "since" in request.url and asked.append(request.url))
+    page.locator("#since").press_sequentially("05242020", delay=100)
+    page.wait_for_url("**/history?since=2020-05-24")
+    assert len(asked) == 1

@@ -4,6 +4,7 @@ from governance.actions import members
 from governance.models import Claim, Episode
 from governance.rules.access import OPERATOR
 from tests.cast import Member, ok
+from tests.importing.shelf import Shelf, newest
 from tests.pages.reading import act, offered, url_of, words
 
 
@@ -63,6 +64,26 @@ def test_a_revision_is_compared_with_the_live_version_in_every_field(team):
     text = page(team.mina, second).text
     assert "<del>5</del><ins>50</ins>" in text
     assert "<del>Sensitive: never quoted</del><ins>Normal</ins>" in text
+
+
+def test_a_revision_that_changes_only_why_it_never_goes_stale_shows_that(team):
+    never = {"mode": "not_applicable", "rationale": "It is arithmetic"}
+    live = team.approved("Two and two make four.", freshness=never)
+    freshness = never | {"rationale": "It is folklore"}
+    revision = team.scout.propose(live["statement"], supersedes=live["id"], freshness=freshness)
+    assert "<del>arithmetic</del><ins>folklore</ins>" in page(team.mina, revision).text
+
+
+def test_an_import_is_called_an_article_and_says_where_each_date_is_from(team, tmp_path):
+    shelf = Shelf(tmp_path / "shelf")
+    shelf.write("restart.md", "Drain the node, then restart it.", last_reviewed="2020-05-24")
+    shelf.write("dated.md", "We open at nine.", observed_at="2020-05-24")
+    shelf.sync()
+    said = words(page(team.mina, newest("restart.md")))
+    assert "KindAn article" in said and "years ago, says its file" in said
+    assert "Imported just now" in said and "seen true" not in said.lower()
+    said = words(page(team.mina, newest("dated.md")))
+    assert "seen true" in said and "says its file" not in said
 
 
 def test_a_revision_of_a_disputed_claim_shows_the_objections_it_rules_on(team):

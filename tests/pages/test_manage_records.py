@@ -12,6 +12,7 @@ from governance.models import Claim, Event, Space
 from governance.queries import log
 from kbportal.pages.manage.charts import Series, stacked
 from retrieval import tallies
+from tests.pages.reading import act, words
 
 HISTORY, INSIGHTS = "/s/support/history", "/s/support/insights"
 
@@ -39,6 +40,22 @@ def test_history_is_filtered_by_action_actor_and_day(team, later):
     assert actors(action="proposed", until=today - timedelta(1)) == ["scout"]
     assert actors(since=today + timedelta(1)) == actors(actor="outsider") == []
     assert team.mina.browser().get(HISTORY, {"since": "yesterday"}).status_code == 400
+
+
+def test_history_names_a_changed_source_until_a_redaction_erases_it(team):
+    source = "https://example.com/customers/jo-bloggs"
+    claim = team.approved("Parcels ship on Mondays", refs=[source])
+    team.scribe.report_change(source)
+    assert f"scribe reported a changed source {source}" in words(team.mina.browser().get(HISTORY))
+    assert [row["sources"] for row in downloaded(team, action="change_reported")] == [source]
+    act(team.ada, claim, "redact", basis="It names a customer")
+    assert "changed source Its address was erased" in words(team.mina.browser().get(HISTORY))
+    assert source not in str(downloaded(team))
+
+
+def test_a_change_of_mail_settings_names_the_person_once(team):
+    team.mina.browser().post("/account", {"do": "mail", "email": "mina@example.com"})
+    assert "mina changed their mail settings in the browser" in words(team.mina.browser().get(HISTORY))
 
 
 def test_the_download_holds_every_event_of_the_space_once(team, monkeypatch):

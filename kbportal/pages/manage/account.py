@@ -1,6 +1,7 @@
 """A person's own password, mail and tokens."""
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 
@@ -47,5 +48,6 @@ def account(visit: Visit) -> HttpResponse:
         actor=person,
         password=password,
         mail=mail,
+        sends_mail=bool(settings.MAIL),
         **tokens,
     )

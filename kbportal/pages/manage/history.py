@@ -22,7 +22,20 @@ from kbportal.pages import lists
 from kbportal.pages.visits import Visit, page
 from retrieval.waking import wake
 
-COLUMNS = ("number", "at", "actor", "via", "action", "subject", "claim", "headline", "basis", "data", "seal")
+COLUMNS = (
+    "number",
+    "at",
+    "actor",
+    "via",
+    "action",
+    "subject",
+    "claim",
+    "headline",
+    "basis",
+    "data",
+    "seal",
+    "sources",
+)
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+@＝＋－＠-]")
 ACTIONS = {action: action.replace("_", " ").capitalize() for action in sorted(Action)} | {
     Action.CONTRADICTED: "Objected",
@@ -52,6 +65,7 @@ def history(visit: Visit) -> HttpResponse:
         lists.template_for(visit, "manage/history.html"),
         title="History",
         events=found.items,
+        sources=log.sources(found.items),
         more=lists.next_url(visit, found.next),
         filtered=any(visit.query.get(name) for name in FilterForm.base_fields),
         check=lambda: log.last_check(visit.caller, visit.space.space),
@@ -93,12 +107,13 @@ def _csv(rows: QuerySet[Event]) -> Iterator[str]:
     # Without the byte order mark, Excel misreads UTF-8.
     yield "\ufeff" + _lines([COLUMNS])
     for events in log.every(rows):
-        yield _lines(map(_cells, events))
+        sources = log.sources(events)
+        yield _lines(_cells(event, sources.get(event.id, [])) for event in events)
 
 
-def _cells(event: Event) -> list[str]:
+def _cells(event: Event, sources: list[str]) -> list[str]:
     known = {**event.record, "headline": event.claim and event.claim.headline, "basis": event.basis}
-    known |= {"data": json.dumps(event.data), "seal": event.seal}
+    known |= {"data": json.dumps(event.data), "seal": event.seal, "sources": "\n".join(sources)}
     return [_inert(str(known[column] or "")) for column in COLUMNS]
 
 
