@@ -8,7 +8,6 @@ from dateutil import parser
 
 from kbportal.importing.items import Unreadable
 
-_API_FORM = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?")
 _MONTHS = parser.parserinfo()
 _ADVICE = "Write it as year-month-day, like 2026-05-24."
 
@@ -17,10 +16,8 @@ _ADVICE = "Write it as year-month-day, like 2026-05-24."
 def read_date(written: str) -> datetime:
     """The moment in UTC, which is also the zone of one that names none."""
     try:
-        # The API's own form has one reading, and exports hold it on every row, so it is worth a short cut.
-        return _in_utc(
-            datetime.fromisoformat(written) if _API_FORM.fullmatch(written) else _only_reading(written)
-        )
+        moment = _only_reading(written)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
         raise Unreadable(f"is not a date. {_ADVICE}") from None
 
@@ -52,7 +49,3 @@ def _zone(name: str | None, offset: int | None) -> int | None:
             "names a time zone by letters, which several zones may share. Use an offset like +01:00."
         )
     return offset
-
-
-def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
