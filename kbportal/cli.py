@@ -1,5 +1,6 @@
 """The `kbportal` command, which is also `manage.py`."""
 
+import io
 import os
 import sys
 import tempfile
@@ -15,6 +16,9 @@ DEMO_FOLDER_PREFIX = f"kbportal-demo-{os.getpid()}-"
 
 def main() -> None:
     os.umask(0o077)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As on standard error: a name that the locale cannot encode must not end an import half-way.
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "kbportal.settings"
     if sys.argv[1:2] != ["serve"] or "--demo" not in sys.argv:
         _run()

@@ -73,6 +73,11 @@ def test_a_data_folder_that_cannot_be_made_is_explained(tmp_path):
         data_folder.prepare(tmp_path / "file/data")
 
 
+def test_a_name_that_the_terminal_cannot_show_does_not_break_a_command_off(installation):
+    installation.env["PYTHONIOENCODING"] = "ascii"
+    assert installation.run("space", "add", "café").stdout == "Created the space caf\\xe9.\n"
+
+
 def test_a_short_command_imports_neither_the_model_nor_the_server(installation):
     installation.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imports = installation.run("token", "nobody", check=False).stderr
