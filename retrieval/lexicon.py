@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from governance.models import Claim, IndexDebt
 from governance.models.writing import delete_values, insert_values
+from governance.queries.narrowing import Narrowing
 from governance.queries.prepared import Prepared, Slots
 from retrieval.models import Posting, TermCount
 from retrieval.terms import search_terms
@@ -20,6 +22,7 @@ from retrieval.terms import search_terms
 ANY = ""
 MAX_POSTINGS_READ = 2000
 MAX_WORDS_SEARCHED = 8
+MAX_CHARACTERS_SEARCHED = 500
 ADD_TO_COUNT = (
     f"ON CONFLICT (term, shelf) DO UPDATE SET claims = {TermCount._meta.db_table}.claims + excluded.claims"
 )
@@ -96,15 +99,23 @@ def holders(space_id: int, shelves: Sequence[int], terms: Iterable[str]) -> dict
     return found
 
 
-def holding_every_word(space_id: int, text: str) -> Q:
-    """A filter for people's searches, over indexed claims in any state. It needs neither Chroma nor the model."""
-    keys = [_key(space_id, term) for term in search_terms(text)]
-    totals: Counter[int] = Counter(dict.fromkeys(keys, 0))
-    for key, claims in TermCount.objects.filter(term__in=keys).values_list("term", "claims"):
-        totals[key] += claims
-    rarest, *others = sorted(totals, key=totals.__getitem__)[:MAX_WORDS_SEARCHED] or [0]
-    postings = Posting.objects.filter(term=rarest)
-    for key in others:
-        beside = Posting.objects.filter(term=key, shelf=OuterRef("shelf"), claim_id=OuterRef("claim_id"))
-        postings = postings.filter(Exists(beside))
-    return Q(id__in=postings.values("claim_id"))
+def holding_every_word(space_id: int, text: str) -> Narrowing | None:
+    """A filter for people's searches, over claims in any state. It needs neither Chroma nor the model."""
+    if not (words := text[:MAX_CHARACTERS_SEARCHED].split()):
+        return None
+    in_headline = Q(*(Q(headline__icontains=word) for word in words[:MAX_WORDS_SEARCHED]))
+    keys = [_key(space_id, term) for term in search_terms(" ".join(words))]
+    if not keys:
+        return Narrowing(in_headline, Claim.objects.filter(space_id=space_id).values("id"))
+    sizes: dict[int, dict[int, int]] = {key: {} for key in keys}
+    for key, on, claims in TermCount.objects.filter(term__in=keys).values_list("term", "shelf", "claims"):
+        sizes[key][on] = claims
+    rarest = sorted(sizes, key=lambda key: sum(sizes[key].values()))[:MAX_WORDS_SEARCHED]
+    postings = [Posting.objects.filter(term=key, shelf__in=list(sizes[key])) for key in rarest]
+    holds_all = Q(*(Exists(each.filter(claim_id=OuterRef("pk"))) for each in postings))
+    # Until a claim is indexed, its headline has to do.
+    owed = IndexDebt.objects.filter(claim=OuterRef("pk"), needs_vectors=True)
+    backlog = IndexDebt.objects.filter(space_id=space_id).values("claim_id")
+    return Narrowing(
+        holds_all | Q(Exists(owed), in_headline), backlog.union(postings[0].values("claim_id"), all=True)
+    )

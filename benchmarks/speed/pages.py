@@ -27,7 +27,7 @@ VIEWS = {
     "Protected topics": "topics",
     "Knowledge": "knowledge",
     "Knowledge, two words": "knowledge?q=blood+cells",
-    "Knowledge, a common word": "knowledge?q=also",
+    "Knowledge, a common word": "knowledge?q=first",
     "Knowledge, live": "knowledge?state=live",
     "Knowledge, stale": "knowledge?state=stale",
     "Knowledge, a topic": "knowledge?topic=measured",

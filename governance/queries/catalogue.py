@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
-from governance.models import Actor, Claim, Grant, Tag
-from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, Page, brief_claims, in_state, page_of
+from governance.models import Claim, Grant
+from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, Page, brief_claims, page_in_state
+from governance.queries.narrowing import Narrowing, in_segment, indexed, narrowed, on_topic, written_by
 from governance.queries.prepared import checked
 from governance.queries.spaces import segments_known_to
 from governance.queries.visibility import readable_in
 from governance.rules.access import Caller
-from governance.rules.states import State
+from governance.rules.states import LIVE_REACHES, State
 
 LIVE = "live"
 RECENT = 300
@@ -34,38 +33,23 @@ def _visible(caller: Caller, space: str) -> QuerySet[Claim]:
     return Claim.objects.filter(checked(readable_in(membership, caller)))
 
 
-def find(caller: Caller, space: str, filters: Filters, words: Q | None, after: int | None) -> Page[Claim]:
-    """`words` is a further filter by id, which the search index supplies."""
+def find(
+    caller: Caller, space: str, filters: Filters, words: Narrowing | None, after: int | None
+) -> Page[Claim]:
+    """The search index supplies `words`."""
     space_id = caller.membership(space).space_id
-    by_id = [words] if words else []
-    if filters.topic:
-        by_id.append(Q(id__in=_tagged(space_id, filters.topic).values("claim_id")))
-    here = Q(space_id=space_id)
+    here, narrowings = Q(space_id=space_id), [words] if words else []
     if filters.scope:
-        here &= Q(segment=filters.scope.partition("/")[2])
+        here &= in_segment(filters.scope)
     if filters.author:
-        here &= Q(author_id=Actor.objects.filter(name=filters.author).values("id")[:1])
-    rows = _visible(caller, space).filter(*by_id, checked(here) if by_id else here).only("id")
-
-    ranges = [rows.filter(live=True) if filters.state == LIVE else rows]
-    if filters.state in list(State):
-        state = State(filters.state)
-        # Two ranges of an index each; one condition with OR would sort every claim in the state.
-        turned = Claim.objects.filter(space_id=space_id, turns_at__lte=timezone.now()).values("id")
-        rows = rows.filter(checked(in_state(state)))
-        ranges = [rows] if by_id else [rows.filter(settled_state=state), rows.filter(id__in=turned)]
-    ids = [
-        claim.id for part in ranges for claim in page_of(part, after, PAGE_SIZE + 1, newest_first=True).items
-    ]
-    return page_of(brief_claims().filter(id__in=ids), None, PAGE_SIZE, newest_first=True)
-
-
-def _tagged(space_id: int, topic: str) -> QuerySet[Tag]:
-    named = Q(value=topic) | Q(value__startswith=f"{topic}/")
-    if connection.vendor == "sqlite":
-        # It compares bytes, and "0" follows "/", so this range lets the index find the children.
-        named &= Q(value__gte=topic, value__lt=f"{topic}0")
-    return Tag.objects.filter(named, space_id=space_id, kind__in=[Tag.Kind.TOPIC, Tag.Kind.PROTECTED])
+        here &= written_by(filters.author)
+    if filters.topic:
+        narrowings.append(on_topic(space_id, filters.topic))
+    if filters.state == LIVE:
+        narrowings.append(indexed(space_id, Q(reach__in=LIVE_REACHES)))
+    rows = _visible(caller, space).filter(narrowed(here, narrowings))
+    state = State(filters.state) if filters.state in list(State) else None
+    return page_in_state(rows, space_id, state, after, PAGE_SIZE, shown_as=brief_claims(), newest_first=True)
 
 
 class Choices(NamedTuple):

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
@@ -12,7 +11,7 @@ from governance.errors import NotFound
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
 from governance.queries.prepared import checked
-from governance.queries.visibility import readable, readable_in
+from governance.queries.visibility import readable_by_digest, readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from governance.rules.states import State
@@ -61,7 +60,8 @@ def no_such_claim() -> NotFound:
 
 
 def with_digests(caller: Caller, digests: Iterable[str]) -> QuerySet[Claim]:
-    return whole_claims().filter(checked(readable(caller)), digest__in=[d for d in digests if d.isalnum()])
+    rows = readable_by_digest(caller, [digest for digest in digests if digest.isascii() and digest.isalnum()])
+    return whole_claims().filter(id__in=[row.id for row in rows])
 
 
 def get_claim(caller: Caller, digest: str) -> Claim:
@@ -70,10 +70,34 @@ def get_claim(caller: Caller, digest: str) -> Claim:
     raise no_such_claim()
 
 
-def in_state(state: State, now: datetime | None = None) -> Q:
+def in_state(state: State, now: Any = None) -> Q:
     """`rules.states.current_state` as a filter."""
     turned = Q(turns_at__lte=now or timezone.now())
     return (Q(settled_state=state) & ~turned) | (Q(turns_to=state) & turned)
+
+
+def page_in_state(
+    rows: QuerySet[Claim],
+    space_id: int,
+    state: State | None,
+    after: int | None,
+    limit: int,
+    *,
+    shown_as: QuerySet[Claim],
+    newest_first: bool = False,
+) -> Page[Claim]:
+    ranges = [rows]
+    if state:
+        # Two ranges of an index each; one condition with OR would read every claim.
+        turned = Claim.objects.filter(space_id=space_id, turns_at__lte=timezone.now()).values("id")
+        rows = rows.filter(checked(in_state(state)))
+        ranges = [rows.filter(settled_state=state), rows.filter(id__in=turned)]
+    ids = [
+        row.id
+        for part in ranges
+        for row in page_of(part.only("id"), after, limit + 1, newest_first=newest_first).items
+    ]
+    return page_of(shown_as.filter(id__in=ids), None, limit, newest_first=newest_first)
 
 
 def browse(caller: Caller, scope: Scope) -> Q:
@@ -85,5 +109,5 @@ def browse(caller: Caller, scope: Scope) -> Q:
 def list_claims(
     caller: Caller, scope: Scope, state: State | None = None, after: int | None = None, limit: int = PAGE_SIZE
 ) -> Page[Claim]:
-    rows = whole_claims().filter(browse(caller, scope))
-    return page_of(rows.filter(in_state(state)) if state else rows, after, limit)
+    rows, space_id = Claim.objects.filter(browse(caller, scope)), caller.membership(scope.space).space_id
+    return page_in_state(rows, space_id, state, after, limit, shown_as=whole_claims())

@@ -15,7 +15,7 @@ from governance.queries.history import CONVERSATION, history_of, is_insider
 from governance.queries.prepared import checked
 from governance.queries.situations import DECISIVE, situation_of
 from governance.queries.spaces import Spaces
-from governance.queries.visibility import readable
+from governance.queries.visibility import readable_in
 from governance.queries.workload import capped_count
 from governance.rules.access import Caller
 from governance.rules.history import Action, text_digest
@@ -226,8 +226,10 @@ class Dossier:
         return readable_episodes(self.caller).in_bulk(set(uids), field_name="uid") if uids else {}
 
     def _whole(self) -> QuerySet[Claim]:
-        rows = whole_claims().filter(checked(readable(self.caller)))
-        return rows if self.is_member else rows.none()
+        """Whatever a claim points to is in its own space."""
+        if membership := self.caller.membership_in(self.claim.space_id):
+            return whole_claims().filter(checked(readable_in(membership, self.caller)))
+        return Claim.objects.none()
 
     def _brief(self) -> QuerySet[Claim]:
         return self._whole().defer(*LONG_TEXT)

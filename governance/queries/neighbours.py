@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from governance.models import Actor, Claim, Endorsement, Grant, Link
-from governance.queries.prepared import Prepared, Slot, Slots, checked
-from governance.queries.visibility import readable_anywhere
+from governance.models import Actor, Endorsement, Grant, Link
+from governance.queries.prepared import Prepared, Slots
+from governance.queries.visibility import readable_by_id
 from governance.rules.access import Caller
 
 RIVAL = "rival"
@@ -46,12 +46,6 @@ def _pointers(claims: Sequence[Any]) -> list[tuple[int, str, int]]:
     return pointers
 
 
-@Prepared
-def _readable() -> QuerySet[Any, Any]:
-    visible = readable_anywhere(Slots("reviewed"), Slots("member"), Slot("actor"), Slot("name", str))
-    return Claim.objects.filter(checked(visible), id__in=Slots("ids")).values_list("id", "digest", "live")
-
-
 def neighbours_of(caller: Caller, claims: Sequence[Any], *, live_only: bool = False) -> Neighbours:
     """Outside its own space a claim has none."""
     spaces = caller.space_ids()
@@ -59,13 +53,7 @@ def neighbours_of(caller: Caller, claims: Sequence[Any], *, live_only: bool = Fa
     found: Neighbours = defaultdict(lambda: defaultdict(list))
     if not pointers:
         return found
-    rows = _readable(
-        ids={other for _, _, other in pointers},
-        reviewed=caller.space_ids("reviewer"),
-        member=spaces,
-        actor=caller.id,
-        name=caller.name,
-    )
+    rows = readable_by_id(caller, {other for _, _, other in pointers})
     digests = {row.id: row.digest for row in rows if row.live or not live_only}
     for origin, relation, other in dict.fromkeys(pointers):
         if other in digests:

@@ -5,14 +5,14 @@ filters that every other read uses, at the price of plain SQL.
 """
 
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Case, Expression, Q, QuerySet, TextField, When
+from django.db.models import BigIntegerField, Case, DateTimeField, Expression, Q, QuerySet, TextField, When
 
 # Django's own converters give the same values at several times the cost.
 CONVERTERS: dict[str, dict[str, Callable[[Any], Any]]] = {
@@ -28,16 +28,16 @@ CONVERTERS: dict[str, dict[str, Callable[[Any], Any]]] = {
 class Slot(Expression):
     """A value that is supplied when the query runs."""
 
-    def __init__(self, name: str, kind: type[int] | type[str] = int) -> None:
-        super().__init__(output_field=BigIntegerField() if kind is int else TextField())
+    def __init__(self, name: str, kind: type = int) -> None:
+        super().__init__(output_field={int: BigIntegerField, str: TextField, datetime: DateTimeField}[kind]())
         self.name = name
         self.kind = kind
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
-    def bind(self, value: Any, vendor: str) -> Any:
-        return value
+    def bind(self, value: Any, connection: Any) -> Any:
+        return connection.ops.adapt_datetimefield_value(value) if self.kind is datetime else value
 
 
 class Slots(Slot):
@@ -49,8 +49,8 @@ class Slots(Slot):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return f"(SELECT unnest(%s::{'bigint' if self.kind is int else 'text'}[]))", [self]
 
-    def bind(self, value: Any, vendor: str) -> Any:
-        return orjson.dumps(list(value)).decode() if vendor == "sqlite" else list(value)
+    def bind(self, value: Any, connection: Any) -> Any:
+        return orjson.dumps(list(value)).decode() if connection.vendor == "sqlite" else list(value)
 
 
 def checked(condition: Q) -> Case:
@@ -73,12 +73,8 @@ class Prepared:
         self._build = build
 
     def __call__(self, **values: Any) -> list[Any]:
-        connection = connections[DEFAULT_DB_ALIAS]
-        sql, constants, slots, converters, row_type = self._compiled
-        bound = {name: slot.bind(values[name], connection.vendor) for name, slot in slots.items()}
-        with connection.cursor() as cursor:
-            cursor.execute(sql, constants | bound)
-            rows = cursor.fetchall()
+        sql, _, _, converters, row_type = self._compiled
+        rows = self._run(sql, values)
         if converters:
             rows = list(map(list, rows))
             for position, convert in converters:
@@ -86,6 +82,18 @@ class Prepared:
                     if row[position] is not None:
                         row[position] = convert(row[position])
         return list(map(row_type._make, rows))
+
+    def count(self, **values: Any) -> int:
+        size: int = self._run(f"SELECT COUNT(*) FROM ({self._compiled.sql}) AS counted", values)[0][0]
+        return size
+
+    def _run(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        bound = {name: slot.bind(values[name], connection) for name, slot in self._compiled.slots.items()}
+        with connection.cursor() as cursor:
+            cursor.execute(sql, self._compiled.constants | bound)
+            rows: list[Any] = cursor.fetchall()
+        return rows
 
     @cached_property
     def _compiled(self) -> _Compiled:

@@ -8,9 +8,18 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from governance.models import Actor, Claim, Grant, Segment, Tag
 from governance.queries import workload
 from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, in_state
+from governance.queries.narrowing import (
+    Narrowing,
+    in_segment,
+    indexed,
+    narrowed,
+    on_topic,
+    tagged,
+    written_by,
+)
 from governance.queries.prepared import checked
 from governance.rules.access import Caller
-from governance.rules.states import State
+from governance.rules.states import Lane, State
 
 
 class Position(NamedTuple):
@@ -30,31 +39,41 @@ class Filters:
     q: str = ""
 
 
-def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
-    def tagged(condition: Q) -> Exists:
-        return Exists(Tag.objects.filter(condition, claim=OuterRef("pk")))
-
-    rows = workload.reviewed_by(caller, space)
+def matching(caller: Caller, space: str, filters: Filters, words: Narrowing | None) -> QuerySet[Claim]:
+    """`words` stands for `filters.q`; the search index supplies it."""
+    reviewer = workload.Reviewer.of(caller, space)
+    space_id, narrowings = reviewer.space_id, [words] if words else []
     if filters.show == "deferred":
-        rows = rows.filter(in_state(State.DEFERRED), settled_state=State.DEFERRED)
+        narrowings.append(indexed(space_id, Q(settled_state=State.DEFERRED)))
+        shown = Q(checked(in_state(State.DEFERRED)))
     elif filters.show == "others":
-        rows = rows.filter(checked(workload.waits_for_others(caller, caller.membership(space))))
+        narrowings.append(_involving(reviewer))
+        shown = Q()
     else:
-        rows = workload.to_do(caller, space)
-    topic = Q(value=filters.topic) | Q(value__startswith=f"{filters.topic}/")
-    wanted = [
-        (filters.show == "asked", Q(reviewer=caller.name)),
-        (filters.scope, Q(segment=filters.scope.partition("/")[2])),
-        (filters.topic, Q(tagged(topic & Q(kind__in=[Tag.Kind.TOPIC, Tag.Kind.PROTECTED])))),
-        (filters.agent, Q(author__name=filters.agent)),
-        (filters.reason, Q(tagged(Q(kind=Tag.Kind.CAUSE, value=filters.reason)))),
-        *((word, Q(headline__icontains=word)) for word in filters.q.split()[:10]),
-    ]
-    return rows.filter(*(condition for given, condition in wanted if given), lane__in=workload.QUEUE_LANES)
+        shown = workload.is_theirs(reviewer)
+    if filters.show == "asked":
+        narrowings.append(tagged(space_id, [Tag.Kind.REVIEWER], Q(value=caller.name)))
+    if filters.scope:
+        narrowings.append(indexed(space_id, in_segment(filters.scope)))
+    if filters.topic:
+        narrowings.append(on_topic(space_id, filters.topic))
+    if filters.agent:
+        narrowings.append(indexed(space_id, written_by(filters.agent)))
+    if filters.reason:
+        narrowings.append(tagged(space_id, [Tag.Kind.CAUSE], Q(value=filters.reason)))
+    waiting = Q(space_id=space_id, lane__in=workload.QUEUE_LANES)
+    return workload.listed().filter(narrowed(waiting, narrowings), shown)
+
+
+def _involving(reviewer: workload.Reviewer) -> Narrowing:
+    here = Claim.objects.filter(space_id=reviewer.space_id).values("id")
+    perhaps_approved = here.filter(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL])
+    ids = here.filter(author_id=reviewer.id).union(perhaps_approved, all=True)
+    return Narrowing(workload.waits_for_others(reviewer), ids)
 
 
 def disputes(caller: Caller, space: str) -> QuerySet[Claim]:
-    return workload.disputed(workload.to_do(caller, space))
+    return workload.to_do(caller, space).filter(workload.DISPUTED)
 
 
 def following(rows: QuerySet[Claim], after: Position | None, limit: int = PAGE_SIZE) -> list[Claim]:

@@ -3,11 +3,13 @@
 Each function returns a filter. Its arguments may be `Slot`s, so that a prepared query holds the same filter.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from governance.models import Actor, Tag
+from governance.models import Actor, Claim, Tag
+from governance.queries.prepared import Prepared, Slot, Slots, checked
 from governance.rules.access import Caller, Membership
 from governance.rules.content import BEYOND_SPACE, PRIVATE, WHOLE_SCOPE
 from governance.rules.states import LIVE_REACHES, Reach, Status
@@ -45,6 +47,26 @@ def readable_anywhere(reviewed_spaces: Any, member_spaces: Any, actor_id: Any, a
 
 def readable(caller: Caller) -> Q:
     return readable_anywhere(caller.space_ids("reviewer"), caller.space_ids(), caller.id, caller.name)
+
+
+class Readable:
+    """`readable`, compiled once, over the claims with these values in a unique column."""
+
+    def __init__(self, column: str, kind: type) -> None:
+        def build() -> QuerySet[Any, Any]:
+            visible = readable_anywhere(Slots("reviewed"), Slots("member"), Slot("actor"), Slot("name", str))
+            among = {f"{column}__in": Slots("among", kind)}
+            return Claim.objects.filter(checked(visible), **among).values_list("id", "digest", "live")
+
+        self._rows = Prepared(build)
+
+    def __call__(self, caller: Caller, among: Iterable[object]) -> list[Any]:
+        reviewed, member = caller.space_ids("reviewer"), caller.space_ids()
+        return self._rows(among=among, reviewed=reviewed, member=member, actor=caller.id, name=caller.name)
+
+
+readable_by_id = Readable("id", int)
+readable_by_digest = Readable("digest", str)
 
 
 def in_scope(space_id: Any, segment: Any) -> Q:

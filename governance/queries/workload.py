@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
@@ -9,13 +10,15 @@ from django.utils import timezone
 
 from governance.models import Approval, Claim, Endorsement, Grant
 from governance.queries.claims import in_state
-from governance.queries.prepared import checked
+from governance.queries.prepared import Prepared, Slot, Slots, checked
 from governance.queries.spaces import policy_book
-from governance.rules.access import DECIDING_ROLES, Caller, Membership
+from governance.rules.access import DECIDING_ROLES, Caller
 from governance.rules.states import Lane, State
 
 COUNT_CAP = 1000
 QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
+DISPUTED = Q(lane__in=[Lane.WITHHELD, Lane.DISPUTE], contradictions__gt=0)
+SHOWN_TODAY = 4
 LISTED = (
     *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
     *("live", "lane", "settled_state", "turns_at", "turns_to", "protected", "approvals"),
@@ -29,29 +32,46 @@ def capped_count(rows: QuerySet[Any]) -> int:
     return rows.order_by().values("pk")[: COUNT_CAP + 1].count()
 
 
+def listed() -> QuerySet[Claim]:
+    """Every claim, unchecked, with only what a row in a list shows."""
+    return Claim.objects.select_related("author").only(*LISTED)
+
+
 def reviewed_by(caller: Caller, space: str) -> QuerySet[Claim]:
-    """A space's claims for one of its reviewers, with only what a row in a list shows."""
-    rows = Claim.objects.select_related("author").only(*LISTED)
-    return rows.filter(space_id=caller.membership(space, "reviewer").space_id)
+    return listed().filter(space_id=caller.membership(space, "reviewer").space_id)
 
 
-def waits_for_others(caller: Caller, membership: Membership) -> Q:
-    """The caller wrote or approved it, and a colleague is there to finish it. With none, it stays theirs."""
-    approvals = Approval.objects.filter(claim=OuterRef("pk"), person_id=caller.id or 0)
+class Reviewer(NamedTuple):
+    """What decides which work is theirs. All but `quorums` may be `Slot`s."""
+
+    id: Any
+    space_id: Any
+    now: Any
+    # How many approvals each segment with a policy requires. The space itself, "", is first.
+    quorums: tuple[tuple[str, int], ...]
+
+    @classmethod
+    def of(cls, caller: Caller, space: str) -> "Reviewer":
+        membership = caller.membership(space, "reviewer")
+        book = policy_book(membership)
+        quorums = tuple((name, book.of(name).required_approvals) for name in sorted({"", *book.values}))
+        return cls(caller.id or 0, membership.space_id, timezone.now(), quorums)
+
+
+def waits_for_others(reviewer: Reviewer) -> Q:
+    """They wrote or approved it, and a colleague is there to finish it. With none, it stays theirs."""
+    approvals = Approval.objects.filter(claim=OuterRef("pk"), person_id=reviewer.id)
     colleagues = Grant.objects.filter(
         ~Exists(Approval.objects.filter(claim=OuterRef(OuterRef("pk")), person=OuterRef("actor"))),
         ~Q(actor=OuterRef("author")),
-        space_id=membership.space_id,
+        space_id=reviewer.space_id,
         role__in=DECIDING_ROLES,
         removed=False,
         actor__is_active=True,
     )
-    book = policy_book(membership)
-    required = Case(
-        *(When(segment=name, then=book.of(name).required_approvals) for name in book.values if name),
-        default=Value(book.of("").required_approvals),
-    )
-    involved = Q(author_id=caller.id) | Q(Exists(approvals), approvals__gt=0, approvals__lt=required)
+    (_, usual), *of_segments = reviewer.quorums
+    required = Case(*(When(segment=name, then=size) for name, size in of_segments), default=Value(usual))
+    involved = Q(author_id=reviewer.id) | Q(Exists(approvals), approvals__gt=0, approvals__lt=required)
     return (
         Q(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PROPOSAL]) & involved & Q(Exists(colleagues))
     )
@@ -65,17 +85,35 @@ def shown_with_its_rival() -> Q:
     return Q(lane=Lane.DISPUTE) & Q(Exists(mirror))
 
 
+def is_theirs(reviewer: Reviewer) -> Q:
+    elsewhere = waits_for_others(reviewer) | shown_with_its_rival()
+    return Q(checked(~(in_state(State.DEFERRED, reviewer.now) | elsewhere)))
+
+
 def to_do(caller: Caller, space: str) -> QuerySet[Claim]:
-    elsewhere = waits_for_others(caller, caller.membership(space)) | shown_with_its_rival()
-    return reviewed_by(caller, space).filter(checked(~(in_state(State.DEFERRED) | elsewhere)))
+    return reviewed_by(caller, space).filter(is_theirs(Reviewer.of(caller, space)))
 
 
-def disputed(rows: QuerySet[Claim]) -> QuerySet[Claim]:
-    return rows.filter(lane__in=[Lane.WITHHELD, Lane.DISPUTE], contradictions__gt=0)
+class _Piles:
+    """Every page counts these, so they are compiled once. Each gives the ids of its oldest claims."""
+
+    def __init__(self, quorums: tuple[tuple[str, int], ...]) -> None:
+        reviewer = Reviewer(Slot("id"), Slot("space_id"), Slot("now", datetime), quorums)
+        theirs, lapsed = is_theirs(reviewer), Q(needs_review_at__lte=reviewer.now)
+
+        def pile(condition: Q, *order: str, most: int = COUNT_CAP + 1) -> Prepared:
+            rows = Claim.objects.filter(condition, space_id=reviewer.space_id)
+            return Prepared(lambda: rows.order_by(*order).values_list("id")[:most])
+
+        self.in_lanes = pile(theirs & Q(lane__in=Slots("lanes")))
+        self.first_in_lane = pile(theirs & Q(lane=Slot("lane")), "id", most=SHOWN_TODAY)
+        self.disputed = pile(theirs & DISPUTED)
+        self.lapsed = pile(lapsed)
+        self.only_lapsed = pile(lapsed & Q(lane=None))
+        self.first_only_lapsed = pile(lapsed & Q(lane=None), "needs_review_at", most=SHOWN_TODAY)
 
 
-def lapsed(caller: Caller, space: str) -> QuerySet[Claim]:
-    return reviewed_by(caller, space).filter(needs_review_at__lte=timezone.now())
+_piles = lru_cache(maxsize=256)(_Piles)
 
 
 class Counts(NamedTuple):
@@ -86,21 +124,12 @@ class Counts(NamedTuple):
 
 
 def counts(caller: Caller, space: str) -> Counts:
-    work, stale = to_do(caller, space), lapsed(caller, space)
-    return Counts(
-        today=_total(work, stale),
-        queue=capped_count(work.filter(lane__in=QUEUE_LANES)),
-        disputes=capped_count(disputed(work)),
-        stale=capped_count(stale),
-    )
-
-
-def total(caller: Caller, space: str) -> int:
-    return _total(to_do(caller, space), lapsed(caller, space))
-
-
-def _total(work: QuerySet[Claim], stale: QuerySet[Claim]) -> int:
-    return capped_count(work.filter(lane__in=list(Lane))) + capped_count(stale.filter(lane=None))
+    reviewer = Reviewer.of(caller, space)
+    piles, values = _piles(reviewer.quorums), reviewer._asdict()
+    queue = piles.in_lanes.count(lanes=QUEUE_LANES, **values)
+    urgent = piles.in_lanes.count(lanes=set(Lane) - set(QUEUE_LANES), **values)
+    today = queue + urgent + piles.only_lapsed.count(**values)
+    return Counts(today, queue, piles.disputed.count(**values), piles.lapsed.count(**values))
 
 
 @dataclass(frozen=True)
@@ -120,12 +149,21 @@ class Today:
     is_new: bool
 
 
-def today(caller: Caller, space: str, shown: int = 4) -> Today:
-    work = to_do(caller, space)
-    rows: dict[Lane | None, QuerySet[Claim]] = {lane: work.filter(lane=lane).order_by("id") for lane in Lane}
-    rows[None] = lapsed(caller, space).filter(lane=None).order_by("needs_review_at")
-    sizes = {lane: capped_count(claims) for lane, claims in rows.items()}
-    piles = [Pile(lane, size, list(rows[lane][:shown])) for lane, size in sizes.items() if size]
+def today(caller: Caller, space: str) -> Today:
+    reviewer = Reviewer.of(caller, space)
+    queries, values = _piles(reviewer.quorums), reviewer._asdict()
+    found: dict[Lane | None, tuple[int, list[Any]]] = {
+        lane: (
+            queries.in_lanes.count(lanes=[lane], **values),
+            queries.first_in_lane(lane=int(lane), **values),
+        )
+        for lane in Lane
+    }
+    found[None] = (queries.only_lapsed.count(**values), queries.first_only_lapsed(**values))
+    claims = listed().in_bulk([row.id for _, first in found.values() for row in first])
+    piles = [
+        Pile(lane, size, [claims[row.id] for row in first]) for lane, (size, first) in found.items() if first
+    ]
     provisional = reviewed_by(caller, space).filter(
         checked(in_state(State.PROVISIONAL)), settled_state=State.PROVISIONAL, lane=None
     )

@@ -17,7 +17,6 @@ from kbportal.pages.vocabulary import PILES
 from kbportal.templatetags.words import capped, counted
 
 MAX_REQUESTS_LISTED = 10
-MAX_CLAIMS_A_PILE = 3
 MAX_QUOTED_CHARACTERS = 400
 NOT_QUOTED = "(Confidential: open it to read it.)"
 _LINK_SIGN = re.compile(r":(?=//)|(?<=\bwww)\.", re.IGNORECASE)
@@ -41,7 +40,7 @@ def requests(caller: Caller, through: int) -> Letter | None:
 
 def digest(caller: Caller) -> Letter | None:
     reviewed = [name for name, held in caller.memberships.items() if held.at_least("reviewer")]
-    work = {name: workload.today(caller, name, MAX_CLAIMS_A_PILE) for name in reviewed}
+    work = {name: workload.today(caller, name) for name in reviewed}
     total = sum(pile.count for today in work.values() for pile in today.piles)
     if not total:
         return None

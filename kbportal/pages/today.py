@@ -50,7 +50,7 @@ def counts(visit: Visit) -> HttpResponse:
 @page()
 def spaces(visit: Visit) -> HttpResponse:
     waiting = [
-        (name, workload.total(visit.caller, name) if held.at_least("reviewer") else 0)
+        (name, workload.counts(visit.caller, name).today if held.at_least("reviewer") else 0)
         for name, held in visit.caller.memberships.items()
     ]
     return visit.render("components/sidebar.html#spaces", spaces=waiting)

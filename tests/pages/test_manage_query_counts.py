@@ -19,7 +19,7 @@ QUERIES = {
     "policy/try": 8,
     "policy/versions": 9,
     "knowledge": 13,
-    "knowledge?state=validated&topic=security": 13,
+    "knowledge?state=validated&topic=security": 15,
     "propose": 9,
     "playground": 9,
     "playground/briefing": 9,

@@ -175,7 +175,9 @@ def test_people_search_for_claims_holding_every_word_in_any_state(team, stock):
 
     def found(text):
         return set(
-            Claim.objects.filter(lexicon.holding_every_word(space_id, text)).values_list("key", flat=True)
+            Claim.objects.filter(lexicon.holding_every_word(space_id, text).condition).values_list(
+                "key", flat=True
+            )
         )
 
     assert (found("days"), found("Refunded days"), found("refund zebra")) == (

@@ -9,7 +9,6 @@ from kbportal.pages import lists, vocabulary
 from kbportal.pages.visits import Visit, page
 from retrieval.lexicon import holding_every_word
 
-MAX_SEARCH_LENGTH = 500
 STATES: dict[str, str] = {
     catalogue.LIVE: "Live",
     **{str(state): word for state, (word, _) in vocabulary.STATES.items()},
@@ -20,8 +19,8 @@ STATES: dict[str, str] = {
 def knowledge(visit: Visit) -> HttpResponse:
     names = [field.name for field in fields(catalogue.Filters)]
     filters = catalogue.Filters(*(visit.query.get(name, "").strip() for name in names))
-    q = visit.query.get("q", "").strip()[:MAX_SEARCH_LENGTH]
-    words = holding_every_word(visit.space.space_id, q) if q else None
+    q = visit.query.get("q", "").strip()
+    words = holding_every_word(visit.space.space_id, q)
     found = catalogue.find(visit.caller, visit.space.space, filters, words, lists.cursor(visit))
     return visit.render(
         lists.template_for(visit, "manage/knowledge.html"),
