@@ -2,7 +2,6 @@ from celery import shared_task
 from django.db import connection
 
 from governance.actions import redactions, reports, upkeep
-from governance.models import Space
 
 
 @shared_task
@@ -13,8 +12,13 @@ def sweep_staleness() -> None:
 @shared_task
 def recompute_staleness() -> None:
     """Actions keep these figures right as they go; this puts right what an upgrade's new rules changed."""
-    for space_id in Space.objects.values_list("id", flat=True):
-        upkeep.recompute(space_id)
+    upkeep.owe_recomputation()
+    upkeep.recompute_owed()
+
+
+@shared_task
+def recompute_owed() -> None:
+    upkeep.recompute_owed()
 
 
 @shared_task

@@ -12,6 +12,7 @@ SECONDS_BETWEEN = {
     "kbportal.mail.tasks.send_mail": 5,
     "kbportal.importing.uploads.run_owed": 5,
     "kbportal.importing.uploads.forget_old": HOUR,
+    "governance.tasks.recompute_owed": 5,
     "governance.tasks.record_figures": MINUTE,
     "governance.tasks.check_histories": MINUTE,
     "governance.tasks.finish_erasures": MINUTE,

@@ -7,7 +7,7 @@ from django.db.models import Q
 from pydantic import Field
 
 from governance.actions.change import Change, changing
-from governance.actions.standing import resettle
+from governance.actions.standing import resettle, resettle_or_owe
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, OneTimeLink, Space, Tag
 from governance.queries.members import administered_actor, administers_wholly, last_to, may_stop, spaces_of
@@ -76,6 +76,8 @@ def grant(member: Member, *, by: Caller) -> Actor:
         )
         if held.weight != old_weight:
             _reweigh(change, actor)
+            approved = Q(id__in=Approval.objects.filter(person=actor).values("claim_id"))
+            resettle_or_owe(space_id, approved, change.spaces, change.now)
     return actor
 
 
@@ -149,9 +151,7 @@ def _reweigh(change: Change, actor: Actor) -> None:
     referring = Tag.objects.filter(
         space_id__in=reported.values("space_id"), kind=Tag.Kind.REF, value__in=reported.values("uri_digest")
     )
-    influenced = (
-        Q(id__in=Endorsement.objects.filter(actor=actor, closed_how="").values("claim_id"))
-        | Q(id__in=Approval.objects.filter(person=actor).values("claim_id"))
-        | Q(id__in=referring.values("claim_id"))
+    influenced = Q(id__in=Endorsement.objects.filter(actor=actor, closed_how="").values("claim_id")) | Q(
+        id__in=referring.values("claim_id")
     )
     resettle(influenced, change.spaces, change.now)

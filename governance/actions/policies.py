@@ -3,10 +3,10 @@ from django.db.models import Q
 from governance.actions import outcomes
 from governance.actions.change import Change, changing
 from governance.actions.drafts import open_segment, review_tags
-from governance.actions.standing import resettle
+from governance.actions.standing import resettle_or_owe
 from governance.models import PolicyVersion, Tag
 from governance.models.spaces import new_stamp
-from governance.queries.policy_effects import OPEN, PROVISIONAL, Effect, effects
+from governance.queries.policy_effects import OPEN, Effect, effects
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
 from governance.rules.admission import protection_reasons
@@ -43,16 +43,12 @@ def set_policy(scope: Scope, patch: PolicyPatch, *, by: Caller) -> PolicyBook:
         )
         change.flush()
 
-        before, after = old.of(scope.segment), new.of(scope.segment)
-        topics_changed = before.protected_topics != after.protected_topics
-        tightened = (before.mode, after.mode) == ("auto", "review") or before.low_stakes > after.low_stakes
-        if topics_changed or tightened:
-            for chunk in effects(space_id, new, OPEN if topics_changed else PROVISIONAL):
-                _apply(change, chunk, new.version)
-                change.flush()
-        if before.staleness_days != after.staleness_days:
-            here = Q(space_id=space_id, segment=scope.segment) if scope.segment else Q(space_id=space_id)
-            resettle(here & OPEN, change.spaces, change.now)
+        for chunk in effects(space_id, old, new, scope.segment, OPEN):
+            _apply(change, chunk, new.version)
+            change.flush()
+        if old.of(scope.segment).staleness_days != new.of(scope.segment).staleness_days:
+            here = Q(segment=scope.segment) if scope.segment else Q()
+            resettle_or_owe(space_id, here & OPEN, change.spaces, change.now)
     return new
 
 

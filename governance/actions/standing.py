@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from django.db.models import Q
 
-from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt
+from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt, Space
 from governance.models.writing import insert_values, update_rows
 from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
 from governance.queries.situations import approvers_of
@@ -32,6 +32,7 @@ DERIVED = (
     *("doubting_premise_id", "needs_review_at", "withheld_at"),
 )
 DEBT_COLUMNS = ("claim_id", "space_id", "segment", "reach", "judged", "needs_vectors")
+MOST_AT_ONCE = 2000
 _derived = attrgetter(*DERIVED)
 
 
@@ -134,6 +135,15 @@ def resettle(among: Q, spaces: Spaces, now: datetime) -> int:
         update_rows(changed, DERIVED)
         total += len(changed)
     return total
+
+
+def resettle_or_owe(space_id: int, among: Q, spaces: Spaces, now: datetime) -> None:
+    """For due dates and confidence, which can lag a little. Many are left to workers, so no writer waits."""
+    among &= Q(space_id=space_id)
+    if Claim.objects.filter(among).values("id")[: MOST_AT_ONCE + 1].count() <= MOST_AT_ONCE:
+        resettle(among, spaces, now)
+    else:
+        Space.objects.filter(id=space_id).update(recompute_after=0)
 
 
 def owe_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:

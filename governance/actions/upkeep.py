@@ -11,8 +11,11 @@ from governance.models import Claim, Space
 from governance.models.writing import add_to_column, writing
 from governance.queries.claims import CHUNK_SIZE, brief_claims
 from governance.queries.policy_effects import OPEN
+from governance.queries.prepared import checked
 from governance.rules.access import WORKER
 from governance.rules.history import Action
+
+RECOMPUTED_AT_ONCE = 200
 
 
 def record_turns() -> int:
@@ -29,14 +32,23 @@ def record_turns() -> int:
     return total
 
 
-def recompute(space_id: int) -> int:
-    """Derives every open claim's confidence and due dates afresh, and counts those that had drifted."""
-    record_turns()
-    ids = list(Claim.objects.filter(OPEN, space_id=space_id).values_list("id", flat=True))
-    total = 0
-    for start in range(0, len(ids), CHUNK_SIZE):
+def owe_recomputation() -> None:
+    with writing():
+        Space.objects.update(recompute_after=0)
+
+
+def recompute_owed() -> int:
+    """Derives confidence and due dates afresh, a few claims at a time. Counts those that changed."""
+    owing, total = Space.objects.exclude(recompute_after=None), 0
+    if owing.exists():
+        record_turns()
+    while owing.exists():
         with changing(WORKER) as change:
-            total += resettle(Q(id__in=ids[start : start + CHUNK_SIZE]), change.spaces, change.now)
+            for space_id, after in owing.values_list("id", "recompute_after")[:1]:
+                following = Claim.objects.filter(space_id=space_id, id__gt=after).order_by("id")
+                ids = list(following.values_list("id", flat=True)[:RECOMPUTED_AT_ONCE])
+                total += resettle(Q(checked(OPEN), id__in=ids), change.spaces, change.now)
+                owing.filter(id=space_id).update(recompute_after=max(ids, default=None))
     return total
 
 

@@ -39,7 +39,11 @@ def page_of(rows: QuerySet[Row], after: int | None, limit: int, *, newest_first:
 
 def in_chunks(rows: QuerySet[Row], condition: Q) -> Iterator[list[Row]]:
     """The rows that match now, a few at a time; safe while they are being changed."""
-    ids = sorted(set(rows.filter(condition).values_list("pk", flat=True)))
+    return chunks_of(rows, set(rows.filter(condition).values_list("pk", flat=True)))
+
+
+def chunks_of(rows: QuerySet[Row], wanted: set[int]) -> Iterator[list[Row]]:
+    ids = sorted(wanted)
     for start in range(0, len(ids), CHUNK_SIZE):
         yield list(rows.filter(pk__in=ids[start : start + CHUNK_SIZE]).order_by("pk"))
 

@@ -1,6 +1,7 @@
 """A policy's past, what a new one would change, and what it protects now."""
 
 from datetime import timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import OuterRef, Q
@@ -9,7 +10,7 @@ from django.utils import timezone
 from governance.models import Claim, PolicyVersion, Tag
 from governance.queries import workload
 from governance.queries.claims import Page, page_of
-from governance.queries.policy_effects import effects
+from governance.queries.policy_effects import PROVISIONAL, effects
 from governance.queries.prepared import checked
 from governance.queries.spaces import policy_book
 from governance.rules.access import Caller, Membership
@@ -41,24 +42,24 @@ def versions(caller: Caller, space: str, after: int | None) -> Page[PolicyVersio
 
 
 class Forecast(NamedTuple):
+    """Both counts are capped."""
+
     book: PolicyBook
     sent_to_review: int
     examples: list[Claim]
-    # Capped.
     falling_due: int
 
 
 def forecast(caller: Caller, scope: Scope, patch: PolicyPatch) -> Forecast:
     membership = caller.membership(scope.space, "admin")
     patch.refuse_secrets()
-    new = policy_book(membership).patched(scope.segment, patch)
-    held, examples = 0, list[Claim]()
-    if patch.model_fields_set & {"mode", "low_stakes", "protected_topics"}:
-        for chunk in effects(membership.space_id, new):
-            claims = [effect.claim for effect in chunk if effect.held_because]
-            held, examples = held + len(claims), [*examples, *claims][:EXAMPLES]
+    old = policy_book(membership)
+    new = old.patched(scope.segment, patch)
+    chunks = effects(membership.space_id, old, new, scope.segment, PROVISIONAL)
+    going = (effect.claim for chunk in chunks for effect in chunk if effect.held_because)
+    held = list(islice(going, workload.COUNT_CAP + 1))
     due = _falling_due(membership, new, scope.segment) if "staleness_days" in patch.model_fields_set else 0
-    return Forecast(new, held, examples, due)
+    return Forecast(new, len(held), held[:EXAMPLES], due)
 
 
 def _falling_due(membership: Membership, book: PolicyBook, segment: str) -> int:

@@ -14,6 +14,7 @@ from governance.rules.fields import Input, Topic
 from governance.rules.unicode_forms import normalised
 
 MAX_TRIGGERS = 100
+PROSE = ("title", "statement", "subject", "future_use", "limitations")
 
 
 class ProtectedTopic(Input):
@@ -42,8 +43,7 @@ UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{
 
 def touched(proposal: Proposal, protected: Sequence[ProtectedTopic]) -> dict[str, str]:
     """Each protected topic that the claim touches, and how, in words."""
-    prose = (proposal.title, proposal.statement, proposal.subject, proposal.future_use, proposal.limitations)
-    text = _plain(" . ".join((*prose, *proposal.topics)))
+    text = _plain(" . ".join([*(getattr(proposal, name) for name in PROSE), *proposal.topics]))
     found = {}
     for topic in protected:
         if how := _by_tag(topic.name, proposal.topics) or _by_word((topic.name, *topic.triggers), text):

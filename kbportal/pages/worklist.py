@@ -64,9 +64,7 @@ class Worklist:
 
         if item or rows:
             context |= cards.card(visit.caller, self._claim(item or rows[0].digest))
-        is_whole = len(found) <= PAGE_SIZE and not after
-        total = len(found) if is_whole else capped_count(self.claims)
-        return visit.render(self.template, rows=rows, total=total, **context)
+        return visit.render(self.template, rows=rows, total=capped_count(self.claims), **context)
 
     def _claim(self, digest: str) -> Claim:
         claim = get_claim(self.visit.caller, digest)

@@ -105,7 +105,8 @@ class Portal(RuleBasedStateMachine):
                 self.lists_agree_with_the_claims()
                 self.waiting_items_can_be_finished()
                 space = Space.objects.get(name="support")
-                assert upkeep.recompute(space.id) == 0
+                upkeep.owe_recomputation()
+                assert upkeep.recompute_owed() == 0
                 assert list(faults(space.id)) == []
         finally:
             transaction.savepoint_rollback(self.savepoint)

@@ -8,7 +8,9 @@ from celery.signals import task_postrun
 from django.db import connection
 
 from governance import tasks
-from governance.models import Claim, Event
+from governance.actions import members
+from governance.models import Claim, Event, Space
+from governance.rules.access import OPERATOR
 from kbportal.celery import app
 from tests.governance.scenes import DEPLOYS, PARKING, REFUNDS, actions
 from tests.installations import PATIENCE_SECONDS
@@ -54,3 +56,23 @@ def test_the_sweep_records_each_turn_once_and_recomputing_repairs_drift(team, ru
     for task in (tasks.recompute_staleness, tasks.sweep_staleness, tasks.refresh_statistics):
         run(task)
     assert (list(Claim.objects.order_by("id").values()), Event.objects.count()) == (right, events)
+
+
+def test_a_change_that_bears_on_many_claims_is_finished_by_a_worker(team, run, monkeypatch):
+    monkeypatch.setattr("governance.actions.standing.MOST_AT_ONCE", 2)
+    monkeypatch.setattr("governance.actions.upkeep.RECOMPUTED_AT_ONCE", 2)
+    for statement in (REFUNDS, DEPLOYS, PARKING):
+        team.approved(statement)
+
+    def standing():
+        return set(Claim.objects.values_list("horizon_days", "confidence"))
+
+    [(_, confidence)] = standing()
+    team.set_policy(staleness_days=30)
+    members.grant(
+        members.Member(name="mina", kind="person", space="support", role="reviewer", weight=0), by=OPERATOR
+    )
+    assert standing() == {(90, confidence)}
+    run(tasks.recompute_owed)
+    [(days, lower)] = standing()
+    assert (days, lower < confidence, Space.objects.exclude(recompute_after=None).count()) == (30, True, 0)

@@ -1,7 +1,12 @@
+import pytest
+
 from governance.actions import members, upkeep
-from governance.models import Claim
+from governance.actions.proposals import propose
+from governance.models import Claim, IndexDebt
 from governance.queries import workload
 from governance.rules.access import OPERATOR
+from governance.rules.content import Proposal
+from tests.cast import REQUIRED
 from tests.pages.reading import rows, words
 
 TODAY, QUEUE, DISPUTES, STALE = (f"/s/support/{screen}" for screen in ("", "queue", "disputes", "stale"))
@@ -64,7 +69,13 @@ def test_a_deferred_item_returns_with_no_worker(team, later):
     assert (listed(team.mina, QUEUE), listed(team.mina, QUEUE, show="deferred")) == (["Later."], [])
 
 
-def test_each_filter_narrows_the_queue(team):
+@pytest.mark.parametrize("few", [0, 100], ids=["walking the queue", "from the filter's index"])
+def test_each_filter_narrows_the_queue(team, monkeypatch, few):
+    monkeypatch.setattr("governance.queries.narrowing.FEW", few)
+    team.approved("Decided, in Europe.", scope="support/eu", topics=["billing"], reviewer="mina")
+    team.scout.propose("Not nested.", topics=["billing-old"])
+    team.mina.propose("Her own.")
+    team.mina.review(team.scout.propose("Put off."), "defer")
     team.scout.propose("In Europe.", scope="support/eu")
     team.scout.propose("Nested.", topics=["billing/refunds"])
     team.scribe.propose("For mina, 100%.", reviewer="mina")
@@ -74,6 +85,27 @@ def test_each_filter_narrows_the_queue(team):
     assert listed(team.mina, QUEUE, reason="unverified") == ["Guessed."]
     for query in ({"agent": "scribe"}, {"show": "asked"}, {"q": "% MINA"}):
         assert listed(team.mina, QUEUE, **query) == ["For mina, 100%."]
+    assert listed(team.mina, QUEUE, show="others") == ["Her own."]
+    assert listed(team.mina, QUEUE, show="deferred") == ["Put off."]
+    assert listed(team.mina, QUEUE, agent="scribe", topic="billing") == []
+
+
+def test_the_queue_is_searched_in_whole_texts_and_in_any_script(team):
+    team.scout.propose("Money comes back within five days.", title="Refunds")
+    team.scout.propose("Возврат занимает пять дней.")
+    assert listed(team.mina, QUEUE, q="day money") == ["Refunds"]
+    assert listed(team.mina, QUEUE, q="возврат") == ["Возврат занимает пять дней."]
+
+
+def test_a_claim_that_waits_to_be_indexed_is_found_by_its_headline(team):
+    for text in ("Parcels leave at noon.", "Vans are blue."):
+        propose(
+            Proposal.parse({"scope": "support", "statement": text, **REQUIRED}),
+            by=team.scout.caller,
+            lookalikes=None,
+        )
+    assert IndexDebt.objects.count() == 2
+    assert listed(team.mina, QUEUE, q="parcels") == ["Parcels leave at noon."]
 
 
 def test_a_refusal_of_a_decision_sent_while_leaving_is_shown_on_the_next_page(team):
