@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 
 from governance.actions.standing import owe_all_indexing
 from governance.errors import Unavailable
+from governance.models import IndexDebt
 from governance.models.spaces import new_stamp
 from governance.models.writing import writing
 from governance.queries.prepared import Prepared
@@ -21,11 +22,16 @@ REBUILDING = "The index is being rebuilt. Try again once index_backlog in /healt
 
 @Prepared
 def _state() -> QuerySet[Any, Any]:
-    return IndexState.objects.values_list("model_identity", "generation")
+    return IndexState.objects.values_list("model_identity", "generation", "is_rebuilding")
 
 
 def current() -> str:
-    """The generation to read and write. Vectors of two models cannot be compared, so a mix is refused."""
+    """The generation to read and write."""
+    return str(usable().generation)
+
+
+def usable() -> Any:
+    """A row of `_state`. Vectors of two models cannot be compared, so a mix is refused."""
     identity = engines.embedder().identity
     if not (rows := _state()):
         with writing():
@@ -36,7 +42,7 @@ def current() -> str:
             "The index was built with another embedding model. Set KB_EMBEDDING_MODEL back, "
             "or run kbportal reindex with the new one and restart."
         )
-    return str(rows[0].generation)
+    return rows[0]
 
 
 def is_current(generation: str) -> bool:
@@ -51,7 +57,7 @@ def rebuild(replacing: str | None = None) -> None:
         if replacing not in (None, state.generation):
             return
         state.outdated.append(state.generation)
-        state.model_identity, state.generation = identity, new_stamp()
+        state.model_identity, state.generation, state.is_rebuilding = identity, new_stamp(), True
         state.save()
         for model in (Passage, Posting, TermCount):
             model.objects.all().delete()
@@ -76,6 +82,10 @@ def audit() -> None:
     generation = current()
     if _is_short(generation) and _is_short(generation):  # One look could race with a redaction.
         _start_afresh(generation)
+    if usable().is_rebuilding:
+        with writing():
+            if not IndexDebt.objects.filter(needs_vectors=True).exists():
+                IndexState.objects.update(is_rebuilding=False)
     if outdated := IndexState.objects.get().outdated:
         vectors.drop_generations(outdated)
         with writing():

@@ -16,6 +16,8 @@ class IndexState(models.Model):
     generation = models.CharField(max_length=32, default=new_stamp)
     # Earlier generations whose collections are still to be dropped.
     outdated = models.JSONField(default=list)
+    # From the start of a rebuild until the audit finds nothing left to embed.
+    is_rebuilding = models.BooleanField(default=False)
 
 
 class Passage(models.Model):

@@ -103,9 +103,13 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
     membership = caller.membership(scope.space)
     book, space_id = policy_book(membership), membership.space_id
     policy = book.of(scope.segment)
+    index = generations.usable()
     pool = Pool(
-        QUOTABLE, {"space": space_id, "segment": scope.segment}, Collection(generations.current(), space_id)
+        QUOTABLE, {"space": space_id, "segment": scope.segment}, Collection(index.generation, space_id)
     )
+    if index.is_rebuilding:
+        # The best of half an index may be the wrong article, or the runner-up to a disputed one.
+        index_was_behind(QUOTABLE, pool.values)
     hits: list[Scored] = []
     for text in searches:
         search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])

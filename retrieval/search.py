@@ -87,12 +87,12 @@ def _owed(servable: Filter, anywhere: bool) -> Prepared:
 
 
 def index_was_behind(servable: Filter, values: Mapping[str, Any], *, anywhere: bool = False) -> bool:
-    """Before answering "nothing": if claims were waiting, indexes them so the caller can look again, or fails."""
+    """If claims were waiting, indexes them so that the caller can look again, or fails."""
     ids = [pk for (pk,) in _owed(servable, anywhere)(**values)]
     if ids and not indexing.pay_quickly(ids):
         wake(indexing.TASK)
         raise Unavailable(
-            "Nothing matched, but claims in this scope are still being indexed. "
+            "Claims in this scope are still being indexed, and the answer may be among them. "
             "Try again once index_backlog in /healthz reaches 0."
         )
     return bool(ids)

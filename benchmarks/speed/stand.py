@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self
 ROOT = Path(__file__).parents[2]
 SPACE = "big"
 # The server closes a connection that has been idle for a little longer.
-SECONDS_KEPT_ALIVE = 3
+SECONDS_KEPT_ALIVE = 60
 
 
 class Reply(NamedTuple):

@@ -92,6 +92,21 @@ def test_a_lost_index_is_rebuilt_and_never_read_as_empty(auto, stock, first_to_n
     assert outcome(auto.reader.resolve(REFUND_QUESTION)) == "refunds"
 
 
+def test_half_a_rebuilt_index_does_not_serve_the_next_best_article(team, stock, monkeypatch):
+    stock({"vouchers": ("Vouchers", "Vouchers cannot be refunded, however long you keep them."), **HELP})
+    generations.rebuild()
+    indexing.pay_quickly([Claim.objects.get(key="vouchers").id])
+    monkeypatch.setattr(indexing, "INLINE_CLAIMS", 2)
+    generations.audit()
+    refused(team.reader.resolve(REFUND_QUESTION), 503, "unavailable")
+    indexing.pay_all()
+    assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"
+
+    generations.audit()
+    stock({f"new-{n}": ("", f"Locker {n} is free.") for n in range(5)}, index=False)
+    assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"
+
+
 def test_an_index_rolled_back_to_an_older_copy_is_rebuilt_and_the_old_one_dropped(team, stock):
     stock(HELP)
     passage = Passage.objects.get(claim__key="refunds")
