@@ -24,6 +24,18 @@ MAX_GROWTH = 8
 LEAST_SECONDS = 0.02
 LEAST_BYTES = 1_000_000
 
+# Each is repeated to fill a text. They begin a pattern again and again without finishing it.
+HARD_TO_SCREEN = [
+    "a", " ", "\n", "0", "1 ", "+1", "a@", "a.", "a@a.", "@", "://", "://a:", "://a:pass@b ",
+    "eyJ", ".eyJ", "-eyJ.", "sk-", "sk-proj-", "ghp_", "kbp_x_", "glpat-", "glagent-x", "xoxb-1-", "AKIA",
+    "pypi-AgEIcHlwaS5vcmc", "hvs.a_", "BEGIN PRIVATE KEY", "BEGIN PRIVATE KEY-----\nA: ",
+    "password", "password=", "token: word ", "token=a.a.a_", "Bearer ", "4111 ", "4111111111111112,",
+    "DE00 ", "passport 1", "User:", "User: a\n", "User: a\n" + "\n" * 20, "[10:00] a: ",
+    "2027-01-02 10:00:00", "2027-01-02 10:00:00\n\n", "  at a:1", "  at " + "a:1" * 100 + "x\n",
+    "\u200b", "\u05d0\u200f", "\u05d0" + "a\u200e" * 19, "\u0645\u200c", "\U0001f468\u200d", "a\u00ad",
+    "{}@mail.org ",
+]  # fmt: skip
+
 Work = Callable[[], object]
 # Given a share of the limit, prepares the work to be measured.
 Input = Callable[[float], Work]
@@ -69,7 +81,7 @@ def jobs() -> dict[str, dict[str, Input]]:
 
     markdown = ("[", "*a ", "> ", "- a\n", "[a](", "`a``", "|a|b|\n|-|-|\n", "<!--", "\u202e", "[{}]: a\n")
     return {
-        "screening": on_texts(screen, "a", "a@", "1 ", "password=", "{}@mail.org ", "\u200b", "://a:"),
+        "screening": on_texts(screen, *HARD_TO_SCREEN),
         "topics": on_texts(
             lambda statement: topics.touched(proposal(statement), topics.DEFAULT_TOPICS),
             *("passwordx", "agenda ", "é", "-", "a\u0301\u0316", "\u0301\u0316"),

@@ -8,6 +8,7 @@ from benchmarks.speed.stopwatch import Stopwatch
 # A segment in review mode, so that there is something to decide.
 REVIEWED = f"{SPACE}/reviewed"
 BATCH = 50
+METRICS_TOKEN = "the-token-that-reads-the-metrics"
 
 
 def prepare(watch: Stopwatch) -> None:
@@ -54,6 +55,7 @@ def api(watch: Stopwatch, texts: list[str]) -> None:
         call(f"GET /claims?scope={query}")
     call(f"PATCH /policy?scope={REVIEWED}", {"max_objections_per_agent": 25 + len(texts[0])}, "ada")
     watch.visit("GET /healthz", "/healthz")
+    watch.send("GET /metrics", "/metrics", None, {"Authorization": f"Bearer {METRICS_TOKEN}"})
 
 
 def batch(watch: Stopwatch, queries: list[str]) -> None:

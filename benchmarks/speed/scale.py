@@ -68,7 +68,10 @@ def doors(watches: Sequence[Stopwatch], workload: Workload) -> None:
 @contextmanager
 def running(stands: Sequence[Stand]) -> Iterator[list[Stopwatch]]:
     with ExitStack() as servers:
-        watches = [Stopwatch(stand, servers.enter_context(stand.serving())) for stand in stands]
+        watches = [
+            Stopwatch(stand, servers.enter_context(stand.serving(KB_METRICS_TOKEN=calls.METRICS_TOKEN)))
+            for stand in stands
+        ]
         for watch in watches:
             watch.log_in()
         yield watches

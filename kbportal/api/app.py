@@ -1,5 +1,6 @@
 """The JSON API, assembled. Whatever goes wrong in it leaves as a problem document."""
 
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -34,7 +35,12 @@ class Api(NinjaAPI):
         return str(operation.view_func.__name__)
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        schema = super().get_openapi_schema(**options)
+        return self._described
+
+    @cached_property
+    def _described(self) -> OpenAPISchema:
+        """Made once: it takes a tenth of a second, and anyone may ask for it."""
+        schema = super().get_openapi_schema()
         description.complete(schema)
         return schema
 

@@ -8,6 +8,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
+from django_htmx.middleware import HtmxDetails
 
 from governance.errors import Refusal, SecretDetected
 from governance.rules.content import Lesson
@@ -32,7 +33,7 @@ REMARK_FIELDS = ("method", "text", "reason", "triggers", "task", "body")
 
 
 def is_scripted(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers
+    return bool(HtmxDetails(request))
 
 
 def typed_in(request: HttpRequest) -> str:

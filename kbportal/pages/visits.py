@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
+from django_htmx.middleware import HtmxDetails
 
 from governance.errors import Forbidden, Invalid, NotFound, Refusal, Unauthenticated
 from governance.queries.callers import caller_named
@@ -39,7 +40,7 @@ class Visit:
     @property
     def target(self) -> str:
         """The id of the element that htmx will fill, or blank for a whole page."""
-        return self.request.headers.get("HX-Target", "")
+        return HtmxDetails(self.request).target or ""
 
     def render(self, template: str, status: int | None = None, **context: Any) -> HttpResponse:
         status = status or (200 if self.posted is None else 422)
