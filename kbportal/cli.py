@@ -5,10 +5,12 @@ import os
 import sys
 import tempfile
 from importlib import import_module
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, find_commands
 
+VERSION = "0.1.0"
 # Each of these would point the demo at something real.
 REAL_SERVICES = ("KB_DATABASE_URL", "KB_REDIS_URL", "KB_CHROMA_URL", "KB_EMAIL_URL")
 DEMO_FOLDER_PREFIX = f"kbportal-demo-{os.getpid()}-"
@@ -19,6 +21,15 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As on standard error: a name that the locale cannot encode must not end an import half-way.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Django would give its own version, and bury our commands among its own, such as flush.
+    match sys.argv[1:]:
+        case ["--version" | "version"]:
+            print(VERSION)
+            return
+        case [] | ["--help" | "-h" | "help"]:
+            commands = sorted(find_commands(str(Path(__file__).with_name("management"))))
+            print(f"Commands: {', '.join(commands)}\nkbportal COMMAND --help describes one.")
+            return
     os.environ["DJANGO_SETTINGS_MODULE"] = "kbportal.settings"
     if sys.argv[1:2] != ["serve"] or "--demo" not in sys.argv:
         _run()

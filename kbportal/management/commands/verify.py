@@ -13,6 +13,11 @@ class Command(PortalCommand):
     )
 
     def handle(self, **options: Any) -> None:
+        if not Space.objects.exists():
+            # Silence would pass for success after a failed restore, or with the wrong folder.
+            self.stdout.write(
+                "There is no space, so nothing to verify. Check KB_DATA_DIR and KB_DATABASE_URL."
+            )
         total = 0
         for space in Space.objects.order_by("name"):
             before = total
