@@ -79,7 +79,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         # FULL: what was acknowledged survives a power cut. secure_delete: redacted text leaves the file.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        # cache_size is in KiB, for each thread.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA cache_size=-8000"
+        ),
     }
 else:
     # One round trip a request, so that none fails on a connection from before PostgreSQL restarted.

@@ -3,20 +3,23 @@
 import json
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.stand import SPACE
+from benchmarks.speed.stand import SPACE, Connection
 from benchmarks.speed.timing import Samples, in_turns
 from benchmarks.speed.workload import Workload
 from benchmarks.speed.wsgi import InProcess
 
+TURN = 100
+
 
 class Jobs:
     def __init__(self, admin_token: str, agent_token: str) -> None:
-        self._app = InProcess()
+        self._app, self._token = InProcess(), agent_token
         self._admin = {"HTTP_AUTHORIZATION": f"Bearer {admin_token}"}
         self._agent = {"HTTP_AUTHORIZATION": f"Bearer {agent_token}"}
         # Models can be imported only now that Django has started.
@@ -24,17 +27,20 @@ class Jobs:
         self._embedder = import_module("retrieval.engines").embedder()
 
     def reads(self, workload: str) -> Samples:
-        generation = import_module("retrieval.generations").current()
-        name = f"kb-{generation}-{self._models.Space.objects.get(name=SPACE).id}"
-        chroma = import_module("retrieval.vectors").client().get_collection(name, embedding_function=None)
-        calls: dict[str, Callable[[str], object]] = {
-            "floor": lambda text: chroma.query(
-                self._embedder.embed([text]), n_results=12, include=["distances"]
-            ),
-            "briefing": lambda text: self._post("/briefings", {"scope": SPACE, "task": text}),
-            "resolve": lambda text: self._post(f"/resolve?scope={SPACE}", {"body": text}),
-        }
-        return in_turns(calls, Workload.read(Path(workload)).queries)
+        return in_turns({"floor": self._floor(), **_reads(self._post)}, Workload.read(Path(workload)).queries)
+
+    def reads_over_http(self, workload: str, port: str) -> Samples:
+        """Against a server on a copy of this installation, with the floor measured here."""
+        connection, queries = Connection(int(port)), Workload.read(Path(workload)).queries
+        remote = _reads(lambda path, body: connection.call("POST", f"/api/v1{path}", self._token, body))
+        sides = ({"floor": self._floor()}, remote)
+        samples: Samples = defaultdict(list)
+        # In long turns, or each process would push the other's model out of the processor's cache.
+        for start in range(0, len(queries), TURN):
+            for calls in sides:
+                for name, times in in_turns(calls, queries[start : start + TURN]).items():
+                    samples[name] += times
+        return samples
 
     def writes(self, workload: str) -> Samples:
         policy = {"mode": "auto", "max_pending_per_agent": 10_000}
@@ -48,8 +54,21 @@ class Jobs:
         self._embedder.embed(texts)
         return len(texts) / (time.perf_counter() - start)
 
+    def _floor(self) -> Callable[[str], object]:
+        generation = import_module("retrieval.generations").current()
+        name = f"kb-{generation}-{self._models.Space.objects.get(name=SPACE).id}"
+        chroma = import_module("retrieval.vectors").client().get_collection(name, embedding_function=None)
+        return lambda text: chroma.query(self._embedder.embed([text]), n_results=12, include=["distances"])
+
     def _post(self, path: str, body: object) -> None:
         self._app.request("POST", f"/api/v1{path}", self._agent, body)
+
+
+def _reads(post: Callable[[str, object], object]) -> dict[str, Callable[[str], object]]:
+    return {
+        "briefing": lambda text: post("/briefings", {"scope": SPACE, "task": text}),
+        "resolve": lambda text: post(f"/resolve?scope={SPACE}", {"body": text}),
+    }
 
 
 def main(job: str, admin_token: str, agent_token: str, *args: str) -> None:

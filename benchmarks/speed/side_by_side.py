@@ -24,21 +24,25 @@ def report(data: Path, scratch: Path) -> None:
     import_rate = SIZE / stand.load(write_articles(scratch / "stored.jsonl", workload.stored))
     embedding_rate = stand.inside("embedding_rate", saved)
     ours = stand.inside("reads", saved)
+    twin = stand.copy(scratch / "twin")
     with stand.serving() as server:
-        over_http = served.reads(stand, server, workload.queries)
+        over_http = twin.inside("reads_over_http", saved, server.port)
         throughput = served.requests_a_second(stand, server, workload.queries)
         arriving = write_articles(scratch / "arriving.jsonl", draw(data, 2 * SIZE).stored[SIZE:])
         busy = served.reads_during_import(stand, server, workload.queries, arriving)
     proposals = stand.inside("writes", saved)["propose"]
     peers = {name: _peer(name, scratch, saved) for name in PEERS}
 
-    floor, mem0, chroma = ours["floor"], peers["Mem0"], peers["Chroma"]
+    mem0, chroma = peers["Mem0"], peers["Chroma"]
+    # Each with the floor that was measured in turns with it.
     reads = {
-        "Floor": floor,
-        **{call.capitalize(): ours[call] for call in over_http},
-        **{f"{call.capitalize()} over HTTP": times for call, times in over_http.items()},
-        **{f"{call.capitalize()} over HTTP, during an import": times for call, times in busy.items()},
-        **{name: samples["search"] for name, samples in peers.items()},
+        **{call.capitalize(): (times, ours["floor"]) for call, times in ours.items()},
+        **{f"{call.capitalize()}, HTTP run": (t, over_http["floor"]) for call, t in over_http.items()},
+        **{
+            f"{call.capitalize()}, HTTP, during an import": (t, over_http["floor"])
+            for call, t in busy.items()
+        },
+        **{name: (samples["search"], ours["floor"]) for name, samples in peers.items()},
     }
     table(
         [
@@ -57,8 +61,9 @@ def report(data: Path, scratch: Path) -> None:
                 *(median(times) / median(floor), percentile(times, 0.99) / percentile(floor, 0.99)),
                 *(median(mem0["search"]) / median(times), median(chroma["search"]) / median(times)),
             ]
-            for name, times in reads.items()
+            for name, (times, floor) in reads.items()
         ],
+        decimals=2,
     )
     writes = {"Propose": proposals, **{name: each["add"] for name, each in peers.items() if "add" in each}}
     table(

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -72,6 +73,11 @@ class Stand:
         self.add_space(SPACE)
         self.tokens = {name: self.run("token", name).strip() for name in ("ada", "bot")}
         return self
+
+    def copy(self, folder: Path) -> "Stand":
+        twin = Stand(shutil.copytree(self.folder, folder))
+        twin.tokens = self.tokens
+        return twin
 
     def add_space(self, name: str) -> None:
         self.run("space", "add", name)
