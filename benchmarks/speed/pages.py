@@ -1,7 +1,6 @@
 """Every page, as an admin's browser asks for it."""
 
 import json
-import re
 import time
 
 from benchmarks.speed.calls import waiting
@@ -87,9 +86,16 @@ def upload(watch: Stopwatch, texts: list[str]) -> None:
     form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
     with watch.timing(f"Uploading {len(texts)} articles, until they are read"):
         sent = watch.send("", "imports", f"--kbportal\r\n{part}\r\n--kbportal--\r\n".encode(), form)
-        while re.search(b"every 1s", watch.visit("", sent.headers["Location"], target="report").body):
+        while b"every 1s" in watch.visit("", sent.headers["Location"], target="report").body:
             time.sleep(0.05)
     watch.visit("An import's report", sent.headers["Location"])
+
+
+def check_history(watch: Stopwatch) -> None:
+    with watch.timing("Checking the history, until it is done"):
+        watch.visit("", "history/check", {})
+        while b"every 2s" in watch.visit("", "history/check").body:
+            time.sleep(0.2)
 
 
 def download(watch: Stopwatch) -> None:

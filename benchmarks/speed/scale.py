@@ -33,6 +33,8 @@ def report(data: Path, scratch: Path) -> None:
         {"import, all": stand.load(file, approve=False)} for stand, file in zip(stands, files, strict=True)
     ]
     with running(stands) as watches:
+        # First, or the daily check would run in the background of everything else.
+        compare("History", watches, lambda watch, _: pages.check_history(watch), range(1))
         compare("Pages, every claim waiting", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
     for stand, file, taken in zip(stands, files, imports, strict=True):
         taken["import --approve-as, all waiting"] = stand.load(file)

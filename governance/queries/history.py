@@ -6,7 +6,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.errors import NotFound
 from governance.models import Claim, Event
-from governance.models.claims import LONG_TEXT
 from governance.queries.claims import PAGE_SIZE
 from governance.queries.visibility import in_audience
 from governance.rules.access import Caller
@@ -20,12 +19,16 @@ DECISIONS = (
     *(Action.APPROVED, Action.REJECTED, Action.DEFERRED, Action.UPHELD, Action.REVOKED),
     *(Action.CORRECTED, Action.OUTDATED, Action.REQUEUED, Action.REDACTED),
 )
+NAMES = (
+    *("space__name", "actor__name", "actor__kind", "subject__name", "subject__kind"),
+    *("note__text", "claim__digest", "claim__headline", "episode__uid"),
+)
 
 
 def events() -> QuerySet[Event]:
-    """Every event, unchecked, with what its properties read."""
+    """Every event, unchecked, with no more than the names of what it is about."""
     rows = Event.objects.select_related("space", "actor", "subject", "note", "claim", "episode")
-    return rows.defer("episode__content", *(f"claim__{name}" for name in LONG_TEXT))
+    return rows.only(*(field.name for field in Event._meta.fields), *NAMES)
 
 
 def is_insider(caller: Caller, claim: Claim) -> bool:

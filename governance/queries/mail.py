@@ -46,7 +46,8 @@ def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
         space_id__in=caller.space_ids("reviewer"),
     )
     to_answer = Q(~Exists(answered), action=Action.ASKED, space_id__in=caller.space_ids("contributor"))
-    return events().filter(to_review | to_answer, Exists(visible), id__in=owed.values("pk")).order_by("id")
+    rows = events().defer(None).filter(to_review | to_answer, Exists(visible), id__in=owed.values("pk"))
+    return rows.order_by("id")
 
 
 def is_quotable(claim: Claim) -> bool:
