@@ -11,6 +11,7 @@ from governance.queries.narrowing import Narrowing, in_segment, indexed, narrowe
 from governance.queries.prepared import checked
 from governance.queries.spaces import segments_known_to
 from governance.queries.visibility import readable_in
+from governance.queries.workload import listed
 from governance.rules.access import Caller
 from governance.rules.states import LIVE_REACHES, State
 
@@ -49,7 +50,7 @@ def find(
         narrowings.append(indexed(space_id, Q(reach__in=LIVE_REACHES)))
     rows = _visible(caller, space).filter(narrowed(here, narrowings))
     state = State(filters.state) if filters.state in list(State) else None
-    return page_in_state(rows, space_id, state, after, PAGE_SIZE, shown_as=brief_claims(), newest_first=True)
+    return page_in_state(rows, space_id, state, after, PAGE_SIZE, shown_as=listed(), newest_first=True)
 
 
 class Choices(NamedTuple):

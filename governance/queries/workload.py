@@ -24,6 +24,7 @@ LISTED = (
     *("live", "lane", "settled_state", "turns_at", "turns_to", "protected", "approvals"),
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
     *("last_reviewed", "fell_at", "doubting_change", "doubting_premise"),
+    *("topics", "superseded_by", "redacted"),
 )
 
 

@@ -28,8 +28,9 @@ class JsonParser(Parser):
 class Api(NinjaAPI):
     def validation_error_from_error_contexts(self, error_contexts: list[Any]) -> Any:
         context = error_contexts[0]
-        is_body = issubclass(context.model, BodyModel)
-        return refusal_from(context.pydantic_validation_error, wrappers=int(is_body))
+        error = context.pydantic_validation_error
+        is_wrapped = issubclass(context.model, BodyModel) or error.errors()[0]["loc"][0] == "paging"
+        return refusal_from(error, wrappers=int(is_wrapped))
 
     def get_openapi_operation_id(self, operation: Any) -> str:
         return str(operation.view_func.__name__)

@@ -25,6 +25,8 @@ def today(visit: Visit) -> HttpResponse:
     piles = [
         {
             **PILES[pile.lane]._asdict(),
+            # A withheld claim is listed with the disputes or with the stale, by its cause.
+            **({"screen": "disputes"} if all(c.contradictions for c in pile.first) and pile.lane else {}),
             "count": pile.count,
             "rows": [(claim, _where_to_decide(claim, space)) for claim in pile.first],
         }

@@ -1,4 +1,4 @@
-from tests.cast import ok
+from tests.cast import ok, refused
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, notices
 
 
@@ -34,3 +34,7 @@ def test_the_cursor_gives_each_notice_once_at_any_page_size(team):
         assert (seen, page["next"]) == (everything, after)
     claim = team.approved(REFUNDS)
     assert [notice["claim_id"] for notice in team.scout.inbox(after)["items"]] == [claim["id"]]
+
+
+def test_a_page_that_is_too_long_is_refused_by_the_name_that_was_sent(team):
+    assert list(refused(team.scout.get("/inbox?limit=201"), 422, "validation_error")["errors"]) == ["limit"]

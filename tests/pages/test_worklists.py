@@ -170,3 +170,11 @@ def test_reconfirming_a_whole_group_leaves_what_lapsed_after_it_was_drawn(team, 
     form = {"do": "reconfirm", "basis": "Still so", "everything": "on", "drawn_at": drawn_at}
     team.mina.browser().post(f"{STALE}?group=overdue", form)
     assert [team.row(claim).state for claim in (seen, unseen)] == ["validated", "stale"]
+
+
+def test_today_sends_withheld_disputes_on_to_the_disputes(team):
+    for n in range(5):
+        claim = team.approved(f"Locker {n} is free.")
+        team.critic.endorse(claim, "contradict")
+        upkeep.mark_withheld(team.row(claim).id)
+    assert f'href="{DISPUTES}">See all 5' in team.mina.browser().get(TODAY).text
