@@ -1,5 +1,4 @@
 from celery import shared_task
-from django.db import connection
 
 from governance.actions import redactions, reports, upkeep
 
@@ -19,14 +18,6 @@ def recompute_staleness() -> None:
 @shared_task
 def recompute_owed() -> None:
     upkeep.recompute_owed()
-
-
-@shared_task
-def refresh_statistics() -> None:
-    """Without statistics SQLite picks indexes that were right only while the tables were small."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE")
 
 
 @shared_task

@@ -17,7 +17,6 @@ SECONDS_BETWEEN = {
     "governance.tasks.check_histories": MINUTE,
     "governance.tasks.finish_erasures": MINUTE,
     "governance.tasks.sweep_staleness": MINUTE,
-    "governance.tasks.refresh_statistics": 10 * MINUTE,
     "governance.tasks.recompute_staleness": DAY,
 }
 

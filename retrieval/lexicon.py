@@ -13,10 +13,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Claim, IndexDebt
 from governance.models.writing import delete_values, insert_values
-from governance.queries.narrowing import Narrowing
+from governance.queries.narrowing import Narrowing, in_headline
 from governance.queries.prepared import Prepared, Slots
 from retrieval.models import Posting, TermCount
-from retrieval.terms import search_terms
+from retrieval.terms import spellings
 
 # Every claim holds this term, so its count is that of the shelf's claims.
 ANY = ""
@@ -101,21 +101,21 @@ def holders(space_id: int, shelves: Sequence[int], terms: Iterable[str]) -> dict
 
 def holding_every_word(space_id: int, text: str) -> Narrowing | None:
     """A filter for people's searches, over claims in any state. It needs neither Chroma nor the model."""
-    if not (words := text[:MAX_CHARACTERS_SEARCHED].split()):
+    if not (text := text[:MAX_CHARACTERS_SEARCHED].strip()):
         return None
-    in_headline = Q(*(Q(headline__icontains=word) for word in words[:MAX_WORDS_SEARCHED]))
-    keys = [_key(space_id, term) for term in search_terms(" ".join(words))]
-    if not keys:
-        return Narrowing(in_headline, Claim.objects.filter(space_id=space_id).values("id"))
-    sizes: dict[int, dict[int, int]] = {key: {} for key in keys}
-    for key, on, claims in TermCount.objects.filter(term__in=keys).values_list("term", "shelf", "claims"):
-        sizes[key][on] = claims
-    rarest = sorted(sizes, key=lambda key: sum(sizes[key].values()))[:MAX_WORDS_SEARCHED]
-    postings = [Posting.objects.filter(term=key, shelf__in=list(sizes[key])) for key in rarest]
+    words = [[_key(space_id, term) for term in either] for either in spellings(text)]
+    if not words:
+        return Narrowing(in_headline(text), Claim.objects.filter(space_id=space_id).values_list("id"))
+    counts = TermCount.objects.filter(term__in=[key for keys in words for key in keys])
+    sizes, shelves = Counter[int](), set[int]()
+    for key, on, claims in counts.values_list("term", "shelf", "claims"):
+        sizes[key] += claims
+        shelves.add(on)
+    rarest = sorted(words, key=lambda keys: sum(sizes[key] for key in keys))[:MAX_WORDS_SEARCHED]
+    postings = [Posting.objects.filter(term__in=keys, shelf__in=shelves) for keys in rarest]
     holds_all = Q(*(Exists(each.filter(claim_id=OuterRef("pk"))) for each in postings))
     # Until a claim is indexed, its headline has to do.
     owed = IndexDebt.objects.filter(claim=OuterRef("pk"), needs_vectors=True)
-    backlog = IndexDebt.objects.filter(space_id=space_id).values("claim_id")
-    return Narrowing(
-        holds_all | Q(Exists(owed), in_headline), backlog.union(postings[0].values("claim_id"), all=True)
-    )
+    backlog = IndexDebt.objects.filter(space_id=space_id).values_list("claim_id")
+    ids = backlog.union(postings[0].values_list("claim_id"), all=True)
+    return Narrowing(holds_all | Q(Exists(owed), in_headline(text)), ids)

@@ -52,6 +52,20 @@ def search_terms(text: str) -> dict[str, float]:
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:MAX_SEARCH_TERMS])
 
 
+def spellings(text: str) -> list[set[str]]:
+    """For each word that a person searches for, the terms of which a text must hold one.
+
+    A text has JavaScript as "javascript", whole, and the same word in small letters as its stem.
+    """
+    wanted = []
+    for word in words(text):
+        if UNSPACED.match(word):
+            wanted += [{term} for term in word_terms(word)]
+        elif plain := word_terms(joined := word.translate(_JOINERS).casefold()):
+            wanted.append({plain[-1], _stem(joined, whole=True)})
+    return wanted
+
+
 def _unspaced_weights(run: str) -> dict[str, float]:
     """Plays down the pairs that touch a function word: most of them straddle two words."""
     found = word_terms(run)

@@ -129,7 +129,10 @@ class Claim(models.Model):
             models.Index(fields=["space", "reach", "segment"], name="claim_reach"),
             models.Index(fields=["space", "judged"], condition=Q(judged=True), name="claim_judged"),
             models.Index(fields=["author", "space", "status", "approved"], name="claim_author"),
-            models.Index(fields=["space", "lane", "id"], condition=Q(lane__isnull=False), name="claim_lane"),
+            # With the headline, so that searching the queue reads no rows.
+            models.Index(
+                fields=["space", "lane", "id", "headline"], condition=Q(lane__isnull=False), name="claim_lane"
+            ),
             models.Index(
                 fields=["space", "turns_at"], condition=Q(turns_at__isnull=False), name="claim_turn"
             ),

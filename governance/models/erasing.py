@@ -16,9 +16,9 @@ def rewrite_database() -> None:
     """For text that was stored for long. Other writers wait while the whole file is written afresh.
 
     A row that moves to another page leaves a copy in the old one's unused space, which nothing else zeroes.
-    Some builds of SQLite also keep samples of indexed values among their statistics.
+    If someone has run ANALYZE, some builds of SQLite also keep samples of indexed values.
     """
-    _run("ANALYZE", "VACUUM", EMPTY_THE_LOG)
+    _run("DROP TABLE IF EXISTS sqlite_stat4", "VACUUM", EMPTY_THE_LOG)
 
 
 def _run(*statements: str) -> None:

@@ -1,9 +1,10 @@
 """Filters on a list of claims that stay quick whether they match few or many.
 
 Walking a list and testing each claim is quick when many match. When few do, it is quicker to start from the
-index that has those few. Neither database's planner can tell which it will be, so a capped count decides.
+index that has those few. Neither database's planner can tell which it will be, so a capped read decides.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,9 +12,10 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Actor, Claim, Tag
-from governance.queries.prepared import checked
+from governance.queries.prepared import Ids, checked
 
 FEW = 3000
+MAX_WORDS = 10
 
 
 class Narrowing(NamedTuple):
@@ -29,14 +31,14 @@ def narrowed(listed: Q, narrowings: Iterable[Narrowing]) -> Q:
         conditions &= condition
         sources.append(ids)
     for ids in sources:
-        if ids[: FEW + 1].count() <= FEW:
-            return Q(checked(listed & conditions), id__in=ids)
+        if len(few := [pk for (pk,) in ids[: FEW + 1]]) <= FEW:
+            return Q(checked(listed & conditions), id__in=Ids(few))
     return listed & Q(checked(conditions)) if conditions else listed
 
 
 def indexed(space_id: int, condition: Q) -> Narrowing:
     """For a condition that one of the claims' own indexes serves."""
-    return Narrowing(condition, Claim.objects.filter(condition, space_id=space_id).values("id"))
+    return Narrowing(condition, Claim.objects.filter(condition, space_id=space_id).values_list("id"))
 
 
 def in_segment(scope: str) -> Q:
@@ -47,10 +49,20 @@ def written_by(name: str) -> Q:
     return Q(author_id=Actor.objects.filter(name=name).values("id")[:1])
 
 
+def in_headline(text: str) -> Q:
+    """Each word is somewhere in it, in any letter case. SQLite's LIKE knows the case of ASCII letters only."""
+    return Q(
+        *(
+            Q(headline__icontains=word) if word.isascii() else Q(headline__iregex=re.escape(word))
+            for word in text.split()[:MAX_WORDS]
+        )
+    )
+
+
 def tagged(space_id: int, kinds: Sequence[str], value: Q) -> Narrowing:
     tags = Tag.objects.filter(value, kind__in=kinds)
     return Narrowing(
-        Q(Exists(tags.filter(claim=OuterRef("pk")))), tags.filter(space_id=space_id).values("claim_id")
+        Q(Exists(tags.filter(claim=OuterRef("pk")))), tags.filter(space_id=space_id).values_list("claim_id")
     )
 
 

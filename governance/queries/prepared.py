@@ -34,7 +34,10 @@ class Slot(Expression):
         self.kind = kind
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        return "%s", [self]
+        return "%s", [self.parameter(connection)]
+
+    def parameter(self, connection: Any) -> Any:
+        return self
 
     def bind(self, value: Any, connection: Any) -> Any:
         return connection.ops.adapt_datetimefield_value(value) if self.kind is datetime else value
@@ -44,13 +47,26 @@ class Slots(Slot):
     """A list of values, for `__in`."""
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        return "(SELECT value FROM json_each(%s))", [self]
+        return "(SELECT value FROM json_each(%s))", [self.parameter(connection)]
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        return f"(SELECT unnest(%s::{'bigint' if self.kind is int else 'text'}[]))", [self]
+        return f"(SELECT unnest(%s::{'bigint' if self.kind is int else 'text'}[]))", [
+            self.parameter(connection)
+        ]
 
     def bind(self, value: Any, connection: Any) -> Any:
         return orjson.dumps(list(value)).decode() if connection.vendor == "sqlite" else list(value)
+
+
+class Ids(Slots):
+    """A long list for `__in` in an ordinary query, which Django would otherwise prepare value by value."""
+
+    def __init__(self, ids: list[int]) -> None:
+        super().__init__("ids")
+        self._ids = ids
+
+    def parameter(self, connection: Any) -> Any:
+        return self.bind(self._ids, connection)
 
 
 def checked(condition: Q) -> Case:

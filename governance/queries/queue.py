@@ -10,6 +10,7 @@ from governance.queries import workload
 from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, in_state
 from governance.queries.narrowing import (
     Narrowing,
+    in_headline,
     in_segment,
     indexed,
     narrowed,
@@ -39,10 +40,9 @@ class Filters:
     q: str = ""
 
 
-def matching(caller: Caller, space: str, filters: Filters, words: Narrowing | None) -> QuerySet[Claim]:
-    """`words` stands for `filters.q`; the search index supplies it."""
+def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
     reviewer = workload.Reviewer.of(caller, space)
-    space_id, narrowings = reviewer.space_id, [words] if words else []
+    space_id, narrowings = reviewer.space_id, []
     if filters.show == "deferred":
         narrowings.append(indexed(space_id, Q(settled_state=State.DEFERRED)))
         shown = Q(checked(in_state(State.DEFERRED)))
@@ -62,11 +62,14 @@ def matching(caller: Caller, space: str, filters: Filters, words: Narrowing | No
     if filters.reason:
         narrowings.append(tagged(space_id, [Tag.Kind.CAUSE], Q(value=filters.reason)))
     waiting = Q(space_id=space_id, lane__in=workload.QUEUE_LANES)
+    if filters.q:
+        # Not by the search index: a bulk decision must cover just what was listed, and indexing changes that.
+        narrowings.append(indexed(space_id, waiting & in_headline(filters.q)))
     return workload.listed().filter(narrowed(waiting, narrowings), shown)
 
 
 def _involving(reviewer: workload.Reviewer) -> Narrowing:
-    here = Claim.objects.filter(space_id=reviewer.space_id).values("id")
+    here = Claim.objects.filter(space_id=reviewer.space_id).values_list("id")
     perhaps_approved = here.filter(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL])
     ids = here.filter(author_id=reviewer.id).union(perhaps_approved, all=True)
     return Narrowing(workload.waits_for_others(reviewer), ids)

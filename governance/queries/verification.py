@@ -102,7 +102,10 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
 
 def _remember(event: Event, vouched: _Vouched) -> None:
     if event.claim_id:
-        vouched.outcomes.setdefault(event.claim_id, {}).update(event.data.get("outcome", {}))
+        known = vouched.outcomes.setdefault(event.claim_id, {})
+        # No action changes this one, so no later event may vouch for another value.
+        fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}
+        known.update(event.data.get("outcome", {}) | fixed)
         if event.action in (Action.APPROVED, Action.CORRECTED):
             vouched.backing[event.claim_id].approvers.add(event.actor_id)
         if event.action in (Action.CORROBORATED, Action.CONTRADICTED, Action.CONFLICT_OPENED):

@@ -79,7 +79,8 @@ def _fill(model_named: dict[str, Any], chunks: Iterable[archive.Chunk]) -> None:
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(model_named.values())):
             cursor.execute(statement)
-        cursor.execute("ANALYZE")
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")
 
 
 def _insert(model: Any, chunk: archive.Chunk) -> None:

@@ -9,7 +9,6 @@ from governance.queries.queue import Filters, choices, digests_up_to, matching, 
 from kbportal.pages import bulk, lists, vocabulary
 from kbportal.pages.visits import Visit, number, page
 from kbportal.pages.worklist import Worklist
-from retrieval.lexicon import holding_every_word
 
 VIEWS = {"asked": "Asked of you", "others": "Waiting for others", "deferred": "Deferred"}
 
@@ -17,8 +16,7 @@ VIEWS = {"asked": "Asked of you", "others": "Waiting for others", "deferred": "D
 @page("reviewer")
 def queue(visit: Visit) -> HttpResponse:
     filters = Filters(**{field.name: visit.query.get(field.name, "").strip() for field in fields(Filters)})
-    words = holding_every_word(visit.space.space_id, filters.q)
-    claims = matching(visit.caller, visit.space.space, filters, words)
+    claims = matching(visit.caller, visit.space.space, filters)
     worklist = Worklist(visit, "queue.html", claims, asdict(filters))
     context: dict[str, Any] = {
         "title": "Review queue",

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 from django.db import IntegrityError, connection, transaction
 
-from governance.models import Event
+from governance.models import Claim, Event
 from kbportal.management.commands.verify import Command
 from tests.conftest import DROP_TRIGGERS
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, redact
@@ -117,3 +117,14 @@ def test_verify_finds_each_kind_of_tampering(eventful):
             passed, report = verify()
             transaction.set_rollback(True)
         assert not passed and words in report, (statements, report)
+
+
+def test_a_later_approval_does_not_vouch_for_an_edited_date(team):
+    claim = team.scout.propose("Vans are blue.")
+    observed_at = team.row(claim).observed_at
+    with connection.cursor() as cursor:
+        cursor.execute(f"{CLAIM} observed_at = {LONG_AGO}")
+    team.mina.approve(claim)
+    passed, report = verify()
+    assert not passed and "(observed_at)" in report
+    Claim.objects.update(observed_at=observed_at)

@@ -53,7 +53,7 @@ def test_the_sweep_records_each_turn_once_and_recomputing_repairs_drift(team, ru
 
     right = list(Claim.objects.order_by("id").values())
     Claim.objects.update(confidence=0.99, horizon_days=7, needs_review_at=None, settled_state="disputed")
-    for task in (tasks.recompute_staleness, tasks.sweep_staleness, tasks.refresh_statistics):
+    for task in (tasks.recompute_staleness, tasks.sweep_staleness):
         run(task)
     assert (list(Claim.objects.order_by("id").values()), Event.objects.count()) == (right, events)
 

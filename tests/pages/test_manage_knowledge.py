@@ -6,7 +6,9 @@ import shlex
 
 import pytest
 
+from governance.actions import proposals
 from governance.models import Claim, Event
+from governance.rules.content import Proposal
 from retrieval import indexing
 from retrieval.models import Tally
 from tests.cast import REQUIRED, Member
@@ -147,3 +149,19 @@ def test_only_a_reviewer_is_briefed_as_an_agent(team, theo):
     assert team.mina.browser().post(url, task | {"agent": "outsider"}).status_code == 422
     refused = theo.browser().post(url, task)
     assert refused.status_code == 422 and "drawer nine" not in refused.text
+
+
+@pytest.mark.parametrize("few", [0, 100])
+@pytest.mark.parametrize("typed", ["javascript github", "JavaScript GitHub", "Java-Script", "script", "the"])
+def test_a_word_is_found_however_its_capitals_were_typed(team, monkeypatch, few, typed):
+    monkeypatch.setattr("governance.queries.narrowing.FEW", few)
+    team.approved("Vans are blue.")
+    claim = team.approved("The widget needs JavaScript from github.")
+    assert found(team.mina, q=typed) == [claim["statement"]]
+
+
+def test_a_claim_that_waits_to_be_indexed_is_found_by_its_headline(team):
+    for text in (REFUNDS, "Vans are blue."):
+        proposal = Proposal.parse({"scope": "support", "statement": text, **REQUIRED})
+        proposals.propose(proposal, by=team.scout.caller, lookalikes=None)
+    assert (indexing.backlog(), found(team.mina, q="refunds")) == (2, [REFUNDS])

@@ -1,12 +1,9 @@
 import pytest
 
 from governance.actions import members, upkeep
-from governance.actions.proposals import propose
-from governance.models import Claim, IndexDebt
+from governance.models import Claim
 from governance.queries import workload
 from governance.rules.access import OPERATOR
-from governance.rules.content import Proposal
-from tests.cast import REQUIRED
 from tests.pages.reading import rows, words
 
 TODAY, QUEUE, DISPUTES, STALE = (f"/s/support/{screen}" for screen in ("", "queue", "disputes", "stale"))
@@ -90,22 +87,14 @@ def test_each_filter_narrows_the_queue(team, monkeypatch, few):
     assert listed(team.mina, QUEUE, agent="scribe", topic="billing") == []
 
 
-def test_the_queue_is_searched_in_whole_texts_and_in_any_script(team):
-    team.scout.propose("Money comes back within five days.", title="Refunds")
-    team.scout.propose("Возврат занимает пять дней.")
-    assert listed(team.mina, QUEUE, q="day money") == ["Refunds"]
-    assert listed(team.mina, QUEUE, q="возврат") == ["Возврат занимает пять дней."]
-
-
-def test_a_claim_that_waits_to_be_indexed_is_found_by_its_headline(team):
-    for text in ("Parcels leave at noon.", "Vans are blue."):
-        propose(
-            Proposal.parse({"scope": "support", "statement": text, **REQUIRED}),
-            by=team.scout.caller,
-            lookalikes=None,
-        )
-    assert IndexDebt.objects.count() == 2
-    assert listed(team.mina, QUEUE, q="parcels") == ["Parcels leave at noon."]
+@pytest.mark.parametrize("few", [0, 100])
+def test_the_queue_is_searched_for_just_what_was_typed_in_any_letter_case(team, monkeypatch, few):
+    monkeypatch.setattr("governance.queries.narrowing.FEW", few)
+    team.scout.propose("Any parcel can go abroad.", title="International rates")
+    team.scout.propose("Возврат (любой) занимает пять дней.")
+    assert listed(team.mina, QUEUE, q="RAT inter") == ["International rates"]
+    assert listed(team.mina, QUEUE, q="возврат (люб") == ["Возврат (любой) занимает пять дней."]
+    assert listed(team.mina, QUEUE, q="internal") == listed(team.mina, QUEUE, q="parcel") == []
 
 
 def test_a_refusal_of_a_decision_sent_while_leaving_is_shown_on_the_next_page(team):

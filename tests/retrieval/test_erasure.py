@@ -9,7 +9,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from governance.models import Claim
-from governance.tasks import finish_erasures, refresh_statistics
+from governance.tasks import finish_erasures
 from kbportal.celery import app
 from retrieval import batches, generations, indexing
 from tests.cast import ok
@@ -48,7 +48,7 @@ def test_a_redacted_claim_leaves_no_copy_behind_in_pages_that_were_split(
     # Approval makes each row longer, which moves rows between pages.
     for approved in (False, True):
         stock(texts, approved=approved, index=False)
-    refresh_statistics()
+    connection.cursor().execute("ANALYZE")
     chosen = most_scattered(tmp_path)
     if reindexed_meanwhile:
         monkeypatch.setattr(indexing, "catch_up", lambda claims: None)
