@@ -92,7 +92,8 @@ else:
         "keepalives_idle": 20,
         "tcp_user_timeout": 30_000,
         # A machine that vanishes in mid-write must not keep the write lock from the others.
-        "options": "-c lock_timeout=60s -c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5",
+        # jit: a capped count looks costly to the planner, which would compile it for longer than it runs.
+        "options": "-c lock_timeout=60s -c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c jit=off",
         **DATABASES["default"].get("OPTIONS", {}),
     }
 

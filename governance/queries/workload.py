@@ -10,14 +10,15 @@ from django.utils import timezone
 
 from governance.models import Approval, Claim, Endorsement, Grant
 from governance.queries.claims import in_state
-from governance.queries.prepared import Prepared, Slot, Slots, checked
+from governance.queries.prepared import Prepared, Slot, checked
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller
 from governance.rules.states import Lane, State
 
 COUNT_CAP = 1000
 QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
-DISPUTED = Q(lane__in=[Lane.WITHHELD, Lane.DISPUTE], contradictions__gt=0)
+URGENT_LANES = (Lane.WITHHELD, Lane.DISPUTE)
+DISPUTED = Q(lane__in=URGENT_LANES, contradictions__gt=0)
 SHOWN_TODAY = 4
 LISTED = (
     *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
@@ -72,7 +73,8 @@ def waits_for_others(reviewer: Reviewer) -> Q:
     )
     (_, usual), *of_segments = reviewer.quorums
     required = Case(*(When(segment=name, then=size) for name, size in of_segments), default=Value(usual))
-    involved = Q(author_id=reviewer.id) | Q(Exists(approvals), approvals__gt=0, approvals__lt=required)
+    # The columns first: before the subquery, PostgreSQL would read every approval that they ever gave.
+    involved = Q(author_id=reviewer.id) | Q(Q(approvals__gt=0, approvals__lt=required), Exists(approvals))
     return (
         Q(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PROPOSAL]) & involved & Q(Exists(colleagues))
     )
@@ -106,7 +108,9 @@ class _Piles:
             rows = Claim.objects.filter(condition, space_id=reviewer.space_id)
             return Prepared(lambda: rows.order_by(*order).values_list("id")[:most])
 
-        self.in_lanes = pile(theirs & Q(lane__in=Slots("lanes")))
+        self.queued = pile(theirs & Q(lane__in=QUEUE_LANES))
+        self.urgent = pile(theirs & Q(lane__in=URGENT_LANES))
+        self.in_lane = pile(theirs & Q(lane=Slot("lane")))
         self.first_in_lane = pile(theirs & Q(lane=Slot("lane")), "id", most=SHOWN_TODAY)
         self.disputed = pile(theirs & DISPUTED)
         self.lapsed = pile(lapsed)
@@ -127,9 +131,8 @@ class Counts(NamedTuple):
 def counts(caller: Caller, space: str) -> Counts:
     reviewer = Reviewer.of(caller, space)
     piles, values = _piles(reviewer.quorums), reviewer._asdict()
-    queue = piles.in_lanes.count(lanes=QUEUE_LANES, **values)
-    urgent = piles.in_lanes.count(lanes=set(Lane) - set(QUEUE_LANES), **values)
-    today = queue + urgent + piles.only_lapsed.count(**values)
+    queue = piles.queued.count(**values)
+    today = queue + piles.urgent.count(**values) + piles.only_lapsed.count(**values)
     return Counts(today, queue, piles.disputed.count(**values), piles.lapsed.count(**values))
 
 
@@ -155,7 +158,7 @@ def today(caller: Caller, space: str) -> Today:
     queries, values = _piles(reviewer.quorums), reviewer._asdict()
     found: dict[Lane | None, tuple[int, list[Any]]] = {
         lane: (
-            queries.in_lanes.count(lanes=[lane], **values),
+            queries.in_lane.count(lane=int(lane), **values),
             queries.first_in_lane(lane=int(lane), **values),
         )
         for lane in Lane
