@@ -89,6 +89,8 @@ else:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
+        # Keeps the plans of `Prepared` queries. Django's own cursor never prepares.
+        "prepare_threshold": 2,
         "keepalives_idle": 20,
         "tcp_user_timeout": 30_000,
         # A machine that vanishes in mid-write must not keep the write lock from the others.

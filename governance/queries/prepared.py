@@ -7,7 +7,7 @@ filters that every other read uses, at the price of plain SQL.
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
@@ -74,13 +74,10 @@ def checked(condition: Q) -> Case:
     return Case(When(condition, then=True), default=False)
 
 
-@lru_cache(maxsize=1024)
-def _for_sqlite(sql: str, *names: str) -> str:
-    return sql % {name: f":{name}" for name in names}
-
-
 class _Compiled(NamedTuple):
     sql: str
+    # The same in the driver's own form.
+    native: str
     constants: dict[str, Any]
     slots: dict[str, Slot]
     converters: list[tuple[int, Callable[[Any], Any]]]
@@ -94,8 +91,8 @@ class Prepared:
         self._build = build
 
     def __call__(self, **values: Any) -> list[Any]:
-        sql, _, _, converters, row_type = self._compiled
-        rows = self._run(sql, values)
+        converters, row_type = self._compiled.converters, self._compiled.row_type
+        rows = self._run("{}", values)
         if converters:
             rows = list(map(list, rows))
             for position, convert in converters:
@@ -105,20 +102,24 @@ class Prepared:
         return list(map(row_type._make, rows))
 
     def count(self, **values: Any) -> int:
-        size: int = self._run(f"SELECT COUNT(*) FROM ({self._compiled.sql}) AS counted", values)[0][0]
+        size: int = self._run("SELECT COUNT(*) FROM ({}) AS counted", values)[0][0]
         return size
 
-    def _run(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
-        connection, compiled = connections[DEFAULT_DB_ALIAS], self._compiled
-        bound = {name: slot.bind(values[name], connection) for name, slot in compiled.slots.items()}
-        params = compiled.constants | bound
-        if connection.vendor == "sqlite" and connection.connection and not connection.queries_logged:
-            # Django's cursor rewrites the statement on every call, which costs a briefing 7% of its time.
-            with connection.wrap_database_errors:
-                return list(connection.connection.execute(_for_sqlite(sql, *params), params))
-        with connection.cursor() as cursor:
-            cursor.execute(sql, params)
-            return list(cursor.fetchall())
+    def _run(self, around: str, values: Mapping[str, Any]) -> list[Any]:
+        """Goes past Django's cursor, which rewrites each statement and has PostgreSQL plan it every time."""
+        connection: Any = connections[DEFAULT_DB_ALIAS]
+        sql, native, constants, slots, *_ = self._compiled
+        bound = {name: slot.bind(values[name], connection) for name, slot in slots.items()}
+        if connection.connection is None or connection.queries_logged:
+            with connection.cursor() as cursor:
+                cursor.execute(around.format(sql), constants | bound)
+                return list(cursor.fetchall())
+        if connection.vendor == "postgresql":
+            connection.close_if_health_check_failed()
+            connection.ensure_connection()
+        with connection.wrap_database_errors:
+            cursor = connection.Database.Cursor(connection.connection)
+            return list(cursor.execute(around.format(native), constants | bound).fetchall())
 
     @cached_property
     def _compiled(self) -> _Compiled:
@@ -127,13 +128,26 @@ class Prepared:
         sql, params = compiler.as_sql()
         names = [param.name if isinstance(param, Slot) else f"_{n}" for n, param in enumerate(params)]
         named = dict(zip(names, params, strict=True))
+        constants = {name: param for name, param in named.items() if not isinstance(param, Slot)}
+        # Named, so that a slot used twice is bound once.
+        sql = sql.replace("%%", "%%%%") % tuple(f"%({name})s" for name in names)
         known = CONVERTERS[compiler.connection.vendor]
         kinds = [column[0].output_field.get_internal_type() for column in compiler.select]
         return _Compiled(
-            # Named, so that a slot used twice is bound once.
-            sql=sql.replace("%%", "%%%%") % tuple(f"%({name})s" for name in names),
-            constants={name: param for name, param in named.items() if not isinstance(param, Slot)},
+            sql=sql,
+            native=_native(sql, names, constants, compiler.connection),
+            constants=constants,
             slots={name: param for name, param in named.items() if isinstance(param, Slot)},
             converters=[(position, known[kind]) for position, kind in enumerate(kinds) if kind in known],
             row_type=namedtuple("Row", queryset._fields),
         )
+
+
+def _native(sql: str, names: list[str], constants: Mapping[str, Any], connection: Any) -> str:
+    if connection.vendor == "sqlite":
+        return sql % {name: f":{name}" for name in names}
+    # Written out, so that a plan that is kept can still use an index that depends on them.
+    literals = {
+        name: connection.Database.sql.quote(value).replace("%", "%%") for name, value in constants.items()
+    }
+    return sql.replace("%%", "%%%%") % {name: literals.get(name, f"%({name})s") for name in names}
