@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.models import Claim, IndexDebt
 from governance.models.writing import delete_values, insert_values
-from governance.queries.narrowing import Narrowing, in_headline
+from governance.queries.narrowing import MAX_CHARACTERS, Narrowing, in_headline
 from governance.queries.prepared import Prepared, Slots
 from retrieval.models import Posting, TermCount
 from retrieval.terms import spellings
@@ -22,7 +22,6 @@ from retrieval.terms import spellings
 ANY = ""
 MAX_POSTINGS_READ = 2000
 MAX_WORDS_SEARCHED = 8
-MAX_CHARACTERS_SEARCHED = 500
 ADD_TO_COUNT = (
     f"ON CONFLICT (term, shelf) DO UPDATE SET claims = {TermCount._meta.db_table}.claims + excluded.claims"
 )
@@ -101,7 +100,7 @@ def holders(space_id: int, shelves: Sequence[int], terms: Iterable[str]) -> dict
 
 def holding_every_word(space_id: int, text: str) -> Narrowing | None:
     """A filter for people's searches, over claims in any state. It needs neither Chroma nor the model."""
-    if not (text := text[:MAX_CHARACTERS_SEARCHED].strip()):
+    if not (text := text[:MAX_CHARACTERS].strip()):
         return None
     words = [[_key(space_id, term) for term in either] for either in spellings(text)]
     if not words:

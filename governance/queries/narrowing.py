@@ -16,6 +16,7 @@ from governance.queries.prepared import Ids, checked
 
 FEW = 3000
 MAX_WORDS = 10
+MAX_CHARACTERS = 500
 
 
 class Narrowing(NamedTuple):
@@ -50,13 +51,19 @@ def written_by(name: str) -> Q:
 
 
 def in_headline(text: str) -> Q:
-    """Each word is somewhere in it, in any letter case. SQLite's LIKE knows the case of ASCII letters only."""
+    """Each word is somewhere in it, in any letter case."""
     return Q(
         *(
-            Q(headline__icontains=word) if word.isascii() else Q(headline__iregex=re.escape(word))
-            for word in text.split()[:MAX_WORDS]
+            Q(headline__icontains=word) if word.isascii() else Q(headline__regex=_in_any_case(word))
+            for word in text[:MAX_CHARACTERS].split()[:MAX_WORDS]
         )
     )
+
+
+def _in_any_case(word: str) -> str:
+    """SQLite, and PostgreSQL in some locales, know the case of ASCII letters only."""
+    cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
+    return "".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases)
 
 
 def tagged(space_id: int, kinds: Sequence[str], value: Q) -> Narrowing:
