@@ -12,11 +12,13 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 import django
 
+from governance.errors import SecretDetected
 from governance.rules.fields import MAX_STATEMENT_BYTES
 
 MAX_GROWTH = 8
@@ -70,10 +72,11 @@ def jobs() -> dict[str, dict[str, Input]]:
     from retrieval.passages import split
 
     def proposal(statement: str) -> Proposal:
-        return Proposal(scope="a", statement=statement)
+        return Proposal.model_construct(scope="a", statement=statement)
 
     def screen(statement: str) -> object:
-        proposal(statement).refuse_secrets()
+        with suppress(SecretDetected):
+            proposal(statement).refuse_secrets()
         return marks_in(proposal(statement))
 
     def diff(piece: str, share: float) -> Work:
