@@ -48,9 +48,9 @@ def _perhaps_protected_otherwise(claims: QuerySet[Claim], space_id: int, book: P
     row: Any
     for row in claims.values_list(*columns, named=True).iterator(CHUNK_SIZE):
         # An unapproved revision also answers to the segments of what it replaces.
-        if (row.predecessor_id and not row.approved) or known.get(row.id, set()) != touched(
-            row, book.governing(row.segment).protected_topics
-        ).keys():
+        has_other_segments = row.predecessor_id and not row.approved
+        topics = book.governing(row.segment).protected_topics
+        if has_other_segments or touched(row, topics).keys() != known.get(row.id, set()):
             yield row.id
 
 

@@ -98,7 +98,7 @@ def to_do(caller: Caller, space: str) -> QuerySet[Claim]:
 
 
 class _Piles:
-    """Every page counts these, so they are compiled once. Each gives the ids of its oldest claims."""
+    """Every page counts these, so they are compiled once."""
 
     def __init__(self, quorums: tuple[tuple[str, int], ...]) -> None:
         reviewer = Reviewer(Slot("id"), Slot("space_id"), Slot("now", datetime), quorums)

@@ -10,10 +10,10 @@ from django.utils import timezone
 from governance.actions.proposals import Proposed
 from governance.models import Claim, Episode, Event, Link
 from governance.queries import neighbours
-from governance.queries.claims import with_digests
 from governance.queries.episodes import readable_among
 from governance.queries.history import Notice, is_insider
 from governance.queries.spaces import policy_book, segments_known_to
+from governance.queries.visibility import readable_by_digest
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock
@@ -175,7 +175,7 @@ def inbox(caller: Caller, notices: Sequence[Notice], cursor: int) -> replies.Inb
 
 def _readable_others(caller: Caller, rows: Sequence[Event]) -> set[str]:
     named = {event.data["other"] for event in rows if "other" in event.data}
-    return set(with_digests(caller, named).values_list("digest", flat=True)) if named else set()
+    return {row.digest for row in readable_by_digest(caller, named)} if named else set()
 
 
 def _name(event: Event) -> str | None:

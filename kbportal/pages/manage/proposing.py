@@ -8,9 +8,10 @@ from django.urls import reverse
 
 from governance.errors import Conflict, NotFound
 from governance.models import Claim
-from governance.queries.claims import get_claim, with_digests
+from governance.queries.claims import get_claim
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces, policy_book
+from governance.queries.visibility import readable_by_id
 from governance.rules.admission import foresee
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
@@ -103,7 +104,7 @@ def _send(visit: Visit, proposal: Proposal) -> HttpResponse:
     url = reverse("claim", args=[claim.digest])
     if not is_repeat:
         return visit.done("Sent to review." if claim.pending else "Accepted, as provisional.", url)
-    if with_digests(visit.caller, [claim.digest]).exists():
+    if readable_by_id(visit.caller, [claim.id]):
         return visit.done("This has been proposed already; here it is.", url)
     why = f" The reason: {claim.decision_basis}" if claim.state == State.REJECTED else ""
     raise Conflict(f"Someone else has proposed this already. This claim is {claim.state}.{why}")
