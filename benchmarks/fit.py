@@ -11,11 +11,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.in_memory import Indexed, answer, data_and_embedder
 from benchmarks.sets import Article, resolver_sets, sentences
-from benchmarks.spaces import Indexed, answer, data_and_embedder
 from benchmarks.trials import Trial, trials
-from retrieval.calibration import FITTED, Contest, Weights, evidence_features
 from retrieval.retrievers import Cosine, Hybrid, Retriever
+from retrieval.scoring.calibration import FITTED, Contest, Weights, evidence_features
 
 Array = NDArray[np.float64]
 Outcome = tuple[Trial, str | None]

@@ -69,7 +69,7 @@ def jobs() -> dict[str, dict[str, Input]]:
     from kbportal.importing.sources import read_upload
     from kbportal.pages.diff import word_diff
     from kbportal.pages.markdown import render
-    from retrieval.passages import split
+    from retrieval.text.passages import split
 
     def proposal(statement: str) -> Proposal:
         return Proposal.model_construct(scope="a", statement=statement)
@@ -115,7 +115,8 @@ def batch(share: float) -> Work:
     from governance.rules.fields import Scope
     from kbportal.importing.loading import load
     from kbportal.importing.sources import read_upload
-    from retrieval import batches, indexing
+    from retrieval.index import indexing
+    from retrieval.resolver import batches
 
     call_command("migrate", verbosity=0)
     if not Space.objects.exists():
@@ -123,7 +124,7 @@ def batch(share: float) -> Work:
         members.grant(members.Member(name="ada", kind="person", space="a", role="admin"), by=OPERATOR)
         importer = Importer(Scope("a"), OPERATOR, caller_named("ada", "import"))
         list(load(read_upload("a.md", b"Refunds take five days."), importer))
-        indexing.pay_all()
+        indexing.index_all()
     bodies = [f"Where is refund {n}?\n\n-- \n{'x' * 1950}" for n in range(int(batches.MAX_REQUESTS * share))]
 
     def work() -> None:

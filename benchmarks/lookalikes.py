@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from benchmarks.in_memory import data_and_embedder
 from benchmarks.sets import resolver_sets, rival_pairs, sentences
-from benchmarks.spaces import data_and_embedder
-from retrieval.embedding import Embedder
-from retrieval.resemblance import look_alike
+from retrieval.index.embedding import Embedder
+from retrieval.scoring.resemblance import look_alike
 
 SAMPLE = 3000
 

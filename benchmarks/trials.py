@@ -4,12 +4,12 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from benchmarks.in_memory import Indexed, Space
 from benchmarks.sets import Article, LabelledSet, Request
-from benchmarks.spaces import Indexed, Space
-from retrieval.embedding import Embedder
-from retrieval.query import Candidate, Query
-from retrieval.question import searches
+from retrieval.index.embedding import Embedder
+from retrieval.scoring.query import Candidate, Query
 from retrieval.terms import terms
+from retrieval.text.question import searches
 
 SMALL_SIZES = (1, 2, 5, 20)
 # Sets with more text than this are not embedded a second and third time.

@@ -17,7 +17,7 @@ RUN useradd --create-home --uid 1000 kbportal \
     && install --directory --owner kbportal --mode 700 /data /models
 USER kbportal
 # The default model is part of the image, so a container needs no way out to the internet.
-RUN python -c "from retrieval.embedding import Embedder; Embedder()"
+RUN python -c "from retrieval.index.embedding import Embedder; Embedder()"
 VOLUME /data
 EXPOSE 8000
 CMD ["kbportal", "serve", "--host", "0.0.0.0"]

@@ -5,7 +5,7 @@ from governance.actions import redactions, reports, upkeep
 
 @shared_task
 def sweep_staleness() -> None:
-    upkeep.record_turns()
+    upkeep.record_state_changes()
 
 
 @shared_task

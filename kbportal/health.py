@@ -14,7 +14,7 @@ from governance.models import Episode
 from kbportal.api.responses import json_response
 from kbportal.counters import impatient_redis
 from kbportal.outages import DISK_FULL, NOT_ANSWERING
-from retrieval import generations, indexing, vectors
+from retrieval.index import chroma, generations, indexing
 
 
 def _redis() -> None:
@@ -28,12 +28,12 @@ def _redis() -> None:
 
 def _disk() -> None:
     is_used = not (settings.DATABASE_URL and settings.CHROMA_URL)
-    if is_used and shutil.disk_usage(settings.DATA_DIR).free < vectors.LEAST_FREE_BYTES:
+    if is_used and shutil.disk_usage(settings.DATA_DIR).free < chroma.LEAST_FREE_BYTES:
         raise Unavailable(DISK_FULL)
 
 
 CHECKS: dict[str, Callable[[], object]] = {
-    "chroma": vectors.heartbeat,
+    "chroma": chroma.heartbeat,
     "model": generations.current,
     "redis": _redis,
     "disk": _disk,

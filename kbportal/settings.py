@@ -22,7 +22,7 @@ DATABASE_URL = environment.url(
 )
 REDIS_URL = environment.url("KB_REDIS_URL", ("redis", "rediss"), "redis://:password@host:6379/0")
 CHROMA_URL = environment.origin("KB_CHROMA_URL", "http://host:8000")
-# Blank for the default, which `retrieval.embedding` names.
+# Blank for the default, which `retrieval.index.embedding` names.
 EMBEDDING_MODEL = environment.text("KB_EMBEDDING_MODEL")
 RETRIEVER = environment.text("KB_RETRIEVER", "retrieval.retrievers.Hybrid")
 METRICS_TOKEN = environment.text("KB_METRICS_TOKEN")

@@ -1,10 +1,15 @@
 """Retrievers say how relevant each candidate is to a query. They decide nothing else."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Protocol
 
-from retrieval.calibration import FITTED, Weights, chances
-from retrieval.query import USUAL_PASSAGE_TERMS, Candidate, Hit, Purpose, Query, coverage
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from governance.errors import Unavailable
+from retrieval.scoring.calibration import FITTED, Weights, chances
+from retrieval.scoring.query import USUAL_PASSAGE_TERMS, Candidate, Hit, Purpose, Query, coverage
 
 __all__ = [
     "BRIEFING_FLOOR",
@@ -47,6 +52,20 @@ class Hybrid:
         if purpose == Purpose.RESOLVER:
             return chances(query, candidates, self._weights)
         return [max(_relevance(query, hit) for hit in candidate.passages) for candidate in candidates]
+
+
+def retriever() -> Retriever:
+    """The one that the settings name, made once a process."""
+    return _retriever(settings.RETRIEVER)
+
+
+@cache
+def _retriever(path: str) -> Retriever:
+    try:
+        made: Retriever = import_string(path)()
+    except ImportError as error:
+        raise Unavailable(f"KB_RETRIEVER must be the dotted path of a class: {error}") from error
+    return made
 
 
 def best_passage(query: Query, candidate: Candidate) -> Hit:

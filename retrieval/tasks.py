@@ -6,7 +6,8 @@ from contextlib import suppress
 from celery import shared_task
 
 from governance.errors import Unavailable
-from retrieval import batches, generations, indexing
+from retrieval.index import generations, indexing
+from retrieval.resolver import batches
 
 # One indexing loop a process leaves its other threads, and cores, to requests and other tasks.
 _indexing = threading.Lock()
@@ -19,7 +20,7 @@ def index_owed() -> None:
         return
     try:
         with suppress(Unavailable):
-            while not stopping.is_set() and indexing.pay_batch():
+            while not stopping.is_set() and indexing.index_batch():
                 pass
     finally:
         _indexing.release()

@@ -7,7 +7,7 @@ import regex
 from Stemmer import Stemmer
 
 from governance.rules.unicode_forms import normalised
-from retrieval.function_words import ENGLISH, FOREIGN, in_another_language
+from retrieval.text.function_words import ENGLISH, FOREIGN, in_another_language
 
 MAX_TERM_CHARACTERS = 48
 STEM_CHARACTERS = 6

@@ -8,7 +8,7 @@ from django.db.backends.base.operations import BaseDatabaseOperations
 from django.utils import timezone
 
 from kbportal import throttle
-from retrieval import vectors
+from retrieval.index import chroma
 
 DROP_TRIGGERS = {
     "sqlite": ["DROP TRIGGER IF EXISTS event_no_update", "DROP TRIGGER IF EXISTS event_no_delete"],
@@ -57,8 +57,8 @@ def team(db):
     from tests.cast import Team
 
     yield Team()
-    for collection in vectors.client().list_collections():
-        vectors.client().delete_collection(collection.name)
+    for collection in chroma.client().list_collections():
+        chroma.client().delete_collection(collection.name)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 
 from tests.installations import MANAGE
-from tests.operations.test_first_visit import PASSWORD, send_form
+from tests.operations.test_first_start import PASSWORD, send_form
 from tests.programs import program
 
 README = (Path(__file__).parents[1] / "README.md").read_text()

@@ -13,9 +13,9 @@ from governance.models import Claim, Event, IndexDebt
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
 from governance.rules.policy import PolicyPatch
-from retrieval import engines, generations, vectors
+from retrieval.index import chroma, embedding, generations
 from retrieval.models import PASSAGES_A_CLAIM, Passage, Resolution
-from retrieval.passages import split
+from retrieval.text.passages import split
 
 SAME_VECTOR = 0.999
 
@@ -72,11 +72,11 @@ def index_faults() -> Iterator[str]:
             Passage.objects.filter(space_id=space_id).values_list("id", flat=True)
         ):
             yield f"{len(differing)} passages in SQL differ from their claims"
-        collection = vectors.Collection(generations.current(), space_id)
+        collection = chroma.Collection(generations.current(), space_id)
         ids, held = collection.vectors_of(list(texts))
         if not len(texts) == len(ids) == collection.count():
             yield f"Chroma has {collection.count()} vectors, {len(ids)} of them among the {len(texts)} wanted"
-        fresh = engines.embedder().embed([texts[pk] for pk in ids])
+        fresh = embedding.embedder().embed([texts[pk] for pk in ids])
         if wrong := int(np.sum(np.sum(fresh * held, axis=1) < SAME_VECTOR)):
             yield f"{wrong} vectors are not those of their passages"
         if lost := sum(hits[0].cosine < SAME_VECTOR for hits in collection.nearest(fresh, 100)):

@@ -54,7 +54,7 @@ def api(watch: Stopwatch, texts: list[str]) -> None:
     for query in (SPACE, f"{SPACE}&state=superseded", f"{SPACE}&state=stale", REVIEWED):
         call(f"GET /claims?scope={query}")
     call(f"PATCH /policy?scope={REVIEWED}", {"max_objections_per_agent": 25 + len(texts[0])}, "ada")
-    watch.visit("GET /healthz", "/healthz")
+    watch.open_page("GET /healthz", "/healthz")
     watch.send("GET /metrics", "/metrics", None, {"Authorization": f"Bearer {METRICS_TOKEN}"})
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from benchmarks.speed.corpus import write_articles
 from benchmarks.speed.stand import SPACE, Stand
-from benchmarks.speed.workload import write_articles
 
 
 def seconds(stand: Stand, stored: Path, texts: list[str], *, reindex: bool) -> dict[str, float]:

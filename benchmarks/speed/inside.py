@@ -9,9 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from benchmarks.speed.corpus import Workload
 from benchmarks.speed.stand import SPACE, Connection
-from benchmarks.speed.timing import Samples, in_turns
-from benchmarks.speed.workload import Workload
+from benchmarks.speed.timing import Samples, interleaved
 from benchmarks.speed.wsgi import InProcess
 
 TURN = 100
@@ -24,10 +24,12 @@ class Jobs:
         self._agent = {"HTTP_AUTHORIZATION": f"Bearer {agent_token}"}
         # Models can be imported only now that Django has started.
         self._models = import_module("governance.models")
-        self._embedder = import_module("retrieval.engines").embedder()
+        self._embedder = import_module("retrieval.index.embedding").embedder()
 
     def reads(self, workload: str) -> Samples:
-        return in_turns({"floor": self._floor(), **_reads(self._post)}, Workload.read(Path(workload)).queries)
+        return interleaved(
+            {"floor": self._floor(), **_reads(self._post)}, Workload.read(Path(workload)).queries
+        )
 
     def reads_over_http(self, workload: str, port: str) -> Samples:
         """Against a server on a copy of this installation, with the floor measured here."""
@@ -38,7 +40,7 @@ class Jobs:
         # In long turns, or each process would push the other's model out of the processor's cache.
         for start in range(0, len(queries), TURN):
             for calls in sides:
-                for name, times in in_turns(calls, queries[start : start + TURN]).items():
+                for name, times in interleaved(calls, queries[start : start + TURN]).items():
                     samples[name] += times
         return samples
 
@@ -46,7 +48,7 @@ class Jobs:
         policy = {"mode": "auto", "max_pending_per_agent": 10_000}
         self._app.request("PATCH", f"/api/v1/policy?scope={SPACE}", self._admin, policy)
         calls = {"propose": lambda text: self._post("/claims", {"scope": SPACE, "statement": text})}
-        return in_turns(calls, Workload.read(Path(workload)).writes)
+        return interleaved(calls, Workload.read(Path(workload)).writes)
 
     def embedding_rate(self, workload: str) -> float:
         texts = Workload.read(Path(workload)).stored[:3000]
@@ -55,9 +57,11 @@ class Jobs:
         return len(texts) / (time.perf_counter() - start)
 
     def _floor(self) -> Callable[[str], object]:
-        generation = import_module("retrieval.generations").current()
+        generation = import_module("retrieval.index.generations").current()
         name = f"kb-{generation}-{self._models.Space.objects.get(name=SPACE).id}"
-        chroma = import_module("retrieval.vectors").client().get_collection(name, embedding_function=None)
+        chroma = (
+            import_module("retrieval.index.chroma").client().get_collection(name, embedding_function=None)
+        )
         return lambda text: chroma.query(self._embedder.embed([text]), n_results=12, include=["distances"])
 
     def _post(self, path: str, body: object) -> None:

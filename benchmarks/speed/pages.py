@@ -55,29 +55,33 @@ VIEWS = {
 
 def look(watch: Stopwatch) -> None:
     for name, path in VIEWS.items():
-        watch.visit(name, path)
+        watch.open_page(name, path)
     claim = watch.call("", f"GET /claims?scope={SPACE}", by="ada")["items"][-1]["id"]
-    watch.visit("A claim", f"/claims/{claim}")
-    watch.visit("Review queue, opening an item", f"queue?item={claim}", target="detail")
+    watch.open_page("A claim", f"/claims/{claim}")
+    watch.open_page("Review queue, opening an item", f"queue?item={claim}", target="detail")
 
 
-def act(watch: Stopwatch, texts: list[str]) -> None:
+def post_forms(watch: Stopwatch, texts: list[str]) -> None:
     first, second, *others = (waiting(watch, text).removeprefix("/claims/") for text in texts[:7])
-    watch.visit("Approving", "queue", {"claim": first, "do": "approve"})
+    watch.open_page("Approving", "queue", {"claim": first, "do": "approve"})
     correction = {"claim": second, "do": "correct", "reason": "Clearer", "statement": texts[7]}
-    watch.visit("Correcting", "queue", correction)
-    watch.visit("Rejecting five at once", "queue", {"selected": others, "do": "reject", "basis": "Not ours"})
-    watch.visit("Playground, a ticket", "playground", {"body": texts[0][:80]})
-    watch.visit("Playground, a task", "playground/briefing", {"task": texts[0][:80]})
-    watch.visit(
+    watch.open_page("Correcting", "queue", correction)
+    watch.open_page(
+        "Rejecting five at once", "queue", {"selected": others, "do": "reject", "basis": "Not ours"}
+    )
+    watch.open_page("Playground, a ticket", "playground", {"body": texts[0][:80]})
+    watch.open_page("Playground, a task", "playground/briefing", {"task": texts[0][:80]})
+    watch.open_page(
         "Policy, trying a text", "policy/try", {"statement": texts[0], "epistemic_status": "observed"}
     )
-    watch.visit("Proposing", "propose", {"statement": texts[8], "do": "propose"})
-    watch.visit("Previewing a protected topic", "topics", {"do": "add", "name": "tax", "triggers": "duty"})
+    watch.open_page("Proposing", "propose", {"statement": texts[8], "do": "propose"})
+    watch.open_page(
+        "Previewing a protected topic", "topics", {"do": "add", "name": "tax", "triggers": "duty"}
+    )
     name = f"n{time.monotonic_ns()}"
-    watch.visit("Inviting a person", "invite", {"name": f"p{name}", "role": "reader", "weight": 1})
-    watch.visit("Adding an agent", "add-agent", {"name": f"a{name}", "role": "reader", "weight": 1})
-    watch.visit("Logging in", "/login", {"name": "ada", "password": PASSWORD})
+    watch.open_page("Inviting a person", "invite", {"name": f"p{name}", "role": "reader", "weight": 1})
+    watch.open_page("Adding an agent", "add-agent", {"name": f"a{name}", "role": "reader", "weight": 1})
+    watch.open_page("Logging in", "/login", {"name": "ada", "password": PASSWORD})
 
 
 def upload(watch: Stopwatch, texts: list[str]) -> None:
@@ -86,19 +90,19 @@ def upload(watch: Stopwatch, texts: list[str]) -> None:
     form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
     with watch.timing(f"Uploading {len(texts)} articles, until they are read"):
         sent = watch.send("", "imports", f"--kbportal\r\n{part}\r\n--kbportal--\r\n".encode(), form)
-        while b"every 1s" in watch.visit("", sent.headers["Location"], target="report").body:
+        while b"every 1s" in watch.open_page("", sent.headers["Location"], target="report").body:
             time.sleep(0.05)
-    watch.visit("An import's report", sent.headers["Location"])
+    watch.open_page("An import's report", sent.headers["Location"])
 
 
 def check_history(watch: Stopwatch) -> None:
     with watch.timing("Checking the history, until it is done"):
-        watch.visit("", "history/check", {})
-        while b"every 2s" in watch.visit("", "history/check").body:
+        watch.open_page("", "history/check", {})
+        while b"every 2s" in watch.open_page("", "history/check").body:
             time.sleep(0.2)
 
 
 def download(watch: Stopwatch) -> None:
-    watch.visit("Downloading an export", "export?which=live&format=jsonl")
-    watch.visit("Downloading a zip", "export?which=live&format=zip")
-    watch.visit("Downloading the history", "history.csv")
+    watch.open_page("Downloading an export", "export?which=live&format=jsonl")
+    watch.open_page("Downloading a zip", "export?which=live&format=zip")
+    watch.open_page("Downloading the history", "history.csv")

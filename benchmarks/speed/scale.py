@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.speed import calls, commands, pages, served
+from benchmarks.speed.corpus import Workload, draw, write_articles
 from benchmarks.speed.stand import SPACE, Stand
 from benchmarks.speed.stopwatch import Stopwatch
 from benchmarks.speed.timing import median, percentile
-from benchmarks.speed.workload import Workload, draw, write_articles
 from benchmarks.tables import table
 
 T = TypeVar("T")
@@ -61,7 +61,7 @@ def doors(watches: Sequence[Stopwatch], workload: Workload) -> None:
     compare("API", watches, calls.api, rounds(ROUNDS, 3))
     compare("Batches", watches, calls.batch, [workload.queries[start::5] for start in range(5)])
     compare("MCP", watches, calls.mcp, rounds(ROUNDS, 2))
-    compare("Forms", watches, pages.act, rounds(ROUNDS, 9))
+    compare("Forms", watches, pages.post_forms, rounds(ROUNDS, 9))
     compare("Uploads", watches, pages.upload, rounds(3, 20))
     compare("Downloads", watches, lambda watch, _: pages.download(watch), range(1))
     compare("The whole space", watches, calls.whole_space, rounds(1, 1))

@@ -7,10 +7,10 @@ import venv
 from pathlib import Path
 
 from benchmarks.speed import served
-from benchmarks.speed.peers import PEERS
+from benchmarks.speed.competitors import PEERS
+from benchmarks.speed.corpus import draw, write_articles
 from benchmarks.speed.stand import ROOT, Stand
 from benchmarks.speed.timing import Samples, median, percentile
-from benchmarks.speed.workload import draw, write_articles
 from benchmarks.tables import table
 
 SIZE = 10_000
@@ -84,7 +84,7 @@ def _peer(name: str, scratch: Path, workload: Path) -> Samples:
         venv.create(PEERS_ENVIRONMENT, with_pip=True)
     requirements = Path(__file__).with_name("peer-requirements.txt")
     subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True, stdout=sys.stderr)
-    command: list[str | Path] = [python, "-m", "benchmarks.speed.peers", name, scratch / name, workload]
+    command: list[str | Path] = [python, "-m", "benchmarks.speed.competitors", name, scratch / name, workload]
     printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
     samples: Samples = json.loads(printed.splitlines()[-1])
     return samples

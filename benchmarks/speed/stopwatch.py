@@ -47,7 +47,7 @@ class Stopwatch:
             raise RuntimeError(f"The tool {name} failed: {result}")
         return result["structuredContent"]
 
-    def visit(
+    def open_page(
         self, name: str, path: str, form: Mapping[str, object] | None = None, target: str = ""
     ) -> Reply:
         """As a browser. A path with no leading slash is in the space, and `target` asks for a fragment."""
@@ -73,5 +73,5 @@ class Stopwatch:
     def log_in(self) -> None:
         printed = self.stand.run("person", "add", "ada", "--space", SPACE, "--role", "admin")
         link = re.findall(r"/welcome/\S+", printed)[0]
-        self.visit("", link)
-        self.visit("", link, {"password": PASSWORD})
+        self.open_page("", link)
+        self.open_page("", link, {"password": PASSWORD})

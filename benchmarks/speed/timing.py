@@ -17,7 +17,7 @@ def milliseconds(call: Callable[[T], object], argument: T) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def in_turns(calls: Mapping[str, Callable[[T], object]], arguments: Iterable[T]) -> Samples:
+def interleaved(calls: Mapping[str, Callable[[T], object]], arguments: Iterable[T]) -> Samples:
     """The calls take turns on each argument, so that a slow moment of the machine hits them all alike."""
     samples: Samples = {name: [] for name in calls}
     for argument in arguments:

@@ -12,16 +12,16 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.actions.derived import resettle, settle
 from governance.actions.mail import owe_mail
-from governance.actions.standing import resettle, settle
+from governance.db.writing import insert_rows, update_rows, writing
 from governance.models import Actor, Claim, Endorsement, Episode, Event, Link, Note
-from governance.models.writing import insert_rows, update_rows, writing
 from governance.queries.claims import get_claim
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces
 from governance.rules.access import Caller
-from governance.rules.history import SETTING_DATES, Action, seal, standing_digest, text_digest
-from governance.rules.permissions import Act
+from governance.rules.history import SETTING_DATES, Action, endorsements_digest, seal, text_digest
+from governance.rules.permissions import Operation
 
 
 class Change:
@@ -47,10 +47,10 @@ class Change:
         """One object for each claim, however often it is read, so that no step overwrites another's work."""
         return [self._claims.setdefault(claim.id, claim) for claim in claims]
 
-    def claim_for(self, act: Act, digest: str) -> Claim:
+    def claim_for(self, operation: Operation, digest: str) -> Claim:
         """Fetches a claim that the caller may see, and refuses unless it may also do this with it."""
         [claim] = self.hold([get_claim(self.by, digest)])
-        situation_of(self.by, claim, self.spaces).require(act)
+        situation_of(self.by, claim, self.spaces).require(operation)
         return claim
 
     def touch(self, claim: Claim) -> None:
@@ -108,18 +108,18 @@ class Change:
 
     def _note_outcomes(self) -> None:
         """Each event vouches for how its claim was left, so that a row edited by hand shows."""
-        standing: defaultdict[int, list[int]] = defaultdict(list)
+        open_ids: defaultdict[int, list[int]] = defaultdict(list)
         # A new claim has no endorsements, so a proposal is spared the query.
         if older := {e.claim.id for e in self._events if e.claim and e.action != Action.PROPOSED}:
             rows = Endorsement.objects.filter(claim_id__in=older, closed_how="")
             for claim_id, pk in rows.values_list("claim_id", "id"):
-                standing[claim_id].append(pk)
+                open_ids[claim_id].append(pk)
         for event in self._events:
             if claim := event.claim:
                 event.data["outcome"] = {
                     **claim.outcome,
                     **(claim.dates if event.action in SETTING_DATES else {}),
-                    "open_endorsements": standing_digest(standing[claim.id]),
+                    "open_endorsements": endorsements_digest(open_ids[claim.id]),
                 }
 
     def _seal_events(self) -> None:

@@ -5,7 +5,7 @@ from governance.queries.claims import get_claim
 from governance.queries.situations import situation_of
 from governance.rules.access import Caller
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Comment
 
 
@@ -17,10 +17,10 @@ def comment(digest: str, message: Comment, *, by: Caller, may_ask: bool = True) 
         situation = situation_of(by, claim, change.spaces)
         is_party = situation.is_author or situation.was_asked
         if may_ask and (message.to or (by.holds("reviewer", claim.space_id) and not is_party)):
-            situation.require(Act.ASK)
+            situation.require(Operation.ASK)
             change.record(Action.ASKED, claim, message.text, subject=_addressee(claim, message.to))
             return Action.ASKED
-        situation.require(Act.ANSWER)
+        situation.require(Operation.ANSWER)
         change.record(Action.ANSWERED, claim, message.text)
         return Action.ANSWERED
 

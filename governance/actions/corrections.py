@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from governance.actions import drafts, outcomes
+from governance.actions import drafts, transitions
 from governance.actions.change import changing
 from governance.errors import Conflict, Invalid
 from governance.models import Claim, Episode
@@ -13,7 +13,7 @@ from governance.rules.admission import Cause, marks_in
 from governance.rules.content import Proposal, claim_id
 from governance.rules.fields import MAX_TOPICS
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Correction, Reason
 
 
@@ -21,14 +21,14 @@ def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
     """A reviewer's revision, which counts as their approval. On a waiting claim it is edit and approve."""
     # Content never changes, so the slow screening of the new text need not hold up other writers.
     original = get_claim(by, digest)
-    situation_of(by, original).require(Act.CORRECT)
+    situation_of(by, original).require(Operation.CORRECT)
     proposal = _corrected(original, correction.changes)
     Reason(reason=correction.reason).refuse_secrets()
     proposal.refuse_secrets()
     marks = marks_in(proposal)
 
     with changing(by) as change:
-        original = change.claim_for(Act.CORRECT, digest)
+        original = change.claim_for(Operation.CORRECT, digest)
         made = drafts.draft(change, original.space_id, proposal, original.author, marks, original)
         successor = made.claim
         if Claim.objects.filter(digest=successor.digest).exists():
@@ -41,12 +41,12 @@ def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
         successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
         drafts.store(change, [made])
         # The segment it moves to may not allow the self-approval that the old one did.
-        situation_of(by, successor, change.spaces).require(Act.APPROVE)
+        situation_of(by, successor, change.spaces).require(Operation.APPROVE)
         if original.pending:
-            outcomes.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
+            transitions.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
             original.superseded_by, original.judged = successor, True
-            outcomes.end(change, [original], outcomes.Closing.CORRECTED)
-        outcomes.approve(change, [successor], correction.reason, Action.CORRECTED, other=original.digest)
+            transitions.end(change, [original], transitions.Closing.CORRECTED)
+        transitions.approve(change, [successor], correction.reason, Action.CORRECTED, other=original.digest)
     return successor
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from governance.actions.change import Change
-from governance.actions.standing import Evidence, derive, owe_indexing
+from governance.actions.derived import Evidence, derive, queue_indexing
+from governance.db.prepared import checked
+from governance.db.writing import insert_rows, insert_values
 from governance.errors import Conflict, Invalid, OutOfScope
 from governance.models import Actor, Claim, Episode, Grant, Link, Segment, Tag
-from governance.models.writing import insert_rows, insert_values
 from governance.queries.claims import with_digests
-from governance.queries.prepared import checked
 from governance.rules.access import DECIDING_ROLES
 from governance.rules.admission import Circumstances, QueueReason, reasons_to_queue
 from governance.rules.content import Proposal, claim_id, fingerprint, headline
@@ -140,7 +140,7 @@ def store(change: Change, drafts: Sequence[Draft]) -> None:
     change.hold(claims)
     insert_rows([tag for made in drafts for tag in _tags(made)])
     insert_rows([link for made in drafts for link in _links(made)])
-    owe_indexing(claims, needs_vectors=True)
+    queue_indexing(claims, needs_vectors=True)
     for space_id, segment in {(claim.space_id, claim.segment) for claim in claims}:
         open_segment(space_id, segment)
 

@@ -1,6 +1,6 @@
 from governance.actions.change import Change, changing
 from governance.actions.drafts import cited_observers
-from governance.actions.outcomes import Closing, standing_objections
+from governance.actions.transitions import Closing, open_objections
 from governance.errors import Invalid, OutOfScope, RateLimited
 from governance.models import Claim, Endorsement
 from governance.queries.claims import with_digests
@@ -8,7 +8,7 @@ from governance.queries.episodes import readable_episodes
 from governance.rules.access import Caller
 from governance.rules.content import at_least_as_wide
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Stance
 
 ACTIONS = {"corroborate": Action.CORROBORATED, "contradict": Action.CONTRADICTED, "withdraw": Action.WITHDREW}
@@ -18,7 +18,7 @@ def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
     """Replaces the caller's position on a live claim."""
     stance.refuse_secrets()
     with changing(by) as change:
-        claim = change.claim_for(Act.ENDORSE, digest)
+        claim = change.claim_for(Operation.ENDORSE, digest)
         cited_observers(readable_episodes(by), claim.space_id, stance.episodes)
         rival = _rival(by, claim, stance.rival) if stance.rival else None
         objects = stance.verdict == "contradict"
@@ -57,7 +57,7 @@ def _rival(by: Caller, claim: Claim, digest: str) -> Claim:
 
 def _check_objection_cap(change: Change, claim: Claim) -> None:
     cap = change.spaces.book(claim.space_id).of(claim.segment).max_objections_per_agent
-    own = standing_objections().filter(actor=change.named_actor, overruled=False)
+    own = open_objections().filter(actor=change.named_actor, overruled=False)
     if own.filter(claim__space_id=claim.space_id, claim__live=True).count() >= cap:
         raise RateLimited(
             f"You have {cap} open objections. Withdraw one, or try again once they are settled."

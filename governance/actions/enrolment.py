@@ -5,9 +5,9 @@ from django.core.validators import validate_email
 
 from governance.actions import links, members, tokens
 from governance.actions.change import changing
+from governance.db.writing import writing
 from governance.errors import Conflict, Invalid
 from governance.models import Actor, Grant
-from governance.models.writing import writing
 from governance.queries.members import administers_wholly, spaces_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller

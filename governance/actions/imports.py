@@ -11,14 +11,14 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Q
 
-from governance.actions import drafts, outcomes
+from governance.actions import drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.actions.retirements import withdraw
-from governance.actions.reviews import reconfirm, turn_down
+from governance.actions.reviews import reconfirm, reject_or_revoke
+from governance.db.writing import writing
 from governance.errors import Conflict, Forbidden, Refusal
 from governance.models import Actor, Claim, Episode
-from governance.models.writing import writing
 from governance.queries import imported
 from governance.queries.claims import CHUNK_SIZE
 from governance.queries.imported import Succession
@@ -112,7 +112,9 @@ class Importer:
                 _mark_gone(change, claims)
                 if self.approver:
                     with self._approving(change):
-                        turn_down(change, [claim for claim in claims if claim.live], Action.REVOKED, GONE)
+                        reject_or_revoke(
+                            change, [claim for claim in claims if claim.live], Action.REVOKED, GONE
+                        )
             for claim in sorted(claims, key=lambda claim: claim.live):
                 results[claim.key] = Result.RETIREMENT_REQUESTED if claim.live else Result.RETIRED
         return [Outcome(key, result) for key, result in results.items()]
@@ -167,7 +169,7 @@ def _place(
     change: Change, space_id: int, article: Article, succession: Succession, redacted: set[str]
 ) -> _Placed:
     article.check_date(change.now)
-    claim = succession.standing_for(article)
+    claim = succession.claim_for(article)
     if article.key in redacted and not (claim and claim.live):
         raise Conflict(REDACTED)
     if claim:
@@ -237,7 +239,7 @@ def _approve(change: Change, waiting: list[_Placed]) -> list[Outcome]:
         for claim in (each.claim for each in waiting)
         if change.by.id not in approvers[claim.id] or quorum_of(claim, approvers[claim.id], change.spaces).met
     ]
-    outcomes.approve(change, claims)
+    transitions.approve(change, claims)
     results = []
     for each in (each for each in waiting if each.claim.approved):
         each.claim.last_reviewed = min(each.article.last_reviewed or change.now, change.now)

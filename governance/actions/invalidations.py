@@ -1,9 +1,9 @@
 from django.db.models import Q
 
 from governance.actions.change import changing
-from governance.actions.standing import resettle
+from governance.actions.derived import resettle
+from governance.db.prepared import checked
 from governance.models import ArtifactChange, Claim, Tag
-from governance.queries.prepared import checked
 from governance.queries.visibility import readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope, not_in_future

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from governance.actions.change import changing
 from governance.actions.members import Member, add_space, grant
+from governance.db.writing import writing
 from governance.errors import Forbidden, Invalid, NotFound
 from governance.models import Actor, OneTimeLink, Space
-from governance.models.writing import writing
 from governance.queries.callers import usable_link
 from governance.queries.members import administered_actor, administers_wholly, spaces_of
 from governance.rules.access import Caller

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.db.writing import writing
 from governance.models import Event, Mailbox, MailDebt
-from governance.models.writing import writing
 from governance.queries.mail import takes_mail
 from governance.rules.history import Action
 

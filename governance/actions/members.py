@@ -7,7 +7,7 @@ from django.db.models import Q
 from pydantic import Field
 
 from governance.actions.change import Change, changing
-from governance.actions.standing import resettle, resettle_or_owe
+from governance.actions.derived import resettle, resettle_now_or_later
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, OneTimeLink, Space, Tag
 from governance.queries.members import administered_actor, administers_wholly, last_to, may_stop, spaces_of
@@ -77,7 +77,7 @@ def grant(member: Member, *, by: Caller) -> Actor:
         if held.weight != old_weight:
             _reweigh(change, actor)
             approved = Q(id__in=Approval.objects.filter(person=actor).values("claim_id"))
-            resettle_or_owe(space_id, approved, change.spaces, change.now)
+            resettle_now_or_later(space_id, approved, change.spaces, change.now)
     return actor
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from governance.actions.corrections import correct
 from governance.actions.reviews import review
+from governance.db.writing import writing
 from governance.errors import Invalid
 from governance.models import Claim
-from governance.models.writing import writing
 from governance.queries.claims import get_claim
 from governance.rules.access import Caller
 from governance.rules.fields import Scope

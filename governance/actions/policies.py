@@ -1,9 +1,9 @@
 from django.db.models import Q
 
-from governance.actions import outcomes
+from governance.actions import transitions
 from governance.actions.change import Change, changing
+from governance.actions.derived import resettle_now_or_later
 from governance.actions.drafts import open_segment, review_tags
-from governance.actions.standing import resettle_or_owe
 from governance.models import PolicyVersion, Tag
 from governance.models.spaces import new_stamp
 from governance.queries.policy_effects import OPEN, Effect, effects
@@ -48,7 +48,7 @@ def set_policy(scope: Scope, patch: PolicyPatch, *, by: Caller) -> PolicyBook:
             change.flush()
         if old.of(scope.segment).staleness_days != new.of(scope.segment).staleness_days:
             here = Q(segment=scope.segment) if scope.segment else Q()
-            resettle_or_owe(space_id, here & OPEN, change.spaces, change.now)
+            resettle_now_or_later(space_id, here & OPEN, change.spaces, change.now)
     return new
 
 
@@ -65,7 +65,7 @@ def _apply(change: Change, chunk: list[Effect], version: int) -> None:
         if held_because:
             claim.status, claim.queued_because = Status.PENDING, [list(reason) for reason in held_because]
             change.record(Action.REQUEUED, claim, subject=claim.author, recalls=True, policy_version=version)
-            outcomes.end(change, [claim], ruling=None)
+            transitions.end(change, [claim], ruling=None)
         elif claim.pending:
             newly = {name: how for name, how in protected.items() if (claim.id, name) not in known}
             claim.queued_because += [list(reason) for reason in protection_reasons(newly)]

@@ -3,14 +3,14 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from governance.actions import drafts, outcomes
+from governance.actions import drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
+from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.errors import RateLimited
 from governance.models import Claim, Link
 from governance.queries.claims import no_such_claim, whole_claims
 from governance.queries.episodes import readable_episodes
-from governance.queries.prepared import Prepared, Slot, Slots, checked
 from governance.queries.situations import situation_of
 from governance.queries.visibility import in_audience, readable, vouched_for
 from governance.rules.access import Caller
@@ -18,7 +18,7 @@ from governance.rules.admission import check_required_fields, marks_in
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.states import State, Status
 
 MAX_LOOKALIKES_SHOWN = 5
@@ -41,7 +41,7 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
         if existing := _repeated(change, made):
             return Proposed(existing, is_repeat=True)
         if predecessor:
-            situation_of(by, predecessor, change.spaces).require(Act.REVISE)
+            situation_of(by, predecessor, change.spaces).require(Operation.REVISE)
         check_required_fields(proposal, change.spaces.governing(claim))
         drafts.check_key(change, claim)
         if proposal.episodes or proposal.related or proposal.conflicts_with or proposal.depends_on:
@@ -64,10 +64,12 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
             other=proposal.supersedes,
         )
         if predecessor and replaces_own:
-            outcomes.close(change, predecessor, Action.RETIRED, "Replaced by a revision.", other=claim.digest)
-            outcomes.end(change, [predecessor], ruling=None)
+            transitions.close(
+                change, predecessor, Action.RETIRED, "Replaced by a revision.", other=claim.digest
+            )
+            transitions.end(change, [predecessor], ruling=None)
         elif predecessor and not reasons:
-            outcomes.accept(change, [claim])
+            transitions.accept(change, [claim])
     return Proposed(claim, is_repeat=False)
 
 
@@ -87,14 +89,14 @@ def _same_id() -> QuerySet[Any, Any]:
 
 @Prepared
 def _same_wording() -> QuerySet[Any, Any]:
-    standing = (Q(live=True) & vouched_for()) | Q(status=Status.PENDING) | Q(settled_state=State.REJECTED)
+    current = (Q(live=True) & vouched_for()) | Q(status=Status.PENDING) | Q(settled_state=State.REJECTED)
     alike = Q(
         space_id=Slot("space"),
         segment=Slot("segment", str),
         audience=Slot("audience", str),
         session=Slot("session", str),
     )
-    repeated = checked(alike & standing & in_audience(Slot("actor"), Slot("name", str)))
+    repeated = checked(alike & current & in_audience(Slot("actor"), Slot("name", str)))
     rows = Claim.objects.filter(repeated, fingerprint=Slot("fingerprint", str))
     return rows.order_by("-live", "status", "-id").values_list("id")
 
@@ -130,8 +132,10 @@ def _link_lookalikes(made: Draft, ids: Sequence[int]) -> bool:
     for row in (rows[pk] for pk in ids if pk in rows and rows[pk].line != claim.line):
         scopes_overlap = not row.segment or not claim.segment or row.segment == claim.segment
         # What people turned down must not come back through a segment invented for it.
-        turned_down = row.judged and (row.retired or not row.approved)
-        if turned_down or (scopes_overlap and (row.judged or row.live or row.status == Status.PENDING)):
+        rejected_by_people = row.judged and (row.retired or not row.approved)
+        if rejected_by_people or (
+            scopes_overlap and (row.judged or row.live or row.status == Status.PENDING)
+        ):
             relevant.append(row)
     relevant.sort(key=lambda row: not row.judged)
     made.links += [(Link.Kind.LOOKALIKE, row.id) for row in relevant[:MAX_LOOKALIKES_SHOWN]]

@@ -5,17 +5,17 @@ import logging
 from django.db import OperationalError
 from django.db.models import Q, QuerySet
 
-from governance.actions import outcomes
+from governance.actions import transitions
 from governance.actions.change import changing
-from governance.actions.standing import owe_indexing
+from governance.actions.derived import queue_indexing
+from governance.db.erasing import flush_deleted_text, rewrite_database
+from governance.db.writing import writing
 from governance.errors import Conflict, Unavailable
 from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag, Upload
-from governance.models.erasing import flush_deleted_text, rewrite_database
-from governance.models.writing import writing
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Reason
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ LISTS = ("topics", "refs", "marks", "queued_because")
 def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
     reason.refuse_secrets()
     with changing(by) as change:
-        claim = change.claim_for(Act.REDACT, digest)
+        claim = change.claim_for(Operation.REDACT, digest)
         # A correction's reason speaks of two claims, and is recorded on both.
         naming_it = Q(claim__line=claim.line, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
         _blank_notes(claim.events.all())
@@ -50,10 +50,10 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
             setattr(claim, name, blank)
         claim.save(update_fields=list(blanks))
         was_open = claim.live or claim.pending
-        outcomes.close(change, claim, Action.REDACTED, reason.reason)
-        outcomes.end(change, [claim] if was_open else [], outcomes.Closing.REVOKED)
+        transitions.close(change, claim, Action.REDACTED, reason.reason)
+        transitions.end(change, [claim] if was_open else [], transitions.Closing.REVOKED)
         change.touch(claim)
-        owe_indexing([claim], needs_vectors=False)
+        queue_indexing([claim], needs_vectors=False)
         change.flush()
         _forget_changes(claim.space_id, uris)
     flush_deleted_text()

@@ -5,8 +5,8 @@ from itertools import islice
 
 from django.utils import timezone
 
+from governance.db.writing import writing
 from governance.models import DailyFigures, HistoryCheck, Space
-from governance.models.writing import writing
 from governance.queries import figures, verification
 from governance.rules.access import Caller
 

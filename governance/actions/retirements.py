@@ -1,18 +1,18 @@
 from collections.abc import Sequence
 
-from governance.actions import outcomes
+from governance.actions import transitions
 from governance.actions.change import Change, changing
 from governance.models import Claim
 from governance.rules.access import Caller
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Reason
 
 
 def retire(digest: str, reason: Reason, *, by: Caller) -> Claim:
     reason.refuse_secrets()
     with changing(by) as change:
-        claim = change.claim_for(Act.RETIRE, digest)
+        claim = change.claim_for(Operation.RETIRE, digest)
         withdraw(change, [claim], reason.reason)
     return claim
 
@@ -22,10 +22,10 @@ def withdraw(change: Change, claims: Sequence[Claim], reason: str) -> None:
     ended = []
     for claim in claims:
         if claim.pending or not (claim.approved or claim.contradictions):
-            outcomes.close(change, claim, Action.RETIRED, reason)
+            transitions.close(change, claim, Action.RETIRED, reason)
             ended.append(claim)
         elif not claim.retirement_requested:
             claim.retirement_requested = True
             change.record(Action.RETIREMENT_REQUESTED, claim, reason)
             change.touch(claim)
-    outcomes.end(change, ended, ruling=None)
+    transitions.end(change, ended, ruling=None)

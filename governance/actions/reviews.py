@@ -2,9 +2,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from governance.actions import outcomes
+from governance.actions import transitions
 from governance.actions.change import Change, changing
-from governance.actions.outcomes import Closing
+from governance.actions.transitions import Closing
 from governance.errors import Forbidden, Invalid, Refusal
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
@@ -12,7 +12,7 @@ from governance.queries.claims import no_such_claim, with_digests
 from governance.queries.situations import situations
 from governance.rules.access import Caller
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from governance.rules.submissions import Review
 
 DEFAULT_DEFERRAL = timedelta(days=7)
@@ -29,7 +29,7 @@ class Reviewed:
 def review(digest: str, verdict: Review, *, by: Caller) -> Claim:
     verdict.refuse_secrets()
     with changing(by) as change:
-        claim = change.claim_for(Act(verdict.verdict), digest)
+        claim = change.claim_for(Operation(verdict.verdict), digest)
         verdict.check_complete()
         _apply(change, [claim], verdict)
     return claim
@@ -46,14 +46,14 @@ def review_many(digests: Sequence[str], verdict: Review, *, by: Caller) -> Revie
     while remaining:
         with changing(by) as change:
             batch, remaining = remaining[:BATCH_SIZE], remaining[BATCH_SIZE:]
-            allowed = list(_allowed(change, batch, Act(verdict.verdict), result, remaining))
+            allowed = list(_allowed(change, batch, Operation(verdict.verdict), result, remaining))
             _apply(change, allowed, verdict)
         result.done += allowed
     return result
 
 
 def _allowed(
-    change: Change, digests: list[str], act: Act, result: Reviewed, later: list[str]
+    change: Change, digests: list[str], operation: Operation, result: Reviewed, later: list[str]
 ) -> Iterator[Claim]:
     claims = {
         claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
@@ -67,7 +67,7 @@ def _allowed(
         elif claim.line in lines:
             # The verdict on its sibling may decide it, so it is looked at afresh.
             later.append(digest)
-        elif refusal := facing[claim.id].refusal(act):
+        elif refusal := facing[claim.id].refusal(operation):
             result.refused[digest] = refusal
         else:
             lines.add(claim.line)
@@ -77,11 +77,11 @@ def _allowed(
 def _apply(change: Change, claims: list[Claim], verdict: Review) -> None:
     match verdict.verdict:
         case "approve":
-            outcomes.approve(change, claims, verdict.basis)
+            transitions.approve(change, claims, verdict.basis)
         case "reject":
-            turn_down(change, claims, Action.REJECTED, verdict.basis)
+            reject_or_revoke(change, claims, Action.REJECTED, verdict.basis)
         case "revoke":
-            turn_down(change, claims, Action.REVOKED, verdict.basis)
+            reject_or_revoke(change, claims, Action.REVOKED, verdict.basis)
         case "defer":
             _defer(change, claims, verdict)
         case "reconfirm":
@@ -90,11 +90,11 @@ def _apply(change: Change, claims: list[Claim], verdict: Review) -> None:
             _uphold(change, claims, verdict.basis)
 
 
-def turn_down(change: Change, claims: Sequence[Claim], action: Action, basis: str) -> None:
+def reject_or_revoke(change: Change, claims: Sequence[Claim], action: Action, basis: str) -> None:
     for claim in claims:
-        outcomes.close(change, claim, action, basis)
+        transitions.close(change, claim, action, basis)
         claim.judged = True
-    outcomes.end(change, claims, Closing.REVOKED)
+    transitions.end(change, claims, Closing.REVOKED)
 
 
 def reconfirm(change: Change, claims: Sequence[Claim], basis: str) -> None:
@@ -104,7 +104,7 @@ def reconfirm(change: Change, claims: Sequence[Claim], basis: str) -> None:
 
 
 def _uphold(change: Change, claims: list[Claim], basis: str) -> None:
-    outcomes.close_objections(change, claims, Closing.UPHELD)
+    transitions.close_objections(change, claims, Closing.UPHELD)
     for claim in claims:
         claim.retirement_requested = False
         _vouch(change, claim, Action.UPHELD, basis)

@@ -6,23 +6,23 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.actions.change import changing
-from governance.actions.standing import resettle
+from governance.actions.derived import resettle
+from governance.db.prepared import checked
+from governance.db.writing import add_to_column, writing
 from governance.models import Claim, Space
-from governance.models.writing import add_to_column, writing
 from governance.queries.claims import CHUNK_SIZE, brief_claims
 from governance.queries.policy_effects import OPEN
-from governance.queries.prepared import checked
 from governance.rules.access import WORKER
 from governance.rules.history import Action
 
 RECOMPUTED_AT_ONCE = 200
 
 
-def record_turns() -> int:
+def record_state_changes() -> int:
     """Records what went stale or came back from a deferral. Reads showed it already."""
     total = 0
     for space_id in Space.objects.values_list("id", flat=True):
-        due = brief_claims().filter(space_id=space_id, turns_at__lte=timezone.now())
+        due = brief_claims().filter(space_id=space_id, next_state_at__lte=timezone.now())
         while due.exists():
             with changing(WORKER) as change:
                 for claim in due[:CHUNK_SIZE]:
@@ -41,7 +41,7 @@ def recompute_owed() -> int:
     """Derives confidence and due dates afresh, a few claims at a time. Counts those that changed."""
     owing, total = Space.objects.exclude(recompute_after=None), 0
     if owing.exists():
-        record_turns()
+        record_state_changes()
     while owing.exists():
         with changing(WORKER) as change:
             for space_id, after in owing.values_list("id", "recompute_after")[:1]:

@@ -7,10 +7,10 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
+from governance.db.erasing import flush_deleted_text
+from governance.db.writing import writing
 from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
 from governance.models import Upload, UploadFile, UploadLine
-from governance.models.erasing import flush_deleted_text
-from governance.models.writing import writing
 from governance.rules.access import Caller
 from governance.rules.fields import KIB, Input, Scope, ScopeName
 from governance.rules.screening import find_secret

@@ -61,13 +61,13 @@ class Claim(models.Model):
     withheld_at = models.DateTimeField(null=True)
     times_asked = models.BigIntegerField(default=0)
 
-    # What follows from that by the rules. Only `actions.standing` writes these.
+    # What follows from that by the rules. Only `actions.derived` writes these.
     live = models.BooleanField(default=False)
     reach = models.SmallIntegerField(default=0)
     lane = models.SmallIntegerField(null=True)
     settled_state = models.CharField(max_length=12)
-    turns_at = models.DateTimeField(null=True)
-    turns_to = models.CharField(max_length=12, default="")
+    next_state_at = models.DateTimeField(null=True)
+    next_state = models.CharField(max_length=12, default="")
     confidence = models.FloatField(default=0.5)
     corroborations = models.IntegerField(default=0)
     contradictions = models.IntegerField(default=0)
@@ -134,7 +134,9 @@ class Claim(models.Model):
                 fields=["space", "lane", "id", "headline"], condition=Q(lane__isnull=False), name="claim_lane"
             ),
             models.Index(
-                fields=["space", "turns_at"], condition=Q(turns_at__isnull=False), name="claim_turn"
+                fields=["space", "next_state_at"],
+                condition=Q(next_state_at__isnull=False),
+                name="claim_next_state",
             ),
             models.Index(
                 fields=["space", "needs_review_at"],
@@ -160,7 +162,7 @@ class Claim(models.Model):
 
     @property
     def state(self) -> State:
-        return states.current_state(self.settled_state, self.turns_at, self.turns_to, timezone.now())
+        return states.current_state(self.settled_state, self.next_state_at, self.next_state, timezone.now())
 
     @property
     def pending(self) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound, Unauthenticated
 from governance.models import Actor, OneTimeLink
-from governance.queries.prepared import Prepared, Slot
 from governance.rules.access import Caller, Membership, Via
 from governance.rules.history import text_digest
 

@@ -7,10 +7,10 @@ from typing import Any, Generic, TypeVar
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
+from governance.db.prepared import checked
 from governance.errors import NotFound
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
-from governance.queries.prepared import checked
 from governance.queries.visibility import readable_by_digest, readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
@@ -76,8 +76,8 @@ def get_claim(caller: Caller, digest: str) -> Claim:
 
 def in_state(state: State, now: Any = None) -> Q:
     """`rules.states.current_state` as a filter."""
-    turned = Q(turns_at__lte=now or timezone.now())
-    return (Q(settled_state=state) & ~turned) | (Q(turns_to=state) & turned)
+    turned = Q(next_state_at__lte=now or timezone.now())
+    return (Q(settled_state=state) & ~turned) | (Q(next_state=state) & turned)
 
 
 def page_in_state(
@@ -93,7 +93,7 @@ def page_in_state(
     ranges = [rows]
     if state:
         # Two ranges of an index each; one condition with OR would read every claim.
-        turned = Claim.objects.filter(space_id=space_id, turns_at__lte=timezone.now()).values("id")
+        turned = Claim.objects.filter(space_id=space_id, next_state_at__lte=timezone.now()).values("id")
         rows = rows.filter(checked(in_state(state)))
         ranges = [rows.filter(settled_state=state), rows.filter(id__in=turned)]
     ids = [

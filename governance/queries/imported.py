@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
+from governance.db.prepared import checked
 from governance.models import Actor, Claim
 from governance.queries.claims import whole_claims
 from governance.queries.policy_effects import OPEN
-from governance.queries.prepared import checked
 from governance.rules.articles import WORDING_DIGITS, Article
 from governance.rules.states import Status
 
@@ -40,7 +40,7 @@ class Succession:
         was_corrected = bool(accepted and accepted[-1].editor_id)
         return was_corrected or any((c.live or c.pending) and not c.import_digest for c in self.claims)
 
-    def standing_for(self, article: Article) -> Claim | None:
+    def claim_for(self, article: Article) -> Claim | None:
         """The claim that is this very article, whatever people decided on it, unless it left and is back."""
         live = self.live
         if live and live.import_digest == article.digest:

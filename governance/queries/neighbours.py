@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from governance.db.prepared import Prepared, Slots
 from governance.models import Actor, Endorsement, Grant, Link
-from governance.queries.prepared import Prepared, Slots
 from governance.queries.visibility import readable_by_id
 from governance.rules.access import Caller
 
@@ -32,8 +32,10 @@ def _rivals() -> QuerySet[Any, Any]:
         space=OuterRef("claim__space"),
         weight__gt=0,
     )
-    standing = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
-    return standing.filter(claim_id__in=Slots("ids"), rival__isnull=False).values_list("claim_id", "rival_id")
+    still_open = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
+    return still_open.filter(claim_id__in=Slots("ids"), rival__isnull=False).values_list(
+        "claim_id", "rival_id"
+    )
 
 
 def _pointers(claims: Sequence[Any]) -> list[tuple[int, str, int]]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from django.db.models import OuterRef, Q
 from django.utils import timezone
 
+from governance.db.prepared import checked
 from governance.models import Claim, PolicyVersion, Tag
 from governance.queries import workload
 from governance.queries.claims import Page, page_of
 from governance.queries.policy_effects import PROVISIONAL, effects
-from governance.queries.prepared import checked
 from governance.queries.spaces import policy_book
 from governance.rules.access import Caller, Membership
 from governance.rules.fields import Scope

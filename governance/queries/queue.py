@@ -5,20 +5,12 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from governance.db.filtering import IndexedFilter, combined
+from governance.db.prepared import checked
 from governance.models import Actor, Claim, Grant, Segment, Tag
 from governance.queries import workload
 from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, in_state
-from governance.queries.narrowing import (
-    Narrowing,
-    in_headline,
-    in_segment,
-    indexed,
-    narrowed,
-    on_topic,
-    tagged,
-    written_by,
-)
-from governance.queries.prepared import checked
+from governance.queries.filters import in_headline, in_segment, indexed, on_topic, tagged, written_by
 from governance.rules.access import Caller
 from governance.rules.states import Lane, State
 
@@ -42,37 +34,37 @@ class Filters:
 
 def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
     reviewer = workload.Reviewer.of(caller, space)
-    space_id, narrowings = reviewer.space_id, []
+    space_id, indexed_filters = reviewer.space_id, []
     if filters.show == "deferred":
-        narrowings.append(indexed(space_id, Q(settled_state=State.DEFERRED)))
+        indexed_filters.append(indexed(space_id, Q(settled_state=State.DEFERRED)))
         shown = Q(checked(in_state(State.DEFERRED)))
     elif filters.show == "others":
-        narrowings.append(_involving(reviewer))
+        indexed_filters.append(_involving(reviewer))
         shown = Q()
     else:
         shown = workload.is_theirs(reviewer)
     if filters.show == "asked":
-        narrowings.append(tagged(space_id, [Tag.Kind.REVIEWER], Q(value=caller.name)))
+        indexed_filters.append(tagged(space_id, [Tag.Kind.REVIEWER], Q(value=caller.name)))
     if filters.scope:
-        narrowings.append(indexed(space_id, in_segment(filters.scope)))
+        indexed_filters.append(indexed(space_id, in_segment(filters.scope)))
     if filters.topic:
-        narrowings.append(on_topic(space_id, filters.topic))
+        indexed_filters.append(on_topic(space_id, filters.topic))
     if filters.agent:
-        narrowings.append(indexed(space_id, written_by(filters.agent)))
+        indexed_filters.append(indexed(space_id, written_by(filters.agent)))
     if filters.reason:
-        narrowings.append(tagged(space_id, [Tag.Kind.CAUSE], Q(value=filters.reason)))
+        indexed_filters.append(tagged(space_id, [Tag.Kind.CAUSE], Q(value=filters.reason)))
     waiting = Q(space_id=space_id, lane__in=workload.QUEUE_LANES)
     if filters.q:
         # Not by the search index: a bulk decision must cover just what was listed, and indexing changes that.
-        narrowings.append(indexed(space_id, waiting & in_headline(filters.q)))
-    return workload.listed().filter(narrowed(waiting, narrowings), shown)
+        indexed_filters.append(indexed(space_id, waiting & in_headline(filters.q)))
+    return workload.listed().filter(combined(waiting, indexed_filters), shown)
 
 
-def _involving(reviewer: workload.Reviewer) -> Narrowing:
+def _involving(reviewer: workload.Reviewer) -> IndexedFilter:
     here = Claim.objects.filter(space_id=reviewer.space_id).values_list("id")
     perhaps_approved = here.filter(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL])
     ids = here.filter(author_id=reviewer.id).union(perhaps_approved, all=True)
-    return Narrowing(workload.waits_for_others(reviewer), ids)
+    return IndexedFilter(workload.waits_for_others(reviewer), ids)
 
 
 def disputes(caller: Caller, space: str) -> QuerySet[Claim]:

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound
 from governance.models import Actor, Claim, Grant, PolicyVersion, Segment, Space
 from governance.queries.episodes import readable_episodes
-from governance.queries.prepared import Prepared, Slot
 from governance.queries.visibility import readable_in
 from governance.rules.access import DECIDING_ROLES, Caller, Membership, Role
 from governance.rules.policy import Policy, PolicyBook

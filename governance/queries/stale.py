@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
+from governance.db.prepared import checked
 from governance.models import ArtifactChange, Claim
 from governance.queries.claims import brief_claims, in_state
-from governance.queries.prepared import checked
 from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
 from governance.rules.access import Caller
 from governance.rules.states import State
@@ -44,7 +44,7 @@ class StaleClaims:
         if provisional:
             # Each half is a range of an index, which the state's own filter is not.
             here = Q(space_id=caller.membership(space).space_id)
-            turned = (here & Q(settled_state=State.STALE)) | (here & Q(turns_at__lte=now))
+            turned = (here & Q(settled_state=State.STALE)) | (here & Q(next_state_at__lte=now))
             self.lapsed = Q(id__in=Claim.objects.filter(turned, approved=False).values("id"))
             self.lapsed &= Q(checked(in_state(State.STALE, now)))
 

@@ -13,7 +13,7 @@ from governance.models.claims import LONG_TEXT
 from governance.queries.claims import in_chunks, whole_claims
 from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
-from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, seal, standing_digest, text_digest
+from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, endorsements_digest, seal, text_digest
 
 CHUNK = 500
 
@@ -61,9 +61,9 @@ def faults(space_id: int) -> Iterator[str]:
         if not about & (vouched.redacted | redacted_since):
             yield f"The text of event {number} was removed without a redaction."
     for claims in in_chunks(whole_claims(), Q(space=space)):
-        backing, standing = _stored_backing([claim.id for claim in claims])
+        backing, open_ids = _stored_backing([claim.id for claim in claims])
         for claim in claims:
-            fault = _claim_fault(claim, standing[claim.id], vouched)
+            fault = _claim_fault(claim, open_ids[claim.id], vouched)
             fault = fault or _backing_fault(backing[claim.id], vouched.backing.pop(claim.id, _Backing()))
             if fault and not later.filter(claim=claim).exists():
                 yield f"Claim {claim.digest} {fault}."
@@ -137,7 +137,7 @@ def _stance_in(event: Event) -> _Stance:
 def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int, list[int]]]:
     """For each claim, its backing and the ids of its open endorsements."""
     backing = {pk: _Backing() for pk in claim_ids}
-    standing: dict[int, list[int]] = {pk: [] for pk in claim_ids}
+    open_ids: dict[int, list[int]] = {pk: [] for pk in claim_ids}
     endorsements = Endorsement.objects.filter(claim_id__in=claim_ids).annotate(
         rival_digest=F("rival__digest")
     )
@@ -147,10 +147,10 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
         )
         backing[row.claim_id].stances[stance] += 1
         if not row.closed_how:
-            standing[row.claim_id].append(row.id)
+            open_ids[row.claim_id].append(row.id)
     for pk, person_id in Approval.objects.filter(claim_id__in=claim_ids).values_list("claim_id", "person_id"):
         backing[pk].approvers.add(person_id)
-    return backing, standing
+    return backing, open_ids
 
 
 def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
@@ -159,10 +159,10 @@ def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
     return "has an approval that was added or removed" if stored.approvers != vouched.approvers else None
 
 
-def _claim_fault(claim: Claim, standing: list[int], vouched: _Vouched) -> str | None:
+def _claim_fault(claim: Claim, open_ids: list[int], vouched: _Vouched) -> str | None:
     if claim.id not in vouched.outcomes:
         return "has no history"
-    now = {**claim.outcome, **claim.dates, "open_endorsements": standing_digest(standing)}
+    now = {**claim.outcome, **claim.dates, "open_endorsements": endorsements_digest(open_ids)}
     if differing := [name for name, value in vouched.outcomes[claim.id].items() if now.get(name) != value]:
         return f"does not stand as its history left it ({', '.join(differing)})"
     if claim.digest in vouched.redacted:

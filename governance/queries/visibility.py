@@ -8,8 +8,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.models import Actor, Claim, Tag
-from governance.queries.prepared import Prepared, Slot, Slots, checked
 from governance.rules.access import Caller, Membership
 from governance.rules.content import BEYOND_SPACE, PRIVATE, WHOLE_SCOPE
 from governance.rules.states import LIVE_REACHES, Reach, Status

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
+from governance.db.prepared import Prepared, Slot, checked
 from governance.models import Approval, Claim, Endorsement, Grant
 from governance.queries.claims import in_state
-from governance.queries.prepared import Prepared, Slot, checked
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller
 from governance.rules.states import Lane, State
@@ -22,7 +22,7 @@ DISPUTED = Q(lane__in=URGENT_LANES, contradictions__gt=0)
 SHOWN_TODAY = 4
 LISTED = (
     *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
-    *("live", "lane", "settled_state", "turns_at", "turns_to", "protected", "approvals"),
+    *("live", "lane", "settled_state", "next_state_at", "next_state", "protected", "approvals"),
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
     *("last_reviewed", "fell_at", "doubting_change", "doubting_premise"),
     *("topics", "superseded_by", "redacted"),

@@ -60,7 +60,7 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest() if text else ""
 
 
-def standing_digest(endorsement_ids: Iterable[int]) -> str:
+def endorsements_digest(endorsement_ids: Iterable[int]) -> str:
     """Stands for which of a claim's endorsements are still open."""
     return text_digest(" ".join(map(str, sorted(endorsement_ids))))
 

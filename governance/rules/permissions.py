@@ -8,7 +8,7 @@ from governance.rules.access import ROLES, Role
 from governance.rules.quorum import Quorum
 
 
-class Act(StrEnum):
+class Operation(StrEnum):
     APPROVE = "approve"
     REJECT = "reject"
     DEFER = "defer"
@@ -24,8 +24,8 @@ class Act(StrEnum):
     REDACT = "redact"
 
 
-BY_CONTRIBUTORS = (Act.ANSWER, Act.ENDORSE, Act.REVISE, Act.RETIRE)
-VOUCHING = (Act.APPROVE, Act.CORRECT, Act.RECONFIRM, Act.UPHOLD)
+BY_CONTRIBUTORS = (Operation.ANSWER, Operation.ENDORSE, Operation.REVISE, Operation.RETIRE)
+VOUCHING = (Operation.APPROVE, Operation.CORRECT, Operation.RECONFIRM, Operation.UPHOLD)
 
 
 @dataclass(frozen=True)
@@ -47,59 +47,65 @@ class Situation:
     summary: str
 
     @property
-    def allowed(self) -> frozenset[Act]:
-        return frozenset(act for act in Act if not self.refusal(act))
+    def allowed(self) -> frozenset[Operation]:
+        return frozenset(operation for operation in Operation if not self.refusal(operation))
 
-    def require(self, act: Act) -> None:
-        if refusal := self.refusal(act):
+    def require(self, operation: Operation) -> None:
+        if refusal := self.refusal(operation):
             raise refusal
 
-    def refusal(self, act: Act) -> Refusal | None:
-        if why := self._wrong_actor(act):
+    def refusal(self, operation: Operation) -> Refusal | None:
+        if why := self._wrong_actor(operation):
             return Forbidden(why)
-        possible, condition = self._timing(act)
+        possible, condition = self._timing(operation)
         if not possible:
             return Conflict(f"{self.summary} {condition}")
         # Once the quorum has shrunk to the approvals already given, any of their givers may finish.
-        if act == Act.APPROVE and self.actor in self.quorum.approvers and not self.quorum.met:
+        if operation == Operation.APPROVE and self.actor in self.quorum.approvers and not self.quorum.met:
             return Conflict("You have approved this claim already; it is waiting for another reviewer.")
         return None
 
-    def _wrong_actor(self, act: Act) -> str | None:
+    def _wrong_actor(self, operation: Operation) -> str | None:
         needed: Role = (
-            "admin" if act == Act.REDACT else "contributor" if act in BY_CONTRIBUTORS else "reviewer"
+            "admin"
+            if operation == Operation.REDACT
+            else "contributor"
+            if operation in BY_CONTRIBUTORS
+            else "reviewer"
         )
         if self.role is None:
             return "Outside its own space a claim is read-only."
         if ROLES.index(self.role) < ROLES.index(needed):
-            return f"To {act} a claim you need the role {needed}, and yours is {self.role}."
-        if act in VOUCHING and self.actor not in self.quorum.eligible:
+            return f"To {operation} a claim you need the role {needed}, and yours is {self.role}."
+        if operation in VOUCHING and self.actor not in self.quorum.eligible:
             if self.quorum.eligible:
-                return f"Nobody may {act} their own claim. Another reviewer has to."
-            return f"Nobody may {act} their own claim. Invite a reviewer, or turn on self_approval."
+                return f"Nobody may {operation} their own claim. Another reviewer has to."
+            return f"Nobody may {operation} their own claim. Invite a reviewer, or turn on self_approval."
         undecided_or_live = self.pending or self.live
-        if not self.is_author and (act == Act.RETIRE or (act == Act.REVISE and undecided_or_live)):
-            return f"Only its author may {act} a claim. If it is wrong, contradict it."
-        if act == Act.ANSWER and not (self.is_author or self.was_asked):
+        if not self.is_author and (
+            operation == Operation.RETIRE or (operation == Operation.REVISE and undecided_or_live)
+        ):
+            return f"Only its author may {operation} a claim. If it is wrong, contradict it."
+        if operation == Operation.ANSWER and not (self.is_author or self.was_asked):
             return "Only its author, or someone a reviewer asked, may comment on a claim."
         return None
 
-    def _timing(self, act: Act) -> tuple[bool, str]:
-        match act:
-            case Act.APPROVE | Act.REJECT:
+    def _timing(self, operation: Operation) -> tuple[bool, str]:
+        match operation:
+            case Operation.APPROVE | Operation.REJECT:
                 undecided = self.pending or (self.live and not self.approved)
-                return undecided, f"You can {act} only a claim that is waiting or provisional."
-            case Act.DEFER:
+                return undecided, f"You can {operation} only a claim that is waiting or provisional."
+            case Operation.DEFER:
                 return self.pending, "You can defer only a claim that is waiting."
-            case Act.CORRECT | Act.RETIRE:
-                return self.pending or self.live, f"You can {act} only a claim that is waiting or live."
-            case Act.RECONFIRM:
+            case Operation.CORRECT | Operation.RETIRE:
+                return self.pending or self.live, f"You can {operation} only a claim that is waiting or live."
+            case Operation.RECONFIRM:
                 return self.live and self.approved, "You can reconfirm only a live, approved claim."
-            case Act.UPHOLD:
+            case Operation.UPHOLD:
                 return self.live and self.contested, "It has no objection or retirement request to rule on."
-            case Act.REVOKE | Act.ENDORSE:
-                return self.live, f"You can {act} only a live claim."
-            case Act.REVISE:
+            case Operation.REVOKE | Operation.ENDORSE:
+                return self.live, f"You can {operation} only a live claim."
+            case Operation.REVISE:
                 return not self.has_successor, "It has a successor; revise that one."
-            case Act.ASK | Act.ANSWER | Act.REDACT:
+            case Operation.ASK | Operation.ANSWER | Operation.REDACT:
                 return not self.redacted, "Its text has been redacted."

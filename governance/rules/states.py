@@ -93,8 +93,8 @@ class Outlook(NamedTuple):
     """The state now, and the one change that time alone will bring, so that no read waits for a worker."""
 
     state: State
-    turns_at: datetime | None = None
-    turns_to: State | None = None
+    next_state_at: datetime | None = None
+    next_state: State | None = None
 
 
 def outlook(facts: Facts, now: datetime) -> Outlook:
@@ -105,8 +105,8 @@ def outlook(facts: Facts, now: datetime) -> Outlook:
     return Outlook(state)
 
 
-def current_state(settled: str, turns_at: datetime | None, turns_to: str, now: datetime) -> State:
-    return State(turns_to if turns_at and turns_at <= now else settled)
+def current_state(settled: str, next_state_at: datetime | None, next_state: str, now: datetime) -> State:
+    return State(next_state if next_state_at and next_state_at <= now else settled)
 
 
 def reach(facts: Facts, audience: str, sensitivity: str) -> Reach:

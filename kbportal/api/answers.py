@@ -9,8 +9,9 @@ from governance.rules.fields import Scope, ScopeName
 from kbportal.api import present, replies
 from kbportal.api.requests import Request
 from kbportal.api.responses import json_response
-from retrieval import batches, briefing, resolver
+from retrieval.briefing import briefing
 from retrieval.models import Resolution
+from retrieval.resolver import batches, resolver
 
 router = Router(tags=["answers"])
 

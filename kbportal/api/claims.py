@@ -18,7 +18,8 @@ from governance.rules.submissions import Comment, Correction, Reason, Review, St
 from kbportal.api import present, replies
 from kbportal.api.requests import Paging, Request
 from kbportal.api.responses import json_response
-from retrieval import indexing, lookalikes
+from retrieval import proposing
+from retrieval.index import indexing
 
 router = Router(tags=["claims"])
 
@@ -41,7 +42,7 @@ def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
 @router.post("", response={201: replies.ClaimReply, 200: replies.ClaimReply | replies.RepeatReply})
 def propose(request: Request, body: Proposal) -> HttpResponse:
     """Policy accepts the claim or queues it for people. A repeat returns the existing claim with 200."""
-    result = lookalikes.propose(body, by=request.auth)
+    result = proposing.propose(body, by=request.auth)
     return json_response(present.proposed(request.auth, result), 200 if result.is_repeat else 201)
 
 

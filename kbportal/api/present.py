@@ -21,7 +21,7 @@ from governance.rules.history import Action
 from governance.rules.policy import SETTINGS, PolicyBook
 from governance.rules.states import VERIFY_FIRST, State, current_state
 from kbportal.api import replies
-from retrieval.briefing import Briefing
+from retrieval.briefing.briefing import Briefing
 
 EVENT_DETAILS = ("policy_version", "approvals", "needed", "required", "self_approved", "overruled", "until")
 TEXTS = ("title", "statement", "subject", "topics", "future_use", "refs", "provenance", "limitations")
@@ -32,7 +32,7 @@ def _in_brief(
 ) -> replies.ClaimInBrief:
     """`row` is a claim, or a briefing's row with the same columns."""
     scope = str(Scope(space, row.segment))
-    state = current_state(row.settled_state, row.turns_at, row.turns_to, now)
+    state = current_state(row.settled_state, row.next_state_at, row.next_state, now)
     freshness: replies.FreshnessReply = {"mode": row.freshness_mode}
     if row.freshness_days:
         freshness["days"] = row.freshness_days

@@ -9,9 +9,9 @@ from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from governance.db.writing import insert_values, writing
 from governance.errors import Conflict, Invalid
 from governance.models import Actor, Space
-from governance.models.writing import insert_values, writing
 from kbportal.backups import archive, schema
 
 STORED_AS_IN_JSON = (

@@ -7,7 +7,8 @@ from governance.models import Claim
 from governance.rules.fields import Scope
 from kbportal.demo import stage
 from kbportal.demo.help_centre import TICKETS
-from retrieval import indexing, resolver, tallies
+from retrieval.index import indexing
+from retrieval.resolver import resolver, tallies
 
 REVIEW_DAYS = (36, 31, 24, 17, 10)
 # Each has its author, segment, topic and statement. One arrives each day.
@@ -65,7 +66,7 @@ class Routine:
             author, segment, topic, statement = note
             claim = stage.propose(author, statement, segment, topics=[topic], subject=topic.capitalize())
             self._waiting += [claim] if claim.pending else []
-        upkeep.record_turns()
+        upkeep.record_state_changes()
         self._answer_tickets(afresh=not self._answers or days_ago in (20, 6, 3, 0))
         reports.record_figures()
 
@@ -79,7 +80,7 @@ class Routine:
         """The same questions come every day, so each is matched only when the articles have changed."""
         caller = stage.who("helpdesk")
         if afresh:
-            indexing.pay_all()
+            indexing.index_all()
         for label, body, usual in TICKETS:
             if afresh:
                 searches = resolver.RoutedRequest(label=label, body=body).searches

@@ -17,7 +17,7 @@ from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from governance.rules.policy import PolicyPatch
 from governance.rules.submissions import ChangeReport, Comment, Observation, Review, Stance
-from retrieval import lookalikes
+from retrieval import proposing
 
 SPACE = "support"
 PEOPLE = {"maya": "admin", "omar": "reviewer", "lena": "reviewer", "theo": "contributor", "priya": "reader"}
@@ -61,7 +61,7 @@ def scope(segment: str) -> str:
 
 def propose(author: str, statement: str, segment: str = "", **fields: Any) -> Claim:
     proposal = Proposal.parse({"scope": scope(segment), "statement": statement, **STATED, **fields})
-    return lookalikes.propose(proposal, by=who(author)).claim
+    return proposing.propose(proposal, by=who(author)).claim
 
 
 def decide(person: str, claim: Claim, verdict: str = "approve", basis: str = "", **fields: Any) -> Claim:

@@ -15,7 +15,7 @@ from kbportal.demo.routine import Routine
 from kbportal.demo.stage import SPACE, article, decide, endorse, observe, propose, say, who
 from kbportal.importing.loading import load
 from kbportal.importing.sources import read_upload
-from retrieval import indexing
+from retrieval.index import indexing
 
 HOST = "maya"
 AGENTS = ("triage", "ledger", "changelog", "consolidator", "crawler", "helpdesk")
@@ -40,7 +40,7 @@ def play() -> None:
             clock.go_to(days_ago)
             scene()
     routine.day(0)
-    indexing.pay_all()
+    indexing.index_all()
     reports.check_histories()
 
 

@@ -9,7 +9,7 @@ from governance.queries.exportable import Selection
 from governance.rules.articles import PORTABLE
 from governance.rules.fields import MAX_TOPICS
 from kbportal.importing.items import ANY_SPACE
-from kbportal.importing.writing import file_name, json_line, markdown_file
+from kbportal.importing.serializing import file_name, json_line, markdown_file
 
 
 class _Entry(NamedTuple):

@@ -12,7 +12,7 @@ from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import SCOPE, Scope
 from kbportal.importing.items import ANY_SPACE, Item, Problem, Row, Skipped
-from retrieval import indexing
+from retrieval.index import indexing
 from retrieval.waking import wake
 
 BATCH_ROWS = 250

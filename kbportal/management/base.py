@@ -5,7 +5,6 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
@@ -70,10 +69,6 @@ class ServiceCommand(PortalCommand):
     def say(self, message: str) -> None:
         self.stdout.write(message)
         self.stdout.flush()
-
-
-def welcome_url(secret: str) -> str:
-    return f"{settings.BASE_URL}/welcome/{secret}"
 
 
 def printable(text: str) -> str:

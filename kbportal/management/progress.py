@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from governance.errors import Unavailable
-from retrieval import generations, indexing, vectors
+from retrieval.index import chroma, generations, indexing
 
 POLL_SECONDS = 0.1
 STALLED_SECONDS = 120
@@ -45,8 +45,8 @@ def indexing_alongside(bars: Progress) -> Iterator[None]:
 
 def _may_index() -> bool:
     try:
-        vectors.client()
-    except vectors.HeldElsewhere:
+        chroma.client()
+    except chroma.HeldElsewhere:
         return False
     if not settings.CHROMA_URL:
         indexing.release_leases()
@@ -57,7 +57,7 @@ def _may_index() -> bool:
 def _keep_paying(finished: threading.Event) -> None:
     try:
         while not finished.is_set():
-            if not indexing.pay_batch():
+            if not indexing.index_batch():
                 finished.wait(POLL_SECONDS)
     finally:
         connection.close()

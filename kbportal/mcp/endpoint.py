@@ -21,8 +21,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from governance.errors import Forbidden, RateLimited, Refusal, Unauthenticated
 from governance.rules.access import Caller
 from kbportal.api.app import refusal_for
+from kbportal.api.bodies import Disconnected, read_body
 from kbportal.api.problems import NO_TOKEN, problem_response
-from kbportal.server.bodies import Disconnected, read_body
 from kbportal.throttle import caller_for_bearer
 
 PATH = "/mcp"

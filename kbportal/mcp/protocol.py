@@ -17,7 +17,7 @@ from governance.errors import Refusal
 from governance.rules.access import Caller
 from kbportal.api.problems import problem
 from kbportal.api.responses import to_json
-from kbportal.mcp.catalogue import INSTRUCTIONS, TOOLS, Tool
+from kbportal.mcp.descriptions import INSTRUCTIONS, TOOLS, Tool
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,9 @@ from governance.rules.submissions import ChangeReport, Comment, Observation, Rea
 from kbportal.api import present, replies
 from kbportal.api.claims import changed_claim
 from kbportal.api.requests import Paging
-from retrieval import briefing, lookalikes, resolver
+from retrieval import proposing
+from retrieval.briefing import briefing
+from retrieval.resolver import resolver
 
 Arguments = dict[str, Any]
 Reply = Mapping[str, Any]
@@ -92,7 +94,7 @@ def observe(caller: Caller, arguments: Arguments) -> Reply:
 
 
 def propose(caller: Caller, arguments: Arguments) -> Reply:
-    result = lookalikes.propose(Proposal.parse(_scoped(caller, arguments)), by=caller)
+    result = proposing.propose(Proposal.parse(_scoped(caller, arguments)), by=caller)
     return {**present.proposed(caller, result), "repeat": result.is_repeat}
 
 

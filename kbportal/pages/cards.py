@@ -8,17 +8,17 @@ from django.utils import timezone
 from governance.actions.reviews import DEFAULT_DEFERRAL
 from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim
-from governance.queries.dossier import Dossier
+from governance.queries.details import ClaimDetails
 from governance.rules.access import Caller
 from governance.rules.admission import Cause
 from governance.rules.content import WHOLE_SCOPE
 from governance.rules.freshness import withheld_because
 from governance.rules.history import Action
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from kbportal.pages import failures, vocabulary
+from kbportal.pages.context import PageContext
 from kbportal.pages.editing import EditForm
-from kbportal.pages.visits import Visit
-from retrieval import lookalikes
+from retrieval.search import lookalikes
 
 SHORT = 280
 REJECTIONS = (
@@ -37,25 +37,25 @@ DEFERRALS = (
 
 def card(caller: Caller, claim: Claim) -> dict[str, Any]:
     resembling = lookalikes.of_import(claim) if claim.pending and claim.import_digest else ()
-    dossier = Dossier(caller, claim, resembling=resembling)
-    situation = dossier.situation
+    details = ClaimDetails(caller, claim, resembling=resembling)
+    situation = details.situation
     today = timezone.localdate()
     return {
         "claim": claim,
-        "dossier": dossier,
+        "details": details,
         # A short fact is its own heading, and so comes before anything said about it.
         "is_short": not claim.title and len(claim.statement) < SHORT,
         "is_due": _is_due(claim) and not claim.contradictions,
         "allowed": situation.allowed,
         "quorum": situation.quorum,
-        "obstacle": _obstacle(dossier),
+        "obstacle": _obstacle(details),
         "reasons": sorted(claim.queued_because, key=lambda reason: reason[0] == Cause.REVIEW_MODE),
-        "served_to": _served_to(dossier),
+        "served_to": _served_to(details),
         "not_quoted_because": _not_quoted_because(claim),
-        "changed_fields": _changed_fields(dossier.earlier, claim) if dossier.earlier else [],
-        "askable": _askable(dossier),
+        "changed_fields": _changed_fields(details.earlier, claim) if details.earlier else [],
+        "askable": _askable(details),
         "was_asked": any(
-            e.action == Action.ASKED and e.subject_id == caller.id for e in dossier.conversation
+            e.action == Action.ASKED and e.subject_id == caller.id for e in details.conversation
         ),
         "edit": EditForm(claim),
         "rejections": REJECTIONS,
@@ -65,30 +65,30 @@ def card(caller: Caller, claim: Claim) -> dict[str, Any]:
     }
 
 
-def overtaken(visit: Visit, conflict: Refusal) -> dict[str, Any]:
+def overtaken(ctx: PageContext, conflict: Refusal) -> dict[str, Any]:
     """For a card redrawn because somebody else acted first."""
-    return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(visit.request)}
+    return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(ctx.request)}
 
 
 def _is_due(claim: Claim) -> bool:
     return claim.needs_review_at is not None and claim.needs_review_at <= timezone.now()
 
 
-def _obstacle(dossier: Dossier) -> str:
+def _obstacle(details: ClaimDetails) -> str:
     """Why a reviewer is not offered the decision that this claim is waiting for."""
-    claim = dossier.claim
-    if not dossier.is_reviewer or not (claim.pending or claim.live):
+    claim = details.claim
+    if not details.is_reviewer or not (claim.pending or claim.live):
         return ""
-    refusal = dossier.situation.refusal(Act.RECONFIRM if claim.approved else Act.APPROVE)
+    refusal = details.situation.refusal(Operation.RECONFIRM if claim.approved else Operation.APPROVE)
     if not refusal or (claim.approved and not claim.contradictions and not _is_due(claim)):
         return ""
-    if isinstance(refusal, Forbidden) and not dossier.situation.quorum.eligible:
+    if isinstance(refusal, Forbidden) and not details.situation.quorum.eligible:
         return "You wrote this claim, and there is no other reviewer to vouch for it."
     return vocabulary.plainly(refusal.detail)
 
 
-def _served_to(dossier: Dossier) -> str:
-    claim = dossier.claim
+def _served_to(details: ClaimDetails) -> str:
+    claim = details.claim
     author = claim.author.name
     members = f"Everyone working in {claim.scope}" + ("" if claim.segment else " and its segments")
     return {
@@ -128,11 +128,11 @@ def _in_words(form: EditForm, name: str) -> str:
     return str(dict(getattr(form.fields[name], "choices", ())).get(value, value))
 
 
-def _askable(dossier: Dossier) -> list[str]:
-    objections = dossier.objections if dossier.claim.contradictions else []
-    parties = [dossier.claim.author, *(position.endorsement.actor for position in objections)]
+def _askable(details: ClaimDetails) -> list[str]:
+    objections = details.objections if details.claim.contradictions else []
+    parties = [details.claim.author, *(position.endorsement.actor for position in objections)]
     return [
         actor.name
         for actor in dict.fromkeys(parties)
-        if actor and actor.id != dossier.caller.id and actor.kind != Actor.Kind.IMPORTER
+        if actor and actor.id != details.caller.id and actor.kind != Actor.Kind.IMPORTER
     ]

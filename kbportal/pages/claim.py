@@ -5,30 +5,30 @@ from django.urls import reverse
 
 from governance.errors import Conflict
 from governance.queries.claims import get_claim
-from kbportal.pages import acts, cards
-from kbportal.pages.visits import Visit, number, page
+from kbportal.pages import cards, operations
+from kbportal.pages.context import PageContext, number, page
 
 
 @page()
-def claim(visit: Visit, digest: str) -> HttpResponse:
-    shown = get_claim(visit.caller, digest)
-    visit.space = visit.caller.membership_in(shown.space_id) or visit.space
+def claim(ctx: PageContext, digest: str) -> HttpResponse:
+    shown = get_claim(ctx.caller, digest)
+    ctx.space = ctx.caller.membership_in(shown.space_id) or ctx.space
     overtaken = {}
-    if visit.posted is not None:
+    if ctx.posted is not None:
         try:
-            done = acts.perform(visit)
-            return visit.done(done.message, reverse("claim", args=[done.claim.digest]))
+            done = operations.perform(ctx)
+            return ctx.done(done.message, reverse("claim", args=[done.claim.digest]))
         except Conflict as conflict:
-            shown, overtaken = get_claim(visit.caller, digest), cards.overtaken(visit, conflict)
-    card = cards.card(visit.caller, shown)
-    if visit.target.startswith("text-"):
-        return visit.render("claim/text.html#rendered", **card)
-    return visit.render(
+            shown, overtaken = get_claim(ctx.caller, digest), cards.overtaken(ctx, conflict)
+    card = cards.card(ctx.caller, shown)
+    if ctx.target.startswith("text-"):
+        return ctx.render("claim/text.html#rendered", **card)
+    return ctx.render(
         "claim.html",
         title=shown.headline,
         section="knowledge",
-        timeline=card["dossier"].timeline(number(visit.query.get("before"))),
-        here=visit.request.path,
+        timeline=card["details"].timeline(number(ctx.query.get("before"))),
+        here=ctx.request.path,
         **card,
         **overtaken,
     )

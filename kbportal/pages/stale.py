@@ -8,48 +8,50 @@ from django.utils import timezone
 
 from governance.queries.situations import situations
 from governance.queries.stale import StaleClaims
-from governance.rules.permissions import Act
+from governance.rules.permissions import Operation
 from kbportal.pages import bulk
-from kbportal.pages.visits import Visit, number, page
+from kbportal.pages.context import PageContext, number, page
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 
 
 @page("reviewer")
-def stale(visit: Visit) -> HttpResponse:
-    provisional = visit.query.get("show") == "provisional"
+def stale(ctx: PageContext) -> HttpResponse:
+    provisional = ctx.query.get("show") == "provisional"
     filters = {"show": "provisional"} if provisional else {}
-    here = f"{visit.request.path}?{urlencode(filters)}".rstrip("?")
-    name = visit.query.get("group", "")
+    here = f"{ctx.request.path}?{urlencode(filters)}".rstrip("?")
+    name = ctx.query.get("group", "")
     now = timezone.now()
     moment = (now - EPOCH) // MICROSECOND
 
     outcome = None
-    if (sent := visit.posted) is not None:
+    if (sent := ctx.posted) is not None:
         drawn_at = EPOCH + min(number(sent.get("drawn_at")) or 0, moment) * MICROSECOND
-        as_drawn = StaleClaims(visit.caller, visit.space.space, drawn_at, provisional=provisional)
+        as_drawn = StaleClaims(ctx.caller, ctx.space.space, drawn_at, provisional=provisional)
         everything = as_drawn.digests(name) if sent.get("everything") else []
-        outcome = bulk.decide(visit, [*sent.getlist("selected"), *everything])
+        outcome = bulk.decide(ctx, [*sent.getlist("selected"), *everything])
         if not outcome.refused:
-            return visit.done(outcome.summary, here)
+            return ctx.done(outcome.summary, here)
 
-    claims = StaleClaims(visit.caller, visit.space.space, now, provisional=provisional)
+    claims = StaleClaims(ctx.caller, ctx.space.space, now, provisional=provisional)
     groups = claims.groups()
     group = next((group for group in groups if group.name == name), groups[0] if groups else None)
     rows = claims.most_asked_for(group.name) if group else []
     rows = list(dict.fromkeys([*(outcome.refused if outcome else []), *rows]))
-    return visit.render(
-        "stale.html#item" if visit.target == "detail" else "stale.html",
+    return ctx.render(
+        "stale.html#item" if ctx.target == "detail" else "stale.html",
         title="Stale",
         provisional=provisional,
         groups=groups,
         group=group,
         chosen=bool(name),
         rows=rows,
-        correctable={pk for pk, s in situations(visit.caller, rows).items() if not s.refusal(Act.CORRECT)},
+        correctable={
+            pk for pk, s in situations(ctx.caller, rows).items() if not s.refusal(Operation.CORRECT)
+        },
         outcome=outcome,
         drawn_at=moment,
         here=here,
-        row_url=f"{visit.request.path}?{urlencode({**filters, 'group': ''})}",
+        row_url=f"{ctx.request.path}?{urlencode({**filters, 'group': ''})}",
     )

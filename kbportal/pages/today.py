@@ -7,21 +7,21 @@ from django.urls import reverse
 from governance.models import Claim
 from governance.queries import workload
 from kbportal.pages import navigation
-from kbportal.pages.visits import Visit, page
+from kbportal.pages.context import PageContext, page
 from kbportal.pages.vocabulary import PILES
 
 
 @page()
-def home(visit: Visit) -> HttpResponse:
-    return redirect("today", visit.space.space)
+def home(ctx: PageContext) -> HttpResponse:
+    return redirect("today", ctx.space.space)
 
 
 @page()
-def today(visit: Visit) -> HttpResponse:
-    space = visit.space.space
-    if not visit.space.at_least("reviewer"):
+def today(ctx: PageContext) -> HttpResponse:
+    space = ctx.space.space
+    if not ctx.space.at_least("reviewer"):
         return redirect("knowledge", space)
-    work = workload.today(visit.caller, space)
+    work = workload.today(ctx.caller, space)
     piles = [
         {
             **PILES[pile.lane]._asdict(),
@@ -33,7 +33,7 @@ def today(visit: Visit) -> HttpResponse:
         for pile in work.piles
     ]
     total = sum(pile.count for pile in work.piles)
-    return visit.render("today.html", title="Today", work=work, piles=piles, total=total)
+    return ctx.render("today.html", title="Today", work=work, piles=piles, total=total)
 
 
 def _where_to_decide(claim: Claim, space: str) -> str:
@@ -45,14 +45,14 @@ def _where_to_decide(claim: Claim, space: str) -> str:
 
 
 @page()
-def counts(visit: Visit) -> HttpResponse:
-    return visit.render("components/sidebar.html#counts", groups=navigation.groups(visit.caller, visit.space))
+def counts(ctx: PageContext) -> HttpResponse:
+    return ctx.render("components/sidebar.html#counts", groups=navigation.groups(ctx.caller, ctx.space))
 
 
 @page()
-def spaces(visit: Visit) -> HttpResponse:
+def spaces(ctx: PageContext) -> HttpResponse:
     waiting = [
-        (name, workload.counts(visit.caller, name).today if held.at_least("reviewer") else 0)
-        for name, held in visit.caller.memberships.items()
+        (name, workload.counts(ctx.caller, name).today if held.at_least("reviewer") else 0)
+        for name, held in ctx.caller.memberships.items()
     ]
-    return visit.render("components/sidebar.html#spaces", spaces=waiting)
+    return ctx.render("components/sidebar.html#spaces", spaces=waiting)

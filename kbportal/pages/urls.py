@@ -1,12 +1,23 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from kbportal.pages import claim, disputes, entrance, queue, stale, today
+from kbportal.pages import (
+    account,
+    auth,
+    claim,
+    disputes,
+    knowledge,
+    playground,
+    proposing,
+    queue,
+    stale,
+    today,
+)
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", today.home, name="home"),
-    path("login", entrance.log_in, name="login"),
-    path("logout", entrance.log_out, name="logout"),
-    path("welcome/<secret>", entrance.welcome, name="welcome"),
+    path("login", auth.log_in, name="login"),
+    path("logout", auth.log_out, name="logout"),
+    path("welcome/<secret>", auth.welcome, name="welcome"),
     re_path(r"^claims/(?P<digest>[0-9a-f]{64})$", claim.claim, name="claim"),
     path("s/<space>/", today.today, name="today"),
     path("s/<space>/counts", today.counts, name="counts"),
@@ -14,5 +25,10 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("s/<space>/queue", queue.queue, name="queue"),
     path("s/<space>/disputes", disputes.disputes, name="disputes"),
     path("s/<space>/stale", stale.stale, name="stale"),
+    path("account", account.account, name="account"),
+    path("s/<space>/knowledge", knowledge.knowledge, name="knowledge"),
+    path("s/<space>/propose", proposing.propose, name="propose"),
+    path("s/<space>/playground", playground.resolve, name="playground"),
+    path("s/<space>/playground/briefing", playground.brief, name="playground_briefing"),
     path("", include("kbportal.pages.manage.urls")),
 ]

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from kbportal import metrics
 from kbportal.mcp import endpoint
 from kbportal.server.bridge import ROUTE, DjangoBridge
-from retrieval import tallies
+from retrieval.resolver import tallies
 
 log = logging.getLogger("kbportal.requests")
 

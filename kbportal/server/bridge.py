@@ -22,9 +22,9 @@ from django.urls import resolve
 from starlette.types import Receive, Scope, Send
 
 from governance.errors import Refusal
+from kbportal.api.bodies import MIB, Disconnected, read_body
 from kbportal.api.problems import problem_response, status_of
 from kbportal.outages import outage_behind
-from kbportal.server.bodies import MIB, Disconnected, read_body
 
 # The key in the ASGI scope under which the pattern of the route that answered is left.
 ROUTE = "kbportal.route"

@@ -82,13 +82,14 @@ def serve_in_processes(listener: socket.socket, count: int, when_ready: Callable
 def child() -> Any:
     django.setup()
     from kbportal.server import peers
-    from retrieval import engines
+    from retrieval import retrievers
+    from retrieval.index import embedding
 
     threading.excepthook = logs.log_crashed_thread
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     peers.announce(serves_pages=True)
-    engines.embedder()
-    engines.retriever()
+    embedding.embedder()
+    retrievers.retriever()
     return _application()
 
 

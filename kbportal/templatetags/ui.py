@@ -79,12 +79,12 @@ def panel(content: SafeString, label: str, key: str = "", style: str = "", **opt
 
 
 @register.simple_block_tag(takes_context=True)
-def act_form(
-    context: template.Context, content: SafeString, act: str, hold: str = "", on: Claim | None = None
+def operation_form(
+    context: template.Context, content: SafeString, operation: str, hold: str = "", on: Claim | None = None
 ) -> str:
-    """A form for `pages.acts`. In the queue, one with a `hold` word can be taken back for a moment."""
-    form = context.template.engine.get_template("claim/act_form.html")  # type: ignore[union-attr]
-    with context.push(content=content, act=act, hold=hold, subject=on or context["claim"]):
+    """A form for `pages.operations`. In the queue, one with a `hold` word can be taken back for a moment."""
+    form = context.template.engine.get_template("claim/operation_form.html")  # type: ignore[union-attr]
+    with context.push(content=content, operation=operation, hold=hold, subject=on or context["claim"]):
         return form.render(context)
 
 

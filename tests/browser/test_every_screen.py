@@ -52,7 +52,7 @@ def test_no_screen_has_a_serious_accessibility_finding(browse, team, busy, asser
     page.keyboard.type("?u")
 
 
-def test_nor_has_an_empty_screen_or_a_doorstep(browse, team, assert_accessible):
+def test_nor_has_an_empty_screen_or_a_logged_out_page(browse, team, assert_accessible):
     page = browse(team.ada, "/")
     for path in [*LISTS, "/login", "/nowhere", f"/welcome/{links.link_for('raj', by=OPERATOR)}"]:
         page.goto(path)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from governance.actions import reports
 from governance.models import Claim
 from kbportal.importing.uploads import run_owed
-from retrieval import indexing
+from retrieval.index import indexing
 from tests.cast import PASSWORD
 
 FAQ = {
@@ -146,7 +146,7 @@ def test_every_screen_is_accessible_and_fits_a_phone(browse, auto, assert_access
     auto.approved("Parcels ship on Mondays", title="Shipping " + "x" * 150, topics=["post"])
     auto.scout.propose("Rotate credentials weekly", scope="support/ops")
     auto.scout.propose("Parcels to Norway need a customs form")
-    indexing.pay_all()
+    indexing.index_all()
     auto.reader.resolve("How do I bake sourdough?", label="baking")
     reports.record_figures()
     reports.check_histories()

@@ -265,7 +265,7 @@ def test_an_expired_log_in_is_renewed_without_leaving_the_page(browse, team, los
     expect(page.locator(".timeline .quote")).to_have_text("Working days?")
 
 
-def test_focus_follows_the_open_item_and_back_returns_to_it(browse, team):
+def test_focus_follows_the_open_item_and_back_renext_state_it(browse, team):
     flood(team.scout, 3)
     page = browse(team.mina, QUEUE)
     page.keyboard.press("j")

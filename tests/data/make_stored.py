@@ -30,7 +30,8 @@ def fill():
     from governance.rules.content import Lesson
     from governance.rules.history import text_digest
     from kbportal.importing.uploads import run_owed
-    from retrieval import batches, indexing, tallies
+    from retrieval.index import indexing
+    from retrieval.resolver import batches, tallies
     from tests.cast import PASSWORD, Team, ok
 
     team = Team()
@@ -66,7 +67,7 @@ def fill():
     options = uploads.Options(scope="support", approve=True)
     uploads.submit([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
     run_owed()
-    indexing.pay_all()
+    indexing.index_all()
     ok(
         team.reader.post(
             "/resolutions", {"scope": "support", "requests": [{"label": "refund", "body": ASKED}]}

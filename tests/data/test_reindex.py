@@ -3,7 +3,7 @@ import shutil
 import httpx
 import pytest
 
-from retrieval import embedding
+from retrieval.index import embedding
 from tests.data.make_stored import ASKED, TOKEN
 
 

@@ -11,7 +11,7 @@ from governance.models import Claim, Endorsement
 from governance.queries.claims import in_state
 from governance.rules.fields import Scope
 from governance.rules.states import State
-from retrieval.articles import articles
+from retrieval.resolver.articles import articles
 
 RULINGS = ("uphold", "revoke", "reject", "correct", "approve", "redact")
 
@@ -47,9 +47,9 @@ class World:
     def __init__(self):
         rows = Claim.objects.select_related("author", "space", "predecessor").order_by("id")
         self.claims = {claim.digest: claim for claim in rows}
-        standing = Endorsement.objects.filter(is_objection=True, closed_how="")
+        still_open = Endorsement.objects.filter(is_objection=True, closed_how="")
         self.objections = set(
-            standing.values_list("claim__digest", "actor__name", "rival__digest", "overruled")
+            still_open.values_list("claim__digest", "actor__name", "rival__digest", "overruled")
         )
         self.withheld = {}
         for claim in self.where(lambda claim: claim.live and claim.approved):

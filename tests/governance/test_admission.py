@@ -5,7 +5,7 @@ import pytest
 from governance.actions import reviews
 from governance.errors import Unavailable
 from governance.rules.submissions import Review
-from retrieval import lookalikes
+from retrieval.search import lookalikes
 from tests.cast import Member, ok, refused
 from tests.governance.scenes import DEPLOYS, LESSON, PARKING, PRINTER, REFUNDS, causes, listed
 

@@ -18,7 +18,7 @@ from governance.queries.verification import faults
 from governance.rules.access import OPERATOR
 from governance.rules.states import State
 from governance.rules.submissions import Review
-from retrieval import vectors
+from retrieval.index import chroma
 from tests.cast import REQUIRED
 from tests.governance.promises import PROMISES, Ledger, Step, World
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, listed, set_active
@@ -112,8 +112,8 @@ class Portal(RuleBasedStateMachine):
             transaction.savepoint_rollback(self.savepoint)
             for name, token in self.tokens.items():
                 getattr(self.team, name).token = token
-            for collection in vectors.client().list_collections():
-                vectors.client().delete_collection(collection.name)
+            for collection in chroma.client().list_collections():
+                chroma.client().delete_collection(collection.name)
 
     def send(self, verb, name, path, body, claim=None):
         response = getattr(self.team, name).post(path, body)
@@ -188,7 +188,7 @@ class Portal(RuleBasedStateMachine):
     def wait(self, random):
         self.later(days=random.choice([1, 8, 100]))
         if random.random() < 0.3:
-            upkeep.record_turns()
+            upkeep.record_state_changes()
 
     def policy(self, random):
         values = {

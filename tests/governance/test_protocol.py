@@ -8,9 +8,9 @@ from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS
 
 def test_a_body_that_is_not_an_object_in_json_is_refused_by_every_call(team):
     claim, episode = team.approved(DEPLOYS)["id"], team.scout.observe("Saw it")["id"]
-    acts = ("endorsements", "retirement", "comments", "reviews", "corrections", "redaction")
+    calls = ("endorsements", "retirement", "comments", "reviews", "corrections", "redaction")
     paths = ["/claims", "/episodes", "/invalidations", "/briefings", "/resolve?scope=support", "/resolutions"]
-    paths += [f"/episodes/{episode}/redaction", *(f"/claims/{claim}/{act}" for act in acts)]
+    paths += [f"/episodes/{episode}/redaction", *(f"/claims/{claim}/{call}" for call in calls)]
     for path in paths:
         for body in ("", "{", "[]", "null", '"text"', b"\xff", '{"reason": "\\ud800"}', '{"surprise": 1}'):
             assert refused(team.ada.post(path, body), 422, "validation_error")["detail"], (path, body)

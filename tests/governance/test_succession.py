@@ -47,7 +47,7 @@ def test_only_its_author_revises_or_retires_a_live_or_waiting_claim(team):
 
 
 @pytest.mark.parametrize("verdict", ["reject", "revoke"])
-def test_anyone_may_try_again_on_what_was_turned_down_and_people_decide(auto, verdict):
+def test_anyone_may_try_again_on_what_was_rejected_by_people_and_people_decide(auto, verdict):
     old = auto.mina.review(auto.scout.propose(REFUNDS), verdict)
     new = auto.scribe.propose(PARKING, supersedes=old["id"])
     assert (new["author"], causes(new)) == ("scribe", {"revision"})

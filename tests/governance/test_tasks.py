@@ -59,20 +59,20 @@ def test_the_sweep_records_each_turn_once_and_recomputing_repairs_drift(team, ru
 
 
 def test_a_change_that_bears_on_many_claims_is_finished_by_a_worker(team, run, monkeypatch):
-    monkeypatch.setattr("governance.actions.standing.MOST_AT_ONCE", 2)
+    monkeypatch.setattr("governance.actions.derived.MOST_AT_ONCE", 2)
     monkeypatch.setattr("governance.actions.upkeep.RECOMPUTED_AT_ONCE", 2)
     for statement in (REFUNDS, DEPLOYS, PARKING):
         team.approved(statement)
 
-    def standing():
+    def figures():
         return set(Claim.objects.values_list("horizon_days", "confidence"))
 
-    [(_, confidence)] = standing()
+    [(_, confidence)] = figures()
     team.set_policy(staleness_days=30)
     members.grant(
         members.Member(name="mina", kind="person", space="support", role="reviewer", weight=0), by=OPERATOR
     )
-    assert standing() == {(90, confidence)}
+    assert figures() == {(90, confidence)}
     run(tasks.recompute_owed)
-    [(days, lower)] = standing()
+    [(days, lower)] = figures()
     assert (days, lower < confidence, Space.objects.exclude(recompute_after=None).count()) == (30, True, 0)

@@ -1,7 +1,7 @@
 import pytest
 
 from kbportal.importing.sources import read_upload
-from tests.importing.shelf import Shelf
+from tests.importing.docs_folder import DocsFolder
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def read():
 
 
 @pytest.fixture
-def shelf(team, tmp_path):
+def docs(team, tmp_path):
     """A folder to import. It holds one article already, so that it is never empty."""
-    made = Shelf(tmp_path / "shelf")
+    made = DocsFolder(tmp_path / "docs")
     made.write("hours.md", "We open at nine.")
     return made

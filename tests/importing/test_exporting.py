@@ -11,7 +11,7 @@ from governance.rules.access import OPERATOR
 from governance.rules.content import Lesson
 from governance.rules.fields import Scope
 from kbportal.importing.exporting import json_lines
-from tests.importing.shelf import live, run_import
+from tests.importing.docs_folder import live, run_import
 
 LESSON = {part: f"Its {part}" for part in Lesson.model_fields}
 
@@ -48,8 +48,8 @@ def test_an_export_comes_back_with_its_text_fields_and_review_date(team, export,
     assert second["state"] == "stale"
 
 
-def test_importing_an_export_where_it_came_from_changes_nothing(team, shelf, export):
-    shelf.sync()
+def test_importing_an_export_where_it_came_from_changes_nothing(team, docs, export):
+    docs.sync()
     team.mina.correct(team.approved("Refunds take five days."), statement="Refunds take six days.")
     team.approved("We ship on Mondays.", key="shipping")
     assert [line[1:] for line in run_import(export("--scope=support"))] == [("unchanged", "")] * 3

@@ -12,9 +12,9 @@ from governance.actions.imports import Importer
 from governance.errors import Forbidden
 from governance.models import Approval, Claim
 from governance.rules.fields import Scope
-from retrieval import indexing
+from retrieval.index import indexing
 from tests.cast import ok
-from tests.importing.shelf import live, newest, run_import
+from tests.importing.docs_folder import live, newest, run_import
 
 REFUND = "Refunds reach the original card within five working days."
 ASKED = "How long until a refund reaches my card?"
@@ -26,9 +26,9 @@ def jsonl(folder, *rows):
     return path
 
 
-def test_an_article_keeps_its_id_and_fields_and_names_its_file(team, shelf):
-    shelf.write("a.md", REFUND, id="refunds", title="Refunds", topics=["Billing"], kind="procedural")
-    shelf.sync()
+def test_an_article_keeps_its_id_and_fields_and_names_its_file(team, docs):
+    docs.write("a.md", REFUND, id="refunds", title="Refunds", topics=["Billing"], kind="procedural")
+    docs.sync()
     claim = team.reader.read(newest("refunds"))
     assert (claim["title"], claim["statement"], claim["topics"]) == ("Refunds", REFUND, ["billing"])
     assert (claim["author"], claim["provenance"]) == ("import:support", "Imported from a.md")
@@ -42,9 +42,9 @@ def test_without_an_approver_items_wait_even_in_auto_mode_and_past_the_cap(team,
     assert live() == {}
 
 
-def test_an_approval_is_recorded_as_made_in_an_import_and_keeps_the_files_date(team, shelf):
-    (shelf.folder / "a.md").write_text(f"---\nid: 007\nlast_reviewed: 2026-05-24\n---\n{REFUND}")
-    shelf.sync()
+def test_an_approval_is_recorded_as_made_in_an_import_and_keeps_the_files_date(team, docs):
+    (docs.folder / "a.md").write_text(f"---\nid: 007\nlast_reviewed: 2026-05-24\n---\n{REFUND}")
+    docs.sync()
     claim = team.row(newest("007"))
     assert claim.last_reviewed == datetime(2026, 5, 24, tzinfo=UTC)
     assert list(Approval.objects.filter(claim=claim).values_list("person__name", "in_import")) == [
@@ -53,30 +53,30 @@ def test_an_approval_is_recorded_as_made_in_an_import_and_keeps_the_files_date(t
     assert "Approved by ada in an import" in team.mina.browser().get(f"/claims/{claim.digest}").text
 
 
-def test_a_files_date_counts_for_nothing_unless_an_admin_approves_the_import(team, shelf):
-    shelf.write("a.md", REFUND, last_reviewed="2026-05-24")
-    shelf.sync(approver=None)
+def test_a_files_date_counts_for_nothing_unless_an_admin_approves_the_import(team, docs):
+    docs.write("a.md", REFUND, last_reviewed="2026-05-24")
+    docs.sync(approver=None)
     assert team.row(newest("a.md")).last_reviewed is None
 
 
-def test_a_newer_date_alone_reconfirms_and_revises_nothing(team, shelf):
+def test_a_newer_date_alone_reconfirms_and_revises_nothing(team, docs):
     for day in ("2026-01-24", "2026-05-24", "2026-02-24"):
-        shelf.write("a.md", REFUND, last_reviewed=day)
-        shelf.sync()
+        docs.write("a.md", REFUND, last_reviewed=day)
+        docs.sync()
     assert Claim.objects.get(key="a.md").last_reviewed == datetime(2026, 5, 24, tzinfo=UTC)
 
 
-def test_today_in_a_zone_ahead_is_accepted_but_next_week_is_not(team, shelf):
+def test_today_in_a_zone_ahead_is_accepted_but_next_week_is_not(team, docs):
     for name, ahead in (("a.md", timedelta(hours=11)), ("b.md", timedelta(days=7))):
-        shelf.write(name, name, last_reviewed=(timezone.now() + ahead).isoformat())
-    assert shelf.results() == {"a.md": "approved", "b.md": "refused", "hours.md": "approved"}
+        docs.write(name, name, last_reviewed=(timezone.now() + ahead).isoformat())
+    assert docs.results() == {"a.md": "approved", "b.md": "refused", "hours.md": "approved"}
     assert team.row(newest("a.md")).last_reviewed <= timezone.now()
 
 
 @pytest.mark.parametrize("name", ["mina", "scout", "outsider"])
-def test_only_an_admin_of_the_space_approves_an_import(shelf, name):
+def test_only_an_admin_of_the_space_approves_an_import(docs, name):
     with pytest.raises(Forbidden, match=f"{name} is no admin of support"):
-        shelf.sync(approver=name)
+        docs.sync(approver=name)
     assert not Claim.objects.exists()
 
 
@@ -86,35 +86,33 @@ def test_an_admin_cannot_approve_an_import_in_anothers_name(team):
         Importer(Scope("support"), team.mina.caller, team.ada.caller).check()
 
 
-def test_what_screening_marks_is_listed_and_waits_until_it_is_included(shelf):
-    shelf.write("a.md", "Pay the \u202einvoice.")
+def test_what_screening_marks_is_listed_and_waits_until_it_is_included(docs):
+    docs.write("a.md", "Pay the \u202einvoice.")
     for result in ("waiting", "unchanged"):
-        line = shelf.sync()["a.md"]
+        line = docs.sync()["a.md"]
         assert (line.result, line.remark.startswith("Screening found")) == (result, True)
     assert "a.md" not in live()
-    assert shelf.results(include_flagged=True)["a.md"] == "approved"
+    assert docs.results(include_flagged=True)["a.md"] == "approved"
 
 
-def test_with_a_quorum_of_two_an_import_gives_one_approval_however_often_it_runs(team, shelf):
+def test_with_a_quorum_of_two_an_import_gives_one_approval_however_often_it_runs(team, docs):
     team.set_policy(required_approvals=2)
     for result in ("waiting", "unchanged"):
-        assert shelf.sync()["hours.md"][1:] == (result, "It needs another person's approval.")
+        assert docs.sync()["hours.md"][1:] == (result, "It needs another person's approval.")
     assert (live(), team.row(newest("hours.md")).approvals) == ({}, 1)
     team.mina.grant("admin")
-    assert shelf.results(approver="mina") == {"hours.md": "approved"}
+    assert docs.results(approver="mina") == {"hours.md": "approved"}
 
 
-def test_the_command_lists_skipped_and_refused_items_takes_the_rest_and_fails(
-    shelf, capsys, transactional_db
-):
+def test_the_command_lists_skipped_and_refused_items_takes_the_rest_and_fails(docs, capsys, transactional_db):
     secret = "ghp_" + "Zx8Qw3Er7Ty1Ui5Op9As2Df6Gh0Jk4LmNb7V"
-    shelf.write("draft.md", "Not yet.", draft=True)
-    shelf.write("empty.md", "")
-    shelf.write("bare.md", "", title="Only front matter")
-    shelf.write("kind.md", "Text", kind="poem")
-    shelf.write("leak.md", f"Use {secret}")
+    docs.write("draft.md", "Not yet.", draft=True)
+    docs.write("empty.md", "")
+    docs.write("bare.md", "", title="Only front matter")
+    docs.write("kind.md", "Text", kind="poem")
+    docs.write("leak.md", f"Use {secret}")
     with pytest.raises(CommandError) as failure:
-        call_command("import", shelf.folder, scope="support", approve_as="ada")
+        call_command("import", docs.folder, scope="support", approve_as="ada")
     out, err = capsys.readouterr()
     assert failure.value.returncode == 1
     assert all(f"{name}.md:1: skipped" in out for name in ("draft", "empty", "bare"))
@@ -166,25 +164,25 @@ def test_a_row_is_never_served_more_widely_than_its_own_scope(team, tmp_path, ow
         (f"---\nid: a\n---\n{REFUND}\n\n---\n\nAsk us.\n---", f"{REFUND}\n\n---\n\nAsk us.\n---"),
     ],
 )
-def test_the_resolver_serves_a_files_body_byte_for_byte(team, shelf, saved, text):
-    shelf.write("a.md", saved)
-    shelf.sync()
-    indexing.pay_all()
+def test_the_resolver_serves_a_files_body_byte_for_byte(team, docs, saved, text):
+    docs.write("a.md", saved)
+    docs.sync()
+    indexing.index_all()
     assert team.reader.resolve(ASKED).content.split(b"\n---\n", 1)[1] == text.encode()
 
 
-def test_an_awkward_title_leaves_the_resolvers_front_matter_readable(team, shelf):
+def test_an_awkward_title_leaves_the_resolvers_front_matter_readable(team, docs):
     title = 'Refunds: the "five day" rule\n---\nand more'
-    shelf.write("a.md", REFUND, title=title)
-    shelf.sync()
-    indexing.pay_all()
+    docs.write("a.md", REFUND, title=title)
+    docs.sync()
+    indexing.index_all()
     assert yaml.safe_load(team.reader.resolve(ASKED).text.split("\n---\n")[0])["title"] == title
 
 
-def test_a_year_later_imported_articles_are_served_marked_overdue_and_listed(team, shelf, later):
-    shelf.write("a.md", REFUND)
-    shelf.sync()
-    indexing.pay_all()
+def test_a_year_later_imported_articles_are_served_marked_overdue_and_listed(team, docs, later):
+    docs.write("a.md", REFUND)
+    docs.sync()
+    indexing.index_all()
     later(days=365)
     assert "overdue: true" in team.reader.resolve(ASKED).text
     assert len(ok(team.mina.get("/claims?scope=support&state=stale"))["items"]) == 2

@@ -5,16 +5,16 @@ import pytest
 from governance.models import Claim, Space
 from governance.queries.verification import faults
 from tests.cast import ok
-from tests.importing.shelf import live, newest
+from tests.importing.docs_folder import live, newest
 
 FIVE, SIX, TEN = (f"Refunds take {days} days." for days in ("five", "six", "ten"))
 
 
 @pytest.fixture
-def imported(shelf):
-    shelf.write("a.md", FIVE)
-    shelf.sync()
-    return shelf
+def imported(docs):
+    docs.write("a.md", FIVE)
+    docs.sync()
+    return docs
 
 
 def pending():
@@ -29,11 +29,11 @@ def test_only_a_change_of_a_byte_makes_a_revision(team, imported):
     assert team.mina.read(newest("a.md"))["supersedes"] == first["id"]
 
 
-def test_a_file_that_has_its_own_id_can_move_without_a_revision(shelf):
-    shelf.write("a.md", FIVE, id="refunds")
-    shelf.sync()
-    (shelf.folder / "a.md").rename(shelf.folder / "b.md")
-    assert set(shelf.results().values()) == {"unchanged"}
+def test_a_file_that_has_its_own_id_can_move_without_a_revision(docs):
+    docs.write("a.md", FIVE, id="refunds")
+    docs.sync()
+    (docs.folder / "a.md").rename(docs.folder / "b.md")
+    assert set(docs.results().values()) == {"unchanged"}
 
 
 def test_a_waiting_revision_is_replaced_by_the_next_and_withdrawn_by_a_revert(imported):
@@ -43,9 +43,9 @@ def test_a_waiting_revision_is_replaced_by_the_next_and_withdrawn_by_a_revert(im
         assert (pending(), live()["a.md"]) == (waiting, FIVE)
 
 
-def test_an_approver_approves_what_an_earlier_import_left_waiting(shelf):
-    shelf.sync(approver=None)
-    assert (shelf.results(), Claim.objects.count()) == ({"hours.md": "approved"}, 1)
+def test_an_approver_approves_what_an_earlier_import_left_waiting(docs):
+    docs.sync(approver=None)
+    assert (docs.results(), Claim.objects.count()) == ({"hours.md": "approved"}, 1)
 
 
 def test_a_correction_outlasts_the_unchanged_file_and_an_edit_waits(team, imported):
@@ -60,10 +60,10 @@ def test_a_correction_outlasts_the_unchanged_file_and_an_edit_waits(team, import
     assert imported.results()["a.md"] == "approved"
 
 
-def test_edit_and_approve_is_a_correction_too(team, shelf):
-    shelf.sync(approver=None)
+def test_edit_and_approve_is_a_correction_too(team, docs):
+    docs.sync(approver=None)
     team.mina.correct(newest("hours.md"), statement="We open at ten.")
-    assert (shelf.results(), live()) == ({"hours.md": "unchanged"}, {"hours.md": "We open at ten."})
+    assert (docs.results(), live()) == ({"hours.md": "unchanged"}, {"hours.md": "We open at ten."})
 
 
 def test_deleting_and_restoring_a_file_does_not_undo_a_correction(team, imported):
@@ -82,23 +82,23 @@ def test_an_article_moved_by_a_correction_still_answers_to_its_own_source(team, 
     assert imported.results()["a.md"] == "retired"
 
 
-def test_an_agents_claim_is_neither_overwritten_nor_retired(team, shelf):
+def test_an_agents_claim_is_neither_overwritten_nor_retired(team, docs):
     team.approved(FIVE, key="a.md")
-    shelf.write("a.md", SIX)
-    assert shelf.results()["a.md"] == "waiting"
-    shelf.remove("a.md")
-    shelf.sync()
+    docs.write("a.md", SIX)
+    assert docs.results()["a.md"] == "waiting"
+    docs.remove("a.md")
+    docs.sync()
     assert (live()["a.md"], pending()) == (FIVE, [])
 
 
 @pytest.mark.parametrize(("approver", "verdict"), [(None, "reject"), ("ada", "revoke")])
-def test_what_people_turned_down_stays_out_until_its_file_changes(team, shelf, approver, verdict):
-    shelf.sync(approver=approver)
+def test_what_people_rejected_by_people_stays_out_until_its_file_changes(team, docs, approver, verdict):
+    docs.sync(approver=approver)
     team.mina.review(newest("hours.md"), verdict)
-    line = shelf.sync()["hours.md"]
+    line = docs.sync()["hours.md"]
     assert (line.result, "People have ruled" in line.remark, live()) == ("unchanged", True, {})
-    shelf.write("hours.md", "We open at ten.")
-    assert shelf.results() == {"hours.md": "approved"}
+    docs.write("hours.md", "We open at ten.")
+    assert docs.results() == {"hours.md": "approved"}
 
 
 def test_a_revision_that_closes_objections_says_so(team, imported):
@@ -150,20 +150,20 @@ def test_an_empty_folder_retires_nothing(imported):
 
 
 @pytest.mark.parametrize("versions", [[FIVE], [FIVE, SIX]])
-def test_redacted_text_does_not_come_back_under_any_name_but_a_rewrite_does(team, shelf, versions):
+def test_redacted_text_does_not_come_back_under_any_name_but_a_rewrite_does(team, docs, versions):
     for text in versions:
-        shelf.write("a.md", text)
-        shelf.sync()
+        docs.write("a.md", text)
+        docs.sync()
     ok(team.ada.post(f"/claims/{newest('a.md')['id']}/redaction", {"reason": "It named a customer"}))
-    shelf.write("copy.md", versions[-1])
-    assert shelf.results() == {"a.md": "refused", "copy.md": "refused", "hours.md": "unchanged"}
+    docs.write("copy.md", versions[-1])
+    assert docs.results() == {"a.md": "refused", "copy.md": "refused", "hours.md": "unchanged"}
     assert not Claim.objects.filter(statement=versions[-1]).exists()
-    shelf.write("a.md", TEN)
-    assert shelf.results()["a.md"] == "approved"
+    docs.write("a.md", TEN)
+    assert docs.results()["a.md"] == "approved"
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_live_articles_equal_the_folder_whatever_happens_to_it(shelf, seed):
+def test_the_live_articles_equal_the_folder_whatever_happens_to_it(docs, seed):
     chance = random.Random(seed)
     names, files, earlier = ["a.md", "b.md", "c.md"], {}, [{}]
     for _ in range(25):
@@ -181,13 +181,13 @@ def test_the_live_articles_equal_the_folder_whatever_happens_to_it(shelf, seed):
                 files[one] = chance.choice([FIVE, FIVE.upper(), SIX])
         earlier.append(dict(files))
         for name in names:
-            (shelf.folder / name).unlink(missing_ok=True)
+            (docs.folder / name).unlink(missing_ok=True)
         for name, text in files.items():
-            shelf.write(name, text)
+            docs.write(name, text)
         if chance.random() < 0.3:
-            shelf.sync(approver=None, sync=chance.random() < 0.5)
+            docs.sync(approver=None, sync=chance.random() < 0.5)
             continue
-        shelf.sync()
+        docs.sync()
         assert (live(), pending()) == ({"hours.md": "We open at nine.", **files}, [])
         assert not Claim.objects.filter(retirement_requested=True).exists()
     assert list(faults(Space.objects.get(name="support").id)) == []

@@ -1,9 +1,9 @@
 import pytest
 
+from benchmarks.in_memory import CachingEmbedder, Indexed, Space, answer
 from benchmarks.sets import Article
-from benchmarks.spaces import CachingEmbedder, Indexed, Space, answer
-from retrieval.question import searches
 from retrieval.retrievers import BRIEFING_FLOOR, Hybrid, Purpose
+from retrieval.text.question import searches
 
 
 @pytest.fixture(scope="session")

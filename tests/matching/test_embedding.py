@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from retrieval import embedding
-from retrieval.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable
+from retrieval.index import embedding
+from retrieval.index.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable
 
 TEXTS = ["Refunds take five days.", "", "退款", "word " * 100_000, "\x00 [SEP]"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from retrieval.question import MAX_SEARCH_CHARACTERS, searches
+from retrieval.text.question import MAX_SEARCH_CHARACTERS, searches
 
 QUESTION = "How long does a refund take?"
 

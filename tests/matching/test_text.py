@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retrieval.passages import PASSAGE_CHARACTERS, Passage, split
-from retrieval.resemblance import look_alike
+from retrieval.scoring.resemblance import look_alike
 from retrieval.terms import MAX_SEARCH_TERMS, MAX_TERM_CHARACTERS, search_terms, terms
+from retrieval.text.passages import PASSAGE_CHARACTERS, Passage, split
 
 
 def test_a_short_claim_is_one_passage_under_its_title():

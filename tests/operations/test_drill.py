@@ -6,7 +6,7 @@ from benchmarks.drill import checks, stores
 from benchmarks.drill.ledger import MARK, Ledger, Proposed, Served, Stored, StoredEvent, Write
 from benchmarks.drill.run import drill
 from deploy import topology
-from retrieval import generations, vectors
+from retrieval.index import chroma, generations
 from retrieval.models import Passage
 from tests.programs import program
 
@@ -89,7 +89,7 @@ def test_a_wrong_or_missing_vector_is_found(team):
     team.scout.propose("The office closes at six.")
     assert not list(stores.index_faults())
     first, second = Passage.objects.all()
-    collection = vectors.Collection(generations.current(), first.space_id)
+    collection = chroma.Collection(generations.current(), first.space_id)
     collection.put([first.id], collection.vectors_of([second.id])[1])
     assert "1 vectors are not those of their passages" in stores.index_faults()
     collection.delete([first.id])

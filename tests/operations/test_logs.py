@@ -34,7 +34,7 @@ def test_a_failure_is_logged_by_type_and_place_without_its_message():
     [
         (("celery.app.trace", "Task raised: %s", TEXT), "Task raised: %s"),
         (("mcp.server", f"Bad message: {TEXT}"), "Logged at somewhere.py:7"),
-        (("retrieval.vectors", "Chroma failed: %s", "ReadTimeout"), "Chroma failed: ReadTimeout"),
+        (("retrieval.index.chroma", "Chroma failed: %s", "ReadTimeout"), "Chroma failed: ReadTimeout"),
     ],
 )
 def test_only_the_products_own_messages_are_filled_in(record, message):

@@ -12,7 +12,7 @@ import pytest
 
 from deploy.topology import KBPORTAL, several_machines
 from kbportal.server.application import THREADS
-from retrieval.vectors import HTTP_TIMEOUT_SECONDS
+from retrieval.index.chroma import HTTP_TIMEOUT_SECONDS
 from tests.cast import REQUIRED
 from tests.connections.conftest import MailServer
 from tests.installations import send_form, wait_until
@@ -93,7 +93,7 @@ def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
         with psycopg.connect(topology.parts["postgresql"].url) as database:
             aged = "now() - interval '100 days'"
             database.execute(
-                f"UPDATE governance_claim SET turns_at = {aged} WHERE digest = %s", [article["id"]]
+                f"UPDATE governance_claim SET next_state_at = {aged} WHERE digest = %s", [article["id"]]
             )
     found, missed = results(desk, batch)
     assert article["id"] in found

@@ -24,5 +24,5 @@ def url_of(claim):
     return f"/claims/{claim['id']}"
 
 
-def act(person, claim, do, **fields):
+def submit(person, claim, do, **fields):
     return person.browser().post(url_of(claim), {"do": do, "claim": claim["id"], **fields}, follow=True)

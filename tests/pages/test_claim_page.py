@@ -4,8 +4,8 @@ from governance.actions import members
 from governance.models import Claim, Episode
 from governance.rules.access import OPERATOR
 from tests.cast import Member, ok
-from tests.importing.shelf import Shelf, newest
-from tests.pages.reading import act, offered, url_of, words
+from tests.importing.docs_folder import DocsFolder, newest
+from tests.pages.reading import offered, submit, url_of, words
 
 
 @pytest.fixture
@@ -23,13 +23,13 @@ def test_each_person_is_offered_what_they_may_do(team, cleo):
     assert offered(page(cleo, waiting)) == {"revise", "retire"}
     assert offered(page(cleo, approved)) == {"endorse"}
     assert offered(page(team.ada, approved)) == {"reconfirm", "correct", "revoke", "endorse", "ask", "redact"}
-    assert act(cleo, approved, "revoke", basis="Because").status_code == 403
+    assert submit(cleo, approved, "revoke", basis="Because").status_code == 403
 
 
 def test_a_member_sees_no_trace_of_what_waits_or_was_said_behind_the_scenes(team, cleo):
     seen = team.scout.observe("A private note about the ledger.")
     claim = team.scout.propose("The freeze starts on 15 October.", episodes=[seen["id"]])
-    act(team.mina, claim, "ask", text="Who told you?")
+    submit(team.mina, claim, "ask", text="Who told you?")
     team.mina.approve(claim)
     revision = team.scout.propose("The freeze starts on 17 October.", supersedes=claim["id"])
     lookalike = team.scribe.propose("The freeze starts on 16 October.", depends_on=[claim["id"]])
@@ -54,7 +54,7 @@ def test_a_lone_author_is_told_how_to_get_a_review(team):
     claim = team.ada.propose("Refunds take 5 days.")
     assert "Invite a reviewer, or turn on self-approval" in words(team.ada.browser().get("/s/support/queue"))
     team.set_policy(self_approval=True)
-    assert "Self-approved by ada" in words(act(team.ada, claim, "approve"))
+    assert "Self-approved by ada" in words(submit(team.ada, claim, "approve"))
 
 
 def test_a_revision_is_compared_with_the_live_version_in_every_field(team):
@@ -75,7 +75,7 @@ def test_a_revision_that_changes_only_why_it_never_goes_stale_shows_that(team):
 
 
 def test_an_import_is_called_an_article_and_says_where_each_date_is_from(team, tmp_path):
-    shelf = Shelf(tmp_path / "shelf")
+    shelf = DocsFolder(tmp_path / "shelf")
     shelf.write("restart.md", "Drain the node, then restart it.", last_reviewed="2020-05-24")
     shelf.write("dated.md", "We open at nine.", observed_at="2020-05-24")
     shelf.sync()
@@ -101,9 +101,9 @@ def test_screening_marks_are_shown_in_any_field(team):
 def test_a_correction_changes_only_the_fields_that_were_edited(team):
     claim = team.approved("Line one.\r\nLine two.\n", title="Two\nlines", topics=["a, b"])
     drawn = page(team.raj, claim).context["edit"].initial
-    assert "Nothing is changed" in words(act(team.raj, claim, "correct", **drawn, reason="None"))
+    assert "Nothing is changed" in words(submit(team.raj, claim, "correct", **drawn, reason="None"))
     edits = {"segment": "eu", "freshness_mode": "time", "freshness_days": "30", "limitations": ""}
-    act(team.raj, claim, "correct", **drawn | edits, reason="Only in Europe")
+    submit(team.raj, claim, "correct", **drawn | edits, reason="Only in Europe")
     new = Claim.objects.get(live=True)
     assert (new.statement, new.title, new.topics) == ("Line one.\r\nLine two.\n", "Two\nlines", ["a, b"])
     assert (new.scope, new.freshness_days, new.limitations) == ("support/eu", 30, "")
@@ -111,26 +111,28 @@ def test_a_correction_changes_only_the_fields_that_were_edited(team):
 
 def test_an_author_answers_revises_and_retires(team, cleo):
     claim = cleo.propose("Refunds take 5 days.")
-    act(team.mina, claim, "ask", text="Working days?", to="cleo")
+    submit(team.mina, claim, "ask", text="Working days?", to="cleo")
     assert "answer" in offered(page(cleo, claim))
-    assert "cleo answered" in words(act(cleo, claim, "answer", text="Yes"))
-    assert "waiting for review" in words(act(cleo, claim, "revise", statement="Refunds take 5 working days."))
+    assert "cleo answered" in words(submit(cleo, claim, "answer", text="Yes"))
+    assert "waiting for review" in words(
+        submit(cleo, claim, "revise", statement="Refunds take 5 working days.")
+    )
     revision = {"id": Claim.objects.get(status="pending").digest}
-    assert "Withdrawn by cleo" in words(act(cleo, revision, "retire", basis="Not sure"))
+    assert "Withdrawn by cleo" in words(submit(cleo, revision, "retire", basis="Not sure"))
 
 
 def test_an_objection_names_its_rival_by_address(team, cleo):
     claim, rival = team.approved("Refunds take 5 days."), team.approved("Money comes back in a fortnight.")
     address = f"https://kb.example.com{url_of(rival)}"
-    act(cleo, claim, "endorse", verdict="contradict", basis="Mine was slow", rival=address)
+    submit(cleo, claim, "endorse", verdict="contradict", basis="Mine was slow", rival=address)
     assert team.scout.read(claim)["rivals"] == [rival["id"]]
 
 
 def test_an_admin_redacts_a_claim_and_its_episode(team):
     seen = team.scout.observe("The gate code is on the door.")
     claim = team.approved("The gate code is weak.", episodes=[seen["id"]])
-    act(team.ada, claim, "redact_episode", episode=seen["id"], basis="Too telling")
-    response = act(team.ada, claim, "redact", basis="Too telling")
+    submit(team.ada, claim, "redact_episode", episode=seen["id"], basis="Too telling")
+    response = submit(team.ada, claim, "redact", basis="Too telling")
     assert "Redacted by ada" in words(response)
     assert "gate code" not in response.text
     assert Episode.objects.get().redacted
@@ -138,7 +140,7 @@ def test_an_admin_redacts_a_claim_and_its_episode(team):
 
 def test_a_refused_credential_is_not_echoed(team):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
-    response = act(team.mina, team.scout.propose("Refunds take 5 days."), "reject", basis=f"Use {token}")
+    response = submit(team.mina, team.scout.propose("Refunds take 5 days."), "reject", basis=f"Use {token}")
     assert response.status_code == 400
     assert token not in response.text
 
@@ -146,9 +148,9 @@ def test_a_refused_credential_is_not_echoed(team):
 def test_a_ruling_made_without_knowing_of_a_colleagues_is_held_back(team):
     claim = team.approved("Refunds take 5 days.")
     team.critic.endorse(claim, "contradict")
-    seen = page(team.ada, claim).context["dossier"].last_decision.id
+    seen = page(team.ada, claim).context["details"].last_decision.id
     team.raj.review(claim, "uphold")
-    response = act(team.ada, claim, "revoke", basis="Critic is right", seen=seen)
+    response = submit(team.ada, claim, "revoke", basis="Critic is right", seen=seen)
     assert "raj upheld this claim" in words(response)
     assert "Critic is right" in response.text
     assert team.row(claim).live

@@ -45,9 +45,9 @@ def test_a_token_is_shown_once_with_a_snippet_and_can_expire(team, settings, lat
 def test_a_reviewer_may_look_but_not_manage(team):
     mina = team.mina.browser()
     assert mina.get(f"{PEOPLE}/scout").context["tokens"] == []
-    for act in ("stop", "remove", "link", "revoke", "token", "grant"):
+    for do in ("stop", "remove", "link", "revoke", "token", "grant"):
         reply = mina.post(
-            f"{PEOPLE}/scout", {"do": act, "name": "x", "role": "reader", "weight": 0, "token": 1}
+            f"{PEOPLE}/scout", {"do": do, "name": "x", "role": "reader", "weight": 0, "token": 1}
         )
         assert reply.status_code in (403, 404, 422)
     grant = Grant.objects.get(actor__name="scout")

@@ -11,8 +11,8 @@ from governance.actions import reports
 from governance.models import Claim, Event, Space
 from governance.queries import log
 from kbportal.pages.manage.charts import Series, stacked
-from retrieval import tallies
-from tests.pages.reading import act, words
+from retrieval.resolver import tallies
+from tests.pages.reading import submit, words
 
 HISTORY, INSIGHTS = "/s/support/history", "/s/support/insights"
 
@@ -48,7 +48,7 @@ def test_history_names_a_changed_source_until_a_redaction_erases_it(team):
     team.scribe.report_change(source)
     assert f"scribe reported a changed source {source}" in words(team.mina.browser().get(HISTORY))
     assert [row["sources"] for row in downloaded(team, action="change_reported")] == [source]
-    act(team.ada, claim, "redact", basis="It names a customer")
+    submit(team.ada, claim, "redact", basis="It names a customer")
     assert "changed source Its address was erased" in words(team.mina.browser().get(HISTORY))
     assert source not in str(downloaded(team))
 

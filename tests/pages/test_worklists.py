@@ -68,7 +68,7 @@ def test_a_deferred_item_returns_with_no_worker(team, later):
 
 @pytest.mark.parametrize("few", [0, 100], ids=["walking the queue", "from the filter's index"])
 def test_each_filter_narrows_the_queue(team, monkeypatch, few):
-    monkeypatch.setattr("governance.queries.narrowing.FEW", few)
+    monkeypatch.setattr("governance.db.filtering.FEW", few)
     team.approved("Decided, in Europe.", scope="support/eu", topics=["billing"], reviewer="mina")
     team.scout.propose("Not nested.", topics=["billing-old"])
     team.mina.propose("Her own.")
@@ -89,7 +89,7 @@ def test_each_filter_narrows_the_queue(team, monkeypatch, few):
 
 @pytest.mark.parametrize("few", [0, 100])
 def test_the_queue_is_searched_for_just_what_was_typed_in_any_letter_case(team, monkeypatch, few):
-    monkeypatch.setattr("governance.queries.narrowing.FEW", few)
+    monkeypatch.setattr("governance.db.filtering.FEW", few)
     team.scout.propose("Any parcel can go abroad.", title="International rates")
     team.scout.propose("Возврат (любой) занимает пять дней.")
     assert listed(team.mina, QUEUE, q="RAT inter") == ["International rates"]

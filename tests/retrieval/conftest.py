@@ -5,7 +5,7 @@ from governance.rules.access import OPERATOR
 from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
-from retrieval import indexing
+from retrieval.index import indexing
 
 
 @pytest.fixture
@@ -22,6 +22,6 @@ def stock(team):
         approver = team.ada.caller if approved else None
         Importer(Scope.parse(scope), OPERATOR, approver, include_flagged=True).add(articles)
         if index:
-            indexing.pay_all()
+            indexing.index_all()
 
     return stock

@@ -1,7 +1,8 @@
 from governance.actions.members import set_active
 from governance.rules.access import OPERATOR
-from retrieval import batches, indexing
+from retrieval.index import indexing
 from retrieval.models import ResolutionItem, Tally
+from retrieval.resolver import batches
 from tests.cast import ok, refused
 from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS
 
@@ -45,7 +46,7 @@ def test_a_batch_waits_out_an_outage_instead_of_answering_nothing(team, stock):
     batch = ok(submit(team.reader, REFUND_QUESTION))
     batches.answer_waiting()
     assert ok(read(team.reader, batch))["done"] is False
-    indexing.pay_all()
+    indexing.index_all()
     batches.answer_waiting()
     assert ok(read(team.reader, batch))["results"][0].endswith(REFUNDS)
 
@@ -71,6 +72,6 @@ def test_a_batch_that_waited_out_an_outage_counts_each_request_once(team, stock)
     stock({"long": ("", "Water the plants in the north office.\n\n" * 300)}, index=False)
     ok(submit(team.reader, REFUND_QUESTION, "Sourdough?"))
     batches.answer_waiting()
-    indexing.pay_all()
+    indexing.index_all()
     batches.answer_waiting()
     assert dict(Tally.objects.values_list("outcome", "count")) == {"served": 1, "no_match": 1}

@@ -11,7 +11,8 @@ from django.db import OperationalError, connection
 from governance.models import Claim
 from governance.tasks import finish_erasures
 from kbportal.celery import app
-from retrieval import batches, generations, indexing
+from retrieval.index import generations, indexing
+from retrieval.resolver import batches
 from tests.cast import ok
 
 pytestmark = [pytest.mark.usefixtures("transactional_db"), pytest.mark.sqlite]

@@ -4,9 +4,9 @@ from django.test import Client
 
 from governance.errors import Unavailable
 from governance.models import Claim, IndexDebt
-from retrieval import generations, indexing, lexicon, vectors
+from retrieval.index import chroma, generations, indexing, postings
+from retrieval.index.chroma import Collection
 from retrieval.models import IndexState, Passage, Posting, TermCount
-from retrieval.vectors import Collection
 from tests.cast import ok, refused
 from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS, outcome
 
@@ -28,8 +28,8 @@ def chroma_down(team, monkeypatch):
 
 
 def lose_collections():
-    for collection in vectors.client().list_collections():
-        vectors.client().delete_collection(collection.name)
+    for collection in chroma.client().list_collections():
+        chroma.client().delete_collection(collection.name)
 
 
 def brief(member):
@@ -41,7 +41,7 @@ def test_a_short_claim_is_findable_at_once_and_a_long_one_when_the_backlog_drain
     assert (indexing.backlog(), auto.reader.briefed("when is lunch")) == (0, [short["id"]])
     long = auto.scout.propose(LONG)
     assert Client().get("/healthz").json() == {"status": "ok", "index_backlog": 1}
-    indexing.pay_all()
+    indexing.index_all()
     assert (indexing.backlog(), auto.reader.briefed(REFUND_QUESTION)) == (0, [long["id"]])
 
 
@@ -72,9 +72,9 @@ def test_with_chroma_down_reviewing_works_retrieval_fails_and_nothing_is_let_in_
     refused(auto.reader.resolve(REFUND_QUESTION), 503, "unavailable")
     refused(brief(auto.reader), 503, "unavailable")
     with pytest.raises(Unavailable):
-        indexing.pay_all()
+        indexing.index_all()
     restore()
-    indexing.pay_all()
+    indexing.index_all()
     assert outcome(auto.reader.resolve(REFUND_QUESTION)) == claim["id"]
 
 
@@ -99,7 +99,7 @@ def test_half_a_rebuilt_index_does_not_serve_the_next_best_article(team, stock, 
     monkeypatch.setattr(indexing, "INLINE_CLAIMS", 2)
     generations.audit()
     refused(team.reader.resolve(REFUND_QUESTION), 503, "unavailable")
-    indexing.pay_all()
+    indexing.index_all()
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"
 
     generations.audit()
@@ -115,9 +115,9 @@ def test_an_index_rolled_back_to_an_older_copy_is_rebuilt_and_the_old_one_droppe
     assert indexing.backlog() == 0
     old.delete([passage.id])
     generations.audit()
-    indexing.pay_all()
+    indexing.index_all()
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"
-    assert old.name not in [collection.name for collection in vectors.client().list_collections()]
+    assert old.name not in [collection.name for collection in chroma.client().list_collections()]
 
 
 @pytest.mark.usefixtures("transactional_db")
@@ -147,7 +147,7 @@ def test_a_flood_of_similar_claims_does_not_hide_the_one_that_was_rejected(auto,
 
 def test_the_word_index_kept_step_by_step_equals_one_built_afresh(auto):
     def word_index():
-        indexing.pay_all()
+        indexing.index_all()
         return [sorted(model.objects.values_list()) for model in (Posting, TermCount, Passage)]
 
     claims = [auto.scout.propose(text, title=title) for title, text in HELP.values()]
@@ -170,7 +170,7 @@ def test_redaction_takes_the_text_out_of_the_index_even_while_chroma_is_down(tea
     assert list(Passage.objects.values_list("text", "terms")) == [("", "")]
     assert not Posting.objects.exists()
     restore()
-    indexing.pay_all()
+    indexing.index_all()
     assert (collection.count(), Passage.objects.count(), IndexDebt.objects.count()) == (0, 0, 0)
 
 
@@ -178,10 +178,10 @@ def test_a_dead_workers_batch_is_taken_up_when_its_lease_ends(team, stock, later
     stock(HELP, index=False)
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Collection, "put", lambda *args: exit())
-        indexing.pay_batch()
-    assert indexing.pay_batch() == 0
+        indexing.index_batch()
+    assert indexing.index_batch() == 0
     later(minutes=2)
-    assert indexing.pay_batch() == len(HELP)
+    assert indexing.index_batch() == len(HELP)
 
 
 def test_people_search_for_claims_holding_every_word_in_any_state(team, stock):
@@ -190,7 +190,7 @@ def test_people_search_for_claims_holding_every_word_in_any_state(team, stock):
 
     def found(text):
         return set(
-            Claim.objects.filter(lexicon.holding_every_word(space_id, text).condition).values_list(
+            Claim.objects.filter(postings.holding_every_word(space_id, text).condition).values_list(
                 "key", flat=True
             )
         )

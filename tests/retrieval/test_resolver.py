@@ -5,7 +5,7 @@ from governance.actions.reviews import review_many
 from governance.models import Claim
 from governance.rules.states import Lane
 from governance.rules.submissions import Review
-from retrieval import indexing
+from retrieval.index import indexing
 from retrieval.models import Tally
 from tests.cast import ok, refused
 from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS, article, outcome
@@ -96,15 +96,15 @@ def test_500_closer_claims_that_the_caller_may_not_have_change_nothing(team, sto
     if crowd == "retired":
         digests = list(Claim.objects.exclude(key__in=HELP).values_list("digest", flat=True))
         review_many(digests, Review(verdict="revoke", basis="Wrong"), by=team.mina.caller)
-        indexing.pay_all()
+        indexing.index_all()
     crowded = article(team.reader.resolve(REFUND_QUESTION))[0]
     assert (crowded["article_id"], crowded["score"]) == ("refunds", pytest.approx(alone["score"], abs=0.002))
     assert team.reader.briefed(REFUND_QUESTION)[0] == alone["claim_id"]
 
 
 def test_a_match_is_found_behind_more_closer_claims_than_any_search_is_wide(team, stock, monkeypatch):
-    monkeypatch.setattr("retrieval.pools.WIDTHS", (66, 70))
-    monkeypatch.setattr("retrieval.pools.FEW", 2)
+    monkeypatch.setattr("retrieval.search.pools.WIDTHS", (66, 70))
+    monkeypatch.setattr("retrieval.search.pools.FEW", 2)
     stock(HELP)
     stock([f"{REFUND_QUESTION} {n} days" for n in range(80)], approved=False)
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "refunds"

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from deploy.services import free_port
-from retrieval import engines
+from retrieval.index import embedding
 from tests import installations
 from tests.cast import PASSWORD
 from tests.data.make_stored import ASKED, TOKEN
@@ -104,7 +104,7 @@ def use_over_https(browser, base):
 def test_with_the_model_cached_the_server_calls_nobody_and_keeps_its_files_to_itself(
     stored, tmp_path, monkeypatch
 ):
-    engines.embedder()
+    embedding.embedder()
     # Traced at the system call, since Chroma and the model run outside Python.
     calls = tmp_path / "calls"
     strace = [program("strace", "strace"), "-Dfq", "--seccomp-bpf", "-o", calls]

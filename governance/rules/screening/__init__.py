@@ -27,5 +27,5 @@ def find_marks(text: str) -> list[Mark]:
     if not (text.isascii() and text.isprintable()):
         by_sign += [hidden_characters(text), direction_changes(text)]
     # The signs take turns at the cap, so that a flood of one kind cannot hide another.
-    in_turns = filter(None, chain.from_iterable(zip_longest(*by_sign)))
-    return sorted(islice(in_turns, MAX_MARKS), key=lambda mark: (mark.start, mark.end))
+    interleaved = filter(None, chain.from_iterable(zip_longest(*by_sign)))
+    return sorted(islice(interleaved, MAX_MARKS), key=lambda mark: (mark.start, mark.end))

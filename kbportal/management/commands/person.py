@@ -5,7 +5,8 @@ from governance.actions.enrolment import check_address, set_contact
 from governance.actions.links import link_for
 from governance.actions.members import Member, grant
 from governance.rules.access import OPERATOR, ROLES
-from kbportal.management.base import PortalCommand, welcome_url
+from kbportal.management.base import PortalCommand
+from kbportal.pages.auth import welcome_url
 
 
 class Command(PortalCommand):

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from governance.errors import Unavailable
 from kbportal.management.base import PortalCommand
 from kbportal.management.progress import indexing_alongside, progress_bars
-from retrieval import engines, generations, vectors
+from retrieval.index import chroma, embedding, generations
 
 
 class Command(PortalCommand):
@@ -13,8 +13,8 @@ class Command(PortalCommand):
 
     def handle(self, **options: Any) -> None:
         try:
-            vectors.client()
-        except vectors.HeldElsewhere:
+            chroma.client()
+        except chroma.HeldElsewhere:
             _check_the_server_has_this_model()
         generations.rebuild()
         with progress_bars() as bars, indexing_alongside(bars):
@@ -24,7 +24,7 @@ class Command(PortalCommand):
 
 def _check_the_server_has_this_model() -> None:
     """The server does the indexing while it runs, and with another model it would only stop answering."""
-    engines.embedder()
+    embedding.embedder()
     try:
         generations.current()
     except Unavailable:

@@ -9,7 +9,7 @@ from kbportal.backups.restoring import restore
 from kbportal.management.base import PortalCommand
 from kbportal.management.migrating import sole_migrator
 from kbportal.management.progress import indexing_alongside, progress_bars
-from retrieval import engines, generations, vectors
+from retrieval.index import chroma, embedding, generations
 
 
 class Command(PortalCommand):
@@ -26,13 +26,13 @@ class Command(PortalCommand):
         if not file.is_file():
             raise CommandError(f"There is no file {file}.")
         try:
-            vectors.client()
-        except vectors.HeldElsewhere:
+            chroma.client()
+        except chroma.HeldElsewhere:
             raise CommandError(
                 f"kbportal is running on {settings.DATA_DIR}. Stop it before restoring."
             ) from None
         # Now, so that a missing model stops the restore before it has changed anything.
-        engines.embedder()
+        embedding.embedder()
         with sole_migrator():
             header = restore(file)
             super().migrate()

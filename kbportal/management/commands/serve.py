@@ -14,10 +14,12 @@ from governance.errors import Unavailable
 from governance.queries.callers import anyone_exists
 from kbportal.data_folder import note_address
 from kbportal.demo import seeding
-from kbportal.management.base import ServiceCommand, welcome_url
+from kbportal.management.base import ServiceCommand
+from kbportal.pages.auth import welcome_url
 from kbportal.server import web
 from kbportal.server.workers import embedded_workers
-from retrieval import engines, generations, indexing, vectors
+from retrieval import retrievers
+from retrieval.index import chroma, embedding, generations, indexing
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ class Command(ServiceCommand):
             if not settings.REDIS_URL:
                 stack.enter_context(_sole_server())
             listener = stack.enter_context(self._listen(host, port))
-            stack.callback(vectors.close)
+            stack.callback(chroma.close)
             self._open_index()
             greet = partial(self._greet, seeding.seed() if demo else None)
             if not settings.REDIS_URL:
@@ -65,10 +67,10 @@ class Command(ServiceCommand):
 
     def _open_index(self) -> None:
         if not settings.CHROMA_URL:
-            vectors.client()
+            chroma.client()
             indexing.release_leases()
-        engines.embedder()
-        engines.retriever()
+        embedding.embedder()
+        retrievers.retriever()
         try:
             generations.audit()
         except Unavailable as error:

@@ -4,7 +4,8 @@ from django.core.management import CommandError
 
 from kbportal.management.base import ServiceCommand
 from kbportal.server.workers import running_worker
-from retrieval import engines
+from retrieval import retrievers
+from retrieval.index import embedding
 
 
 class Command(ServiceCommand):
@@ -16,8 +17,8 @@ class Command(ServiceCommand):
         return "kbportal worker"
 
     def handle(self, **options: Any) -> None:
-        engines.embedder()
-        engines.retriever()
+        embedding.embedder()
+        retrievers.retriever()
         with running_worker() as worker:
             self.say("The worker is running. Ctrl-C stops it.")
             worker.join()

@@ -1,1 +1,1 @@
-"""The screens for exploring and governing a space."""
+"""The pages for running a space: policy, people, imports, history and insights."""

@@ -7,9 +7,9 @@ from django.utils.http import content_disposition_header
 from governance.errors import Invalid
 from governance.queries.exportable import Selection
 from kbportal.importing.exporting import json_lines, markdown_files
-from kbportal.importing.writing import zipped
-from kbportal.pages.manage.fields import scope_in, segment_field
-from kbportal.pages.visits import Visit, page
+from kbportal.importing.serializing import zipped
+from kbportal.pages.context import PageContext, page
+from kbportal.pages.form_fields import scope_in, segment_field
 
 
 class ExportForm(forms.Form):
@@ -29,14 +29,14 @@ class ExportForm(forms.Form):
 
 
 @page("admin")
-def download(visit: Visit) -> StreamingHttpResponse:
-    form = ExportForm(visit.query)
+def download(ctx: PageContext) -> StreamingHttpResponse:
+    form = ExportForm(ctx.query)
     if not form.is_valid():
         raise Invalid("Choose which claims to export, and a format.")
     which, suffix = form.cleaned_data["which"], form.cleaned_data["format"]
-    scope = scope_in(visit, form.cleaned_data["segment"])
+    scope = scope_in(ctx, form.cleaned_data["segment"])
     selection = Selection(
-        visit.caller, scope, public=which == "public", include_sensitive=which == "restricted"
+        ctx.caller, scope, public=which == "public", include_sensitive=which == "restricted"
     )
     name = f"{'-'.join(filter(None, scope))}.{suffix}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}

@@ -19,7 +19,7 @@ from governance.queries import log
 from governance.rules.history import Action
 from governance.tasks import check_histories
 from kbportal.pages import lists
-from kbportal.pages.visits import Visit, page
+from kbportal.pages.context import PageContext, page
 from retrieval.waking import wake
 
 COLUMNS = (
@@ -51,55 +51,53 @@ class FilterForm(forms.Form):
     until = forms.DateField(required=False)
 
 
-def _matching(visit: Visit) -> QuerySet[Event]:
-    form = FilterForm(visit.query)
+def _matching(ctx: PageContext) -> QuerySet[Event]:
+    form = FilterForm(ctx.query)
     if not form.is_valid():
         raise Invalid("Write each day as year-month-day, such as 2027-01-31.")
-    return log.matching(visit.caller, visit.space.space, log.Filters(**form.cleaned_data))
+    return log.matching(ctx.caller, ctx.space.space, log.Filters(**form.cleaned_data))
 
 
 @page("reviewer")
-def history(visit: Visit) -> HttpResponse:
-    found = log.page(_matching(visit), lists.cursor(visit))
-    return visit.render(
-        lists.template_for(visit, "manage/history.html"),
+def history(ctx: PageContext) -> HttpResponse:
+    found = log.page(_matching(ctx), lists.cursor(ctx))
+    return ctx.render(
+        lists.template_for(ctx, "manage/history.html"),
         title="History",
         events=found.items,
         sources=log.sources(found.items),
-        more=lists.next_url(visit, found.next),
-        filtered=any(visit.query.get(name) for name in FilterForm.base_fields),
-        check=lambda: log.last_check(visit.caller, visit.space.space),
+        more=lists.next_url(ctx, found.next),
+        filtered=any(ctx.query.get(name) for name in FilterForm.base_fields),
+        check=lambda: log.last_check(ctx.caller, ctx.space.space),
         menus=lambda: [
             lists.menu(
-                visit, "action", "Action", "Any action", dict(sorted(ACTIONS.items(), key=lambda a: a[1]))
+                ctx, "action", "Action", "Any action", dict(sorted(ACTIONS.items(), key=lambda a: a[1]))
             ),
             lists.menu(
-                visit,
+                ctx,
                 "actor",
                 "By",
                 "Anyone",
-                lists.actor_options(log.actors(visit.caller, visit.space.space)),
+                lists.actor_options(log.actors(ctx.caller, ctx.space.space)),
             ),
         ],
     )
 
 
 @page("reviewer")
-def check(visit: Visit) -> HttpResponse:
-    if visit.posted is None:
-        return visit.render(
-            "manage/history.html#chain", check=log.last_check(visit.caller, visit.space.space)
-        )
-    ask_for_history_check(visit.space.space, by=visit.caller)
+def check(ctx: PageContext) -> HttpResponse:
+    if ctx.posted is None:
+        return ctx.render("manage/history.html#chain", check=log.last_check(ctx.caller, ctx.space.space))
+    ask_for_history_check(ctx.space.space, by=ctx.caller)
     wake(check_histories.name)
-    return visit.done("The check has started.", reverse("history", args=[visit.space.space]))
+    return ctx.done("The check has started.", reverse("history", args=[ctx.space.space]))
 
 
 @page("reviewer")
-def download(visit: Visit) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{visit.space.space}-history.csv")
+def download(ctx: PageContext) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, f"{ctx.space.space}-history.csv")
     return StreamingHttpResponse(
-        _csv(_matching(visit)), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+        _csv(_matching(ctx)), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
     )
 
 

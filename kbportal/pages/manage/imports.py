@@ -18,9 +18,9 @@ from kbportal.importing.loading import WORDS, summary
 from kbportal.importing.sources import SUFFIXES
 from kbportal.importing.uploads import run_owed
 from kbportal.pages import lists
+from kbportal.pages.context import PageContext, page, refusals_on
+from kbportal.pages.form_fields import scope_in, segment_field
 from kbportal.pages.manage.exports import ExportForm
-from kbportal.pages.manage.fields import scope_in, segment_field
-from kbportal.pages.visits import Visit, page, refusals_on
 from retrieval.waking import wake
 
 # Room for the form's other fields and each file's headers.
@@ -83,39 +83,39 @@ def imports(request: HttpRequest, space: str) -> HttpResponseBase:
 
 
 @page("admin")
-def _imports(visit: Visit) -> HttpResponse:
-    form = UploadForm(visit.request)
+def _imports(ctx: PageContext) -> HttpResponse:
+    form = UploadForm(ctx.request)
     if form.is_valid():
         with refusals_on(form, {"files": "sources"}):
-            if int(visit.request.META.get("CONTENT_LENGTH") or 0) > MAX_REQUEST_BYTES:
+            if int(ctx.request.META.get("CONTENT_LENGTH") or 0) > MAX_REQUEST_BYTES:
                 raise TooLarge.about("files", uploads.TOO_LARGE)
             given = dict(form.cleaned_data)
             files = [(file.name, file.read()) for file in given.pop("sources")]
-            options = uploads.Options.parse({"scope": str(scope_in(visit, given.pop("segment"))), **given})
-            upload = uploads.submit(files, options, by=visit.caller)
+            options = uploads.Options.parse({"scope": str(scope_in(ctx, given.pop("segment"))), **given})
+            upload = uploads.submit(files, options, by=ctx.caller)
             wake(run_owed.name)
-            return visit.done("Uploaded.", reverse("import", args=[visit.space.space, upload.id]))
-    found = recent(visit.caller, visit.space.space, lists.cursor(visit))
-    return visit.render(
+            return ctx.done("Uploaded.", reverse("import", args=[ctx.space.space, upload.id]))
+    found = recent(ctx.caller, ctx.space.space, lists.cursor(ctx))
+    return ctx.render(
         "manage/imports.html",
         title="People and agents",
         section="people",
         form=form,
         export=ExportForm(auto_id="export-%s"),
         uploads=[(upload, summary(Counter(upload.counts))) for upload in found.items],
-        more=lists.next_url(visit, found.next),
+        more=lists.next_url(ctx, found.next),
     )
 
 
 @page("admin")
-def progress(visit: Visit, pk: int) -> HttpResponse:
-    upload = get_upload(visit.caller, visit.space.space, pk)
-    shown = visit.query.get("result", "")
-    found = lines(upload, shown, lists.cursor(visit))
+def progress(ctx: PageContext, pk: int) -> HttpResponse:
+    upload = get_upload(ctx.caller, ctx.space.space, pk)
+    shown = ctx.query.get("result", "")
+    found = lines(upload, shown, lists.cursor(ctx))
     words: dict[str, str] = {result: text.capitalize() for result, text in WORDS.items()}
     tones: dict[str, str] = {str(result): tone for result, tone in TONES.items()}
-    return visit.render(
-        "manage/import.html#report" if visit.target == "report" else "manage/import.html",
+    return ctx.render(
+        "manage/import.html#report" if ctx.target == "report" else "manage/import.html",
         title=upload.name,
         section="people",
         upload=upload,
@@ -125,5 +125,5 @@ def progress(visit: Visit, pk: int) -> HttpResponse:
             (result, text, upload.counts[result]) for result, text in words.items() if result in upload.counts
         ],
         lines=[(line, words[line.result], tones.get(line.result, "neutral")) for line in found.items],
-        more=lists.next_url(visit, found.next),
+        more=lists.next_url(ctx, found.next),
     )

@@ -10,11 +10,11 @@ from django.utils import timezone
 from governance.models import DailyFigures
 from governance.queries import figures
 from governance.rules.states import State
+from kbportal.pages.context import PageContext, page
 from kbportal.pages.manage.charts import Chart, Series, stacked
-from kbportal.pages.visits import Visit, page
 from kbportal.pages.vocabulary import STATES
-from retrieval import outcomes
-from retrieval.tallies import SERVED
+from retrieval.resolver import statistics
+from retrieval.resolver.tallies import SERVED
 
 PERIODS = {"7": 7, "30": 30, "90": 90}
 OUTCOMES = {
@@ -26,15 +26,15 @@ OUTCOMES = {
 
 
 @page("reviewer")
-def insights(visit: Visit) -> HttpResponse:
-    period = PERIODS.get(visit.query.get("days", ""), 30)
+def insights(ctx: PageContext) -> HttpResponse:
+    period = PERIODS.get(ctx.query.get("days", ""), 30)
     days = [timezone.now().date() - timedelta(ago) for ago in reversed(range(period))]
-    asking = (visit.caller, visit.space.space, days[0])
-    counted, answered = figures.since(*asking), outcomes.by_day(*asking)
+    asking = (ctx.caller, ctx.space.space, days[0])
+    counted, answered = figures.since(*asking), statistics.by_day(*asking)
     latest = counted[max(counted)] if counted else None
     by_state = Counter[str](latest.by_state if latest else {})
     totals = sum(answered.values(), Counter[str]())
-    return visit.render(
+    return ctx.render(
         "manage/insights.html",
         title="Insights",
         period=period,
@@ -46,7 +46,7 @@ def insights(visit: Visit) -> HttpResponse:
         largest=max(by_state.values(), default=0),
         requests=totals.total(),
         served=totals[SERVED],
-        gaps=outcomes.gaps(*asking),
+        gaps=statistics.gaps(*asking),
         charts=_charts(days, counted, answered),
     )
 

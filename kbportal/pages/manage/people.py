@@ -10,11 +10,10 @@ from governance.actions import enrolment, links, members
 from governance.models import Actor
 from governance.queries import figures
 from governance.queries import people as roster
-from kbportal.management.base import welcome_url
-from kbportal.pages import lists
-from kbportal.pages.manage import keys
-from kbportal.pages.manage.fields import errors_on
-from kbportal.pages.visits import Visit, page
+from kbportal.pages import lists, token_forms
+from kbportal.pages.auth import welcome_url
+from kbportal.pages.context import PageContext, page
+from kbportal.pages.form_fields import errors_on
 
 AGENT_ROLES = {
     "reader": "Reader: is briefed, and answers tickets",
@@ -71,57 +70,57 @@ class SpaceForm(forms.Form):
 
 
 @page("reviewer")
-def people(visit: Visit) -> HttpResponse:
-    records = figures.records(visit.caller, visit.space.space)
+def people(ctx: PageContext) -> HttpResponse:
+    records = figures.records(ctx.caller, ctx.space.space)
     tables: dict[str, Any] = {}
     for kind in Actor.Kind.PERSON, Actor.Kind.AGENT:
-        found = roster.members(visit.caller, visit.space.space, kind, lists.cursor(visit, kind))
+        found = roster.members(ctx.caller, ctx.space.space, kind, lists.cursor(ctx, kind))
         rows = [(grant, records[grant.actor_id]) for grant in found.items]
-        tables[str(kind)] = {"rows": rows, "more": lists.next_url(visit, found.next, kind)}
-    return visit.render("manage/people.html", title="People and agents", **tables)
+        tables[str(kind)] = {"rows": rows, "more": lists.next_url(ctx, found.next, kind)}
+    return ctx.render("manage/people.html", title="People and agents", **tables)
 
 
 @page("admin")
-def invite(visit: Visit) -> HttpResponse:
-    form = NewMemberForm("person", visit.posted, {"role": "reviewer"})
+def invite(ctx: PageContext) -> HttpResponse:
+    form = NewMemberForm("person", ctx.posted, {"role": "reviewer"})
     if form.is_valid():
         with errors_on(form):
-            member = form.member(visit.space.space)
-            if secret := enrolment.invite(member, by=visit.caller):
-                return _adding(visit, "Invite a person", name=member.name, link=link_to(secret))
+            member = form.member(ctx.space.space)
+            if secret := enrolment.invite(member, by=ctx.caller):
+                return _adding(ctx, "Invite a person", name=member.name, link=link_to(secret))
             url = reverse("member", args=[member.space, member.name])
-            return visit.done(f"{member.name} already has an account, and now belongs here too.", url)
-    return _adding(visit, "Invite a person", form, button="Make an invitation link")
+            return ctx.done(f"{member.name} already has an account, and now belongs here too.", url)
+    return _adding(ctx, "Invite a person", form, button="Make an invitation link")
 
 
 @page("admin")
-def add_agent(visit: Visit) -> HttpResponse:
-    form = NewMemberForm("agent", visit.posted, {"role": "contributor"})
+def add_agent(ctx: PageContext) -> HttpResponse:
+    form = NewMemberForm("agent", ctx.posted, {"role": "contributor"})
     if form.is_valid():
         with errors_on(form):
-            member = form.member(visit.space.space)
-            issued = keys.shown_once(member.name, enrolment.add_agent(member, by=visit.caller))
-            return _adding(visit, "Add an agent", name=member.name, issued=issued)
-    return _adding(visit, "Add an agent", form, button="Add it and make a token")
+            member = form.member(ctx.space.space)
+            issued = token_forms.shown_once(member.name, enrolment.add_agent(member, by=ctx.caller))
+            return _adding(ctx, "Add an agent", name=member.name, issued=issued)
+    return _adding(ctx, "Add an agent", form, button="Add it and make a token")
 
 
 @page("admin")
-def add_space(visit: Visit) -> HttpResponse:
-    form = SpaceForm(visit.posted)
+def add_space(ctx: PageContext) -> HttpResponse:
+    form = SpaceForm(ctx.posted)
     if form.is_valid():
         with errors_on(form):
-            space = members.add_space(form.cleaned_data["name"], by=visit.caller)
-            return visit.done(
+            space = members.add_space(form.cleaned_data["name"], by=ctx.caller)
+            return ctx.done(
                 f"{space.name} is ready, with you as its admin.", reverse("people", args=[space.name])
             )
     lead = "A space has its own members, policy and knowledge. Make one for each team or project."
-    return _adding(visit, "Create a space", form, button="Create the space", lead=lead)
+    return _adding(ctx, "Create a space", form, button="Create the space", lead=lead)
 
 
 def link_to(secret: str) -> dict[str, Any]:
     return {"url": welcome_url(secret), "lifetime": links.LIFETIME}
 
 
-def _adding(visit: Visit, title: str, form: forms.Form | None = None, **context: Any) -> HttpResponse:
+def _adding(ctx: PageContext, title: str, form: forms.Form | None = None, **context: Any) -> HttpResponse:
     status = None if form is not None else 200
-    return visit.render("manage/adding.html", status, title=title, section="people", form=form, **context)
+    return ctx.render("manage/adding.html", status, title=title, section="people", form=form, **context)

@@ -12,28 +12,28 @@ from governance.rules.admission import foresee
 from governance.rules.content import Proposal
 from governance.rules.policy import PolicyBook
 from kbportal.pages import lists, vocabulary
-from kbportal.pages.manage.fields import errors_on, listed, scope_in, segment_field, text_field
-from kbportal.pages.manage.saving import save_or_preview
-from kbportal.pages.manage.settings import GROUNDS, SOURCES, PolicyForm, differences
-from kbportal.pages.visits import Visit, number, page
+from kbportal.pages.context import PageContext, number, page
+from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_field, text_field
+from kbportal.pages.manage.policy_form import GROUNDS, SOURCES, PolicyForm, differences
+from kbportal.pages.manage.policy_saving import save_or_preview
 
 
 @page()
-def policy(visit: Visit) -> HttpResponse:
-    scope = scope_in(visit, visit.query.get("segment", ""))
-    book = drawn_from = policy_book(visit.space)
-    if visit.posted is not None:
-        visit.caller.membership(scope.space, "admin")
-        version = number(visit.posted.get("version"))
-        drawn_from = book if version is None else policies.book_at(visit.space, version)
-    form = PolicyForm(drawn_from, scope.segment, visit.posted)
+def policy(ctx: PageContext) -> HttpResponse:
+    scope = scope_in(ctx, ctx.query.get("segment", ""))
+    book = drawn_from = policy_book(ctx.space)
+    if ctx.posted is not None:
+        ctx.caller.membership(scope.space, "admin")
+        version = number(ctx.posted.get("version"))
+        drawn_from = book if version is None else policies.book_at(ctx.space, version)
+    form = PolicyForm(drawn_from, scope.segment, ctx.posted)
     preview = None
     if form.is_valid():
         with errors_on(form):
-            if not (preview := save_or_preview(visit, scope, form.patch())):
-                return visit.done("The policy is saved.")
-    segments = segments_known_to(visit.caller, visit.space)[:MAX_CHOICES]
-    return visit.render(
+            if not (preview := save_or_preview(ctx, scope, form.patch())):
+                return ctx.done("The policy is saved.")
+    segments = segments_known_to(ctx.caller, ctx.space)[:MAX_CHOICES]
+    return ctx.render(
         "manage/policy.html",
         status=200 if preview else None,
         title="Policy",
@@ -42,7 +42,7 @@ def policy(visit: Visit) -> HttpResponse:
         preview=preview,
         topics=book.governing(scope.segment).protected_topics,
         topics_source=SOURCES[book.source(scope.segment, "protected_topics")],
-        segments=lists.menu(visit, "segment", "Scope", "The whole space", segments),
+        segments=lists.menu(ctx, "segment", "Scope", "The whole space", segments),
         own_policies=sorted(name for name, values in book.values.items() if name and values),
     )
 
@@ -55,36 +55,36 @@ class SampleForm(forms.Form):
 
 
 @page()
-def sample(visit: Visit) -> HttpResponse:
-    form = SampleForm(visit.posted, initial={"segment": visit.query.get("segment", "")})
+def sample(ctx: PageContext) -> HttpResponse:
+    form = SampleForm(ctx.posted, initial={"segment": ctx.query.get("segment", "")})
     verdict: dict[str, Any] = {}
     if form.is_valid():
         with errors_on(form):
             given = dict(form.cleaned_data)
-            scope = scope_in(visit, given.pop("segment"))
+            scope = scope_in(ctx, given.pop("segment"))
             proposal = Proposal.parse(given | {"scope": str(scope), "topics": listed(given["topics"])})
             proposal.refuse_secrets()
-            governing = policy_book(visit.space).governing(scope.segment)
+            governing = policy_book(ctx.space).governing(scope.segment)
             verdict = {
                 "reasons": foresee(proposal, governing),
                 "approvals": governing.required_approvals,
                 "required": [GROUNDS[name].lower() for name in governing.required_fields],
             }
     status = 200 if verdict else None
-    return visit.render(
+    return ctx.render(
         "manage/sample.html", status, title="Policy", section="policy", form=form, verdict=verdict
     )
 
 
 @page("reviewer")
-def versions(visit: Visit) -> HttpResponse:
-    found = policies.versions(visit.caller, visit.space.space, lists.cursor(visit))
-    return visit.render(
+def versions(ctx: PageContext) -> HttpResponse:
+    found = policies.versions(ctx.caller, ctx.space.space, lists.cursor(ctx))
+    return ctx.render(
         "manage/versions.html",
         title="Policy",
         section="policy",
         versions=[(version, differences(*_around(version), version.segment)) for version in found.items],
-        more=lists.next_url(visit, found.next),
+        more=lists.next_url(ctx, found.next),
     )
 
 

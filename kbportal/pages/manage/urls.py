@@ -1,30 +1,12 @@
 from django.urls import path
 
-from kbportal.pages.manage import (
-    account,
-    exports,
-    history,
-    imports,
-    insights,
-    knowledge,
-    member,
-    people,
-    playground,
-    policy,
-    proposing,
-    topics,
-)
+from kbportal.pages.manage import exports, history, imports, insights, member, people, policy, topics
 
 urlpatterns = [
-    path("account", account.account, name="account"),
     path("s/<space>/topics", topics.topics, name="topics"),
     path("s/<space>/policy", policy.policy, name="policy"),
     path("s/<space>/policy/try", policy.sample, name="policy_sample"),
     path("s/<space>/policy/versions", policy.versions, name="policy_versions"),
-    path("s/<space>/knowledge", knowledge.knowledge, name="knowledge"),
-    path("s/<space>/propose", proposing.propose, name="propose"),
-    path("s/<space>/playground", playground.resolve, name="playground"),
-    path("s/<space>/playground/briefing", playground.brief, name="playground_briefing"),
     path("s/<space>/people", people.people, name="people"),
     path("s/<space>/people/<name>", member.member, name="member"),
     path("s/<space>/invite", people.invite, name="invite"),

@@ -1,0 +1,170 @@
+"""Works out what follows from a claim's facts, by the rules, and stores it beside them.
+
+Lists, counts and retrieval read the stored result, so whatever changes a fact settles the claim in the same
+transaction.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from operator import attrgetter
+
+from django.db.models import Q
+
+from governance.db.writing import insert_values, update_rows
+from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt, Space
+from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
+from governance.queries.situations import approvers_of
+from governance.queries.spaces import Spaces
+from governance.rules import states
+from governance.rules.confidence import Voice, trust
+from governance.rules.freshness import horizon_days, withheld_because
+from governance.rules.history import text_digest
+
+FACTS = (
+    *("status", "approved", "self_approved", "protected", "retired", "retirement_requested", "left_source"),
+    *("judged", "superseded_by_id", "deferred_until", "last_reviewed", "fell_at", "decided_by_id"),
+    *("decided_at", "decision_basis", "queued_because"),
+)
+DERIVED = (
+    *(
+        "live",
+        "reach",
+        "lane",
+        "settled_state",
+        "next_state_at",
+        "next_state",
+        "confidence",
+        "corroborations",
+    ),
+    *("contradictions", "approvals", "last_confirmed", "horizon_days", "doubted_at", "doubting_change_id"),
+    *("doubting_premise_id", "needs_review_at", "withheld_at"),
+)
+DEBT_COLUMNS = ("claim_id", "space_id", "segment", "reach", "judged", "needs_vectors")
+MOST_AT_ONCE = 2000
+_derived = attrgetter(*DERIVED)
+
+
+class Evidence:
+    """All that bears on some claims, read in a few queries. The claims need not be stored yet."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        stored = [claim for claim in claims if claim.pk]
+        self.approvers = approvers_of(stored) if stored else defaultdict(set)
+        self.voices: defaultdict[int, list[Voice]] = defaultdict(list)
+        if stored:
+            still_open = Endorsement.objects.filter(
+                claim_id__in=[claim.id for claim in stored], closed_how=""
+            )
+            for endorsement in still_open.defer("basis", "method", "refs", "episodes"):
+                self.voices[endorsement.claim_id].append(endorsement.voice)
+
+        self.changes: defaultdict[tuple[int, str], list[ArtifactChange]] = defaultdict(list)
+        if uris := {text_digest(ref) for claim in claims for ref in claim.refs}:
+            space_ids = {claim.space_id for claim in claims}
+            for change in ArtifactChange.objects.filter(space_id__in=space_ids, uri_digest__in=uris):
+                self.changes[change.space_id, change.uri].append(change)
+
+        self.fallen: dict[str, tuple[datetime, int]] = {}
+        if premises := {digest for claim in claims for digest in claim.depends_on}:
+            rows = Claim.objects.filter(digest__in=premises).values_list("digest", "fell_at", "id")
+            self.fallen = {digest: (fell_at, claim_id) for digest, fell_at, claim_id in rows if fell_at}
+
+
+def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> None:
+    voices, approvers = evidence.voices[claim.id], evidence.approvers[claim.id]
+    changes = [change for ref in claim.refs for change in evidence.changes[claim.space_id, ref]]
+    weights = spaces.roster(claim.space_id).weights if voices or approvers or changes else {}
+
+    trusted = trust(voices, approvers, claim.author_id, weights)
+    claim.confidence, claim.approvals = trusted.confidence, len(approvers)
+    claim.corroborations, claim.contradictions = trusted.corroborations, trusted.contradictions
+
+    claim.last_confirmed = max(
+        filter(None, (claim.observed_at, claim.last_reviewed, trusted.corroborated_at))
+    )
+    staleness_days = spaces.book(claim.space_id).of(claim.segment).staleness_days
+    claim.horizon_days = horizon_days(
+        claim.freshness_mode, claim.freshness_days, claim.approved, staleness_days
+    )
+    _derive_doubt(
+        claim,
+        [(change.changed_at, change.id) for change in changes if weights.get(change.reporter_id, 0) > 0],
+        [evidence.fallen[digest] for digest in claim.depends_on if digest in evidence.fallen],
+    )
+
+    facts = claim.facts
+    claim.live = facts.live
+    claim.reach = states.reach(facts, claim.audience, claim.sensitivity)
+    claim.settled_state, claim.next_state_at, next_state = states.outlook(facts, now)
+    claim.next_state = next_state or ""
+
+    reviewed = claim.reviewed if facts.live else None
+    claim.needs_review_at = reviewed.lapses_at if reviewed else None
+    if not (reviewed and withheld_because(facts.disputed, claim.freshness_mode, reviewed, now)):
+        claim.withheld_at = None
+    claim.lane = states.lane(
+        facts,
+        withheld=claim.withheld_at is not None,
+        protected=claim.protected,
+        approvals=claim.approvals,
+        retiring=claim.retirement_requested,
+    )
+
+
+def _derive_doubt(
+    claim: Claim, changes: list[tuple[datetime, int]], premises: list[tuple[datetime, int]]
+) -> None:
+    claim.doubted_at = max((at for at, _ in (*changes, *premises)), default=None)
+    unanswered = claim.doubted_at if (claim.reviewed or claim.confirmed).suspect else None
+    claim.doubting_change_id = next((pk for at, pk in changes if at == unanswered), None)
+    claim.doubting_premise_id = next((pk for at, pk in premises if at == unanswered), None)
+
+
+def settle(claims: Sequence[Claim], spaces: Spaces, now: datetime) -> None:
+    """Stores the claims' facts and what follows from them."""
+    for start in range(0, len(claims), CHUNK_SIZE):
+        chunk = claims[start : start + CHUNK_SIZE]
+        reaches = [claim.reach for claim in chunk]
+        evidence = Evidence(chunk)
+        for claim in chunk:
+            derive(claim, evidence, spaces, now)
+        update_rows(chunk, (*FACTS, *DERIVED))
+        moved = [c for c, reach in zip(chunk, reaches, strict=True) if c.reach != reach or c.fell_at == now]
+        queue_indexing(moved, needs_vectors=False)
+
+
+def resettle(among: Q, spaces: Spaces, now: datetime) -> int:
+    """For claims whose own facts stand, after a weight, policy or source changed. Counts those changed."""
+    total = 0
+    for claims in in_chunks(brief_claims(), among):
+        before = [_derived(claim) for claim in claims]
+        evidence = Evidence(claims)
+        for claim in claims:
+            derive(claim, evidence, spaces, now)
+        changed = [claim for claim, old in zip(claims, before, strict=True) if _derived(claim) != old]
+        update_rows(changed, DERIVED)
+        total += len(changed)
+    return total
+
+
+def resettle_now_or_later(space_id: int, among: Q, spaces: Spaces, now: datetime) -> None:
+    """For due dates and confidence, which can lag a little. Many are left to workers, so no writer waits."""
+    among &= Q(space_id=space_id)
+    if Claim.objects.filter(among).values("id")[: MOST_AT_ONCE + 1].count() <= MOST_AT_ONCE:
+        resettle(among, spaces, now)
+    else:
+        Space.objects.filter(id=space_id).update(recompute_after=0)
+
+
+def queue_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:
+    debts = [(c.id, c.space_id, c.segment, int(c.reach), c.judged, needs_vectors) for c in claims]
+    if_owed = "ON CONFLICT (claim_id) DO UPDATE SET reach = excluded.reach, judged = excluded.judged"
+    insert_values(IndexDebt, DEBT_COLUMNS, debts, if_owed)
+
+
+def owe_all_indexing() -> None:
+    # A redacted claim's debt is also for clearing the database's files, which a new index does not do.
+    IndexDebt.objects.filter(claim__redacted=False).delete()
+    claims = Claim.objects.filter(redacted=False).values_list("id", "space_id", "segment", "reach", "judged")
+    insert_values(IndexDebt, DEBT_COLUMNS, [(*row, True) for row in claims])

@@ -1,0 +1,1 @@
+"""Database plumbing that knows no model: transactions, bulk writes, prepared queries and erasure."""

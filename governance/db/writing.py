@@ -1,0 +1,105 @@
+"""How rows are written: by one writer at a time, and many in one statement."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+
+from governance.errors import Unavailable
+
+LOCK_TIMEOUT_SECONDS = 60
+ADVISORY_LOCK = int.from_bytes(b"kbportal")
+
+# SQLite's own wait is a sleep loop that can starve a thread, so threads queue here first.
+_lock = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that no other writer overlaps, on either database.
+
+    That settles every race in one place, and makes event ids rise in the order of their commits.
+    """
+    with write_lock(), transaction.atomic():
+        connection = connections[DEFAULT_DB_ALIAS]
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        yield
+
+
+@contextmanager
+def write_lock() -> Iterator[None]:
+    if not _lock.acquire(timeout=LOCK_TIMEOUT_SECONDS):
+        raise Unavailable("A long write is in progress and nothing was stored. Try again shortly.")
+    try:
+        yield
+    finally:
+        _lock.release()
+
+
+def insert_rows(rows: Sequence[models.Model]) -> None:
+    """Sets each row's id. For wide rows, Django's bulk_create spends most of its time building the statement."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        for row in rows:
+            sql, fields = _insert_statement(type(row))
+            cursor.execute(
+                sql, {f.column: f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields}
+            )
+            [(row.pk,)] = cursor.fetchall()
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _insert_statement(model: type[models.Model]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
+    names = ", ".join(f'"{field.column}"' for field in fields)
+    slots = ", ".join(f"%({field.column})s" for field in fields)
+    return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots}) RETURNING "id"', fields
+
+
+def update_rows(rows: Sequence[models.Model], names: tuple[str, ...]) -> None:
+    """Django's bulk_update builds a CASE for every value, which is many times slower."""
+    if not rows:
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, fields = _update_statement(type(rows[0]), names)
+    values = [[f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields] for row in rows]
+    _execute_many(sql, values)
+
+
+def insert_values(
+    model: type[models.Model], columns: tuple[str, ...], rows: Sequence[Sequence[Any]], on_conflict: str = ""
+) -> None:
+    """For rows of plain numbers and strings, which need no model instances."""
+    names, slots = ", ".join(f'"{column}"' for column in columns), ", ".join(["%s"] * len(columns))
+    _execute_many(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots}) {on_conflict}', rows)
+
+
+def delete_values(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[Sequence[Any]]) -> None:
+    matches = " AND ".join(f'"{column}" = %s' for column in columns)
+    _execute_many(f'DELETE FROM "{model._meta.db_table}" WHERE {matches}', rows)
+
+
+def add_to_column(model: type[models.Model], column: str, amounts: Mapping[int, int]) -> None:
+    """`amounts` is by row id."""
+    sql = f'UPDATE "{model._meta.db_table}" SET "{column}" = "{column}" + %s WHERE "id" = %s'
+    _execute_many(sql, [(amount, pk) for pk, amount in amounts.items()])
+
+
+def _execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.executemany(sql, rows)
+
+
+@cache
+def _update_statement(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [model._meta.get_field(name) for name in names]
+    key: Any = model._meta.pk
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    return f'UPDATE "{model._meta.db_table}" SET {assignments} WHERE "{key.column}" = %s', [*fields, key]

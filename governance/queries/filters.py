@@ -1,0 +1,59 @@
+"""The filters that lists of claims offer."""
+
+import re
+from collections.abc import Sequence
+
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q
+
+from governance.db.filtering import IndexedFilter
+from governance.db.prepared import checked
+from governance.models import Actor, Claim, Tag
+
+MAX_WORDS = 10
+MAX_CHARACTERS = 500
+
+
+def indexed(space_id: int, condition: Q) -> IndexedFilter:
+    """For a condition that one of the claims' own indexes serves."""
+    return IndexedFilter(condition, Claim.objects.filter(condition, space_id=space_id).values_list("id"))
+
+
+def in_segment(scope: str) -> Q:
+    return Q(segment=scope.partition("/")[2])
+
+
+def written_by(name: str) -> Q:
+    return Q(author_id=Actor.objects.filter(name=name).values("id")[:1])
+
+
+def in_headline(text: str) -> Q:
+    """Each word is somewhere in it, in any letter case."""
+    return Q(
+        *(
+            Q(headline__icontains=word) if word.isascii() else Q(headline__regex=_in_any_case(word))
+            for word in text[:MAX_CHARACTERS].split()[:MAX_WORDS]
+        )
+    )
+
+
+def _in_any_case(word: str) -> str:
+    """SQLite, and PostgreSQL in some locales, know the case of ASCII letters only."""
+    cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
+    return "".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases)
+
+
+def tagged(space_id: int, kinds: Sequence[str], value: Q) -> IndexedFilter:
+    tags = Tag.objects.filter(value, kind__in=kinds)
+    return IndexedFilter(
+        Q(Exists(tags.filter(claim=OuterRef("pk")))), tags.filter(space_id=space_id).values_list("claim_id")
+    )
+
+
+def on_topic(space_id: int, topic: str) -> IndexedFilter:
+    """A topic comes with its children."""
+    named = Q(value=topic) | Q(value__startswith=f"{topic}/")
+    if connection.vendor == "sqlite":
+        # It compares bytes, and "0" follows "/", so this range lets the index find the children.
+        named = Q(checked(named), value__gte=topic, value__lt=f"{topic}0")
+    return tagged(space_id, [Tag.Kind.TOPIC, Tag.Kind.PROTECTED], named)

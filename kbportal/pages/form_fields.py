@@ -1,0 +1,49 @@
+"""Form fields that several screens share."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+
+from governance.errors import Invalid, SecretDetected
+from governance.rules.fields import Scope
+from kbportal.pages.context import PageContext, refusals_on
+
+
+def segment_field(help_text: str = "Blank for the whole space.") -> forms.CharField:
+    return forms.CharField(label="Segment", required=False, help_text=help_text)
+
+
+def text_field(label: str, rows: int, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, widget=forms.Textarea({"rows": rows}), **options)
+
+
+def scope_in(ctx: PageContext, segment: str) -> Scope:
+    try:
+        return Scope.parse(str(Scope(ctx.space.space, segment.strip())))
+    except Invalid:
+        raise Invalid.about("segment", "Use letters, digits and . _ - : @ +, with no spaces") from None
+
+
+def listed(text: str) -> list[str]:
+    """What was typed with commas or on separate lines."""
+    return [part.strip() for line in text.splitlines() for part in line.split(",") if part.strip()]
+
+
+def sent_for(ctx: PageContext, operation: str) -> Any:
+    """The posted data if this is the form that was sent, of the several on a page."""
+    return ctx.posted if ctx.posted and ctx.posted.get("do") == operation else None
+
+
+@contextmanager
+def errors_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    """As `refusals_on`, but a form that holds a credential is not drawn again, which would echo it."""
+    secret = None
+    with refusals_on(form, renamed):
+        try:
+            yield
+        except SecretDetected as refusal:
+            secret = refusal
+    if secret:
+        raise secret

@@ -1,0 +1,43 @@
+"""Searching and browsing all that one may see."""
+
+from dataclasses import astuple, fields
+
+from django.http import HttpResponse
+
+from governance.queries import browsing
+from kbportal.pages import lists, vocabulary
+from kbportal.pages.context import PageContext, page
+from retrieval.index.postings import holding_every_word
+
+STATES: dict[str, str] = {
+    browsing.LIVE: "Live",
+    **{str(state): word for state, (word, _) in vocabulary.STATES.items()},
+}
+
+
+@page()
+def knowledge(ctx: PageContext) -> HttpResponse:
+    names = [field.name for field in fields(browsing.Filters)]
+    filters = browsing.Filters(*(ctx.query.get(name, "").strip() for name in names))
+    q = ctx.query.get("q", "").strip()
+    words = holding_every_word(ctx.space.space_id, q)
+    found = browsing.find(ctx.caller, ctx.space.space, filters, words, lists.cursor(ctx))
+    return ctx.render(
+        lists.template_for(ctx, "knowledge.html"),
+        title="Knowledge",
+        q=q,
+        filtered=bool(q or any(astuple(filters))),
+        claims=found.items,
+        more=lists.next_url(ctx, found.next),
+        menus=lambda: _menus(ctx),
+    )
+
+
+def _menus(ctx: PageContext) -> list[lists.Menu]:
+    segments, topics, authors = browsing.choices(ctx.caller, ctx.space.space)
+    return [
+        lists.menu(ctx, "state", "State", "Any state", STATES),
+        lists.scope_menu(ctx, segments),
+        lists.menu(ctx, "topic", "Topic", "Any topic", topics),
+        lists.menu(ctx, "author", "Author", "Any author", lists.actor_options(authors)),
+    ]

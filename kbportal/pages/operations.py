@@ -1,0 +1,134 @@
+"""What a form on a claim asks for. Every screen that shows a claim's actions posts them here."""
+
+from datetime import UTC, date, datetime, time
+from typing import NamedTuple
+
+from django.http import QueryDict
+
+from governance.actions.comments import comment
+from governance.actions.corrections import correct
+from governance.actions.endorsements import endorse
+from governance.actions.narrowing import narrow
+from governance.actions.redactions import redact_claim, redact_episode
+from governance.actions.retirements import retire
+from governance.actions.reviews import review
+from governance.errors import Conflict, Invalid
+from governance.models import Claim
+from governance.queries.claims import get_claim
+from governance.queries.details import ClaimDetails
+from governance.rules.fields import Scope
+from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
+from kbportal.pages import editing
+from kbportal.pages.context import PageContext, number
+from kbportal.pages.vocabulary import ACTIONS
+from retrieval import proposing
+from retrieval.index.indexing import catch_up
+
+VERDICTS = {
+    "approve": "Approved",
+    "reject": "Rejected",
+    "defer": "Deferred",
+    "reconfirm": "Reconfirmed",
+    "uphold": "Upheld",
+    "revoke": "Revoked",
+}
+# The rules allow these after a colleague's decision too, but whoever sends one should know of it first.
+RULINGS = ("correct", "narrow", "uphold", "revoke")
+
+
+class Done(NamedTuple):
+    message: str
+    claim: Claim
+    # It may have left the list that it was in.
+    decided: bool = True
+
+
+def perform(ctx: PageContext) -> Done:
+    sent, by = ctx.request.POST, ctx.caller
+    operation, digest = sent.get("do", ""), sent.get("claim", "")
+    if operation in RULINGS:
+        _refuse_if_overtaken(ctx, digest)
+    match operation:
+        case "correct":
+            changes = editing.changes(get_claim(by, digest), sent)
+            correction = Correction.parse({"reason": written(sent, "reason"), "changes": changes})
+            done = _vouched("Corrected", correct(digest, correction, by=by))
+        case "revise":
+            revision = proposing.propose(editing.revision(get_claim(by, digest), sent), by=by).claim
+            done = Done("Revised." if revision.live else "Your revision is waiting for review.", revision)
+        case "narrow":
+            *others, last = narrow(_scopes(ctx), written(sent, "basis"), by=by)
+            catch_up(others)
+            done = _vouched("Kept in a narrower scope", last)
+        case "ask" | "answer":
+            comment(digest, Comment.parse({"text": written(sent, "text"), "to": sent.get("to")}), by=by)
+            return Done(
+                "Question sent." if operation == "ask" else "Answer sent.", get_claim(by, digest), False
+            )
+        case "endorse":
+            done = Done("Your position is recorded.", endorse(digest, _stance(sent), by=by), False)
+        case "retire":
+            claim = retire(digest, _reason(sent), by=by)
+            done = Done("Retired." if claim.retired else "Reviewers have been asked to retire it.", claim)
+        case "redact":
+            done = Done("Redacted.", redact_claim(digest, _reason(sent), by=by))
+        case "redact_episode":
+            claim = get_claim(by, digest)
+            redact_episode(sent.get("episode", ""), _reason(sent), by=by)
+            return Done("The episode is redacted.", claim, False)
+        case _:
+            claim = review(digest, verdict_in(sent), by=by)
+            done = (
+                _vouched("Approved", claim)
+                if operation == "approve"
+                else Done(f"{VERDICTS[operation]}.", claim)
+            )
+    catch_up([done.claim])
+    return done
+
+
+def verdict_in(sent: QueryDict) -> Review:
+    verdict = sent.get("do")
+    # A bulk form has a box for each of its verdicts.
+    basis = written(sent, "basis") or written(sent, f"basis-{verdict}")
+    return Review.parse({"verdict": verdict, "basis": basis, "until": _midnight(sent.get("until", ""))})
+
+
+def written(sent: QueryDict, name: str) -> str:
+    return sent.get(name, "").replace("\r\n", "\n").strip()
+
+
+def _refuse_if_overtaken(ctx: PageContext, digest: str) -> None:
+    seen = number(ctx.request.POST.get("seen"))
+    latest = ClaimDetails(ctx.caller, get_claim(ctx.caller, digest)).last_decision
+    if seen is not None and latest and latest.id > seen and latest.actor_id != ctx.caller.id:
+        name = latest.actor.name if latest.actor else "Somebody"
+        raise Conflict(f"{name} {ACTIONS[latest.action]} this claim while you had it open.")
+
+
+def _vouched(word: str, claim: Claim) -> Done:
+    return Done(f"{word}." if claim.approved else f"{word} by you. It needs another approval.", claim)
+
+
+def _reason(sent: QueryDict) -> Reason:
+    return Reason.parse({"reason": written(sent, "basis")})
+
+
+def _stance(sent: QueryDict) -> Stance:
+    texts = {name: written(sent, name) for name in ("verdict", "basis", "method")}
+    # A claim's address ends in its id, and is what a person has at hand.
+    rival = written(sent, "rival").partition("#")[0][-64:] or None
+    return Stance.parse({**texts, "refs": editing.lines(written(sent, "refs")), "rival": rival})
+
+
+def _scopes(ctx: PageContext) -> dict[str, str]:
+    sent = ctx.request.POST
+    sides = zip(sent.getlist("side"), sent.getlist("segment"), strict=False)
+    return {digest: str(Scope(ctx.space.space, segment.strip())) for digest, segment in sides}
+
+
+def _midnight(day: str) -> datetime | None:
+    try:
+        return datetime.combine(date.fromisoformat(day), time(), UTC) if day else None
+    except ValueError:
+        raise Invalid.about("until", "Write the date as year-month-day") from None

@@ -1,0 +1,110 @@
+"""Writing a claim or an article, or the next version of one, with a preview."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.urls import reverse
+
+from governance.errors import Conflict, NotFound
+from governance.models import Claim
+from governance.queries.claims import get_claim
+from governance.queries.situations import situation_of
+from governance.queries.spaces import Spaces, policy_book
+from governance.queries.visibility import readable_by_id
+from governance.rules.admission import foresee
+from governance.rules.content import Proposal
+from governance.rules.fields import Scope
+from governance.rules.permissions import Operation
+from governance.rules.states import State
+from kbportal.pages import editing, vocabulary
+from kbportal.pages.context import PageContext, page
+from kbportal.pages.form_fields import errors_on
+from retrieval import proposing
+
+GROUNDS = ("future_use", "limitations", "refs", "provenance", "epistemic_status")
+PLACE = ("segment", "topics")
+FIELD_OF = {"scope": "segment", "freshness": "freshness_mode", "lesson": "source_context"}
+
+
+class ProposalForm(editing.EditForm):
+    def __init__(self, start: Claim, data: Any) -> None:
+        super().__init__(start)
+        self.auto_id = "id_%s"
+        self.data, self.is_bound = data or {}, data is not None
+        self.fields["title"].help_text = "An article needs one; a one-line fact does not."
+        self.fields["statement"].help_text = "Markdown."
+        self.fields["statement"].widget = forms.Textarea({"class": "mono", "rows": 9})
+        if not start.session:
+            # Only an agent has sessions.
+            audiences = {name: words for name, words in vocabulary.AUDIENCES.items() if name != "session"}
+            self.fields["audience"] = forms.ChoiceField(choices=list(audiences.items()), required=False)
+
+    def place(self) -> list[forms.BoundField]:
+        return [self[name] for name in PLACE]
+
+    def grounds(self) -> list[forms.BoundField]:
+        return [self[name] for name in GROUNDS]
+
+    def rest(self) -> list[forms.BoundField]:
+        return [field for field in self.details() if field.name not in (*PLACE, *GROUNDS)]
+
+    def rest_has_errors(self) -> bool:
+        return any(field.errors for field in (*self.rest(), *self.lesson()))
+
+
+@page("contributor")
+def propose(ctx: PageContext) -> HttpResponse:
+    original = _original(ctx)
+    start = original or _blank(ctx)
+    form = ProposalForm(start, ctx.posted)
+    preview = None
+    if ctx.posted and form.is_valid():
+        with errors_on(form, FIELD_OF):
+            if original:
+                proposal = editing.revision(original, ctx.posted)
+            else:
+                proposal = Proposal.parse({"scope": start.scope, **editing.changes(start, ctx.posted)})
+            if ctx.posted.get("do") == "propose":
+                return _send(ctx, proposal)
+            proposal.refuse_secrets()
+            policy = policy_book(ctx.space).governing(Scope.parse(proposal.scope).segment)
+            preview = {"proposal": proposal, "reasons": foresee(proposal, policy)}
+    return ctx.render(
+        "propose.html",
+        status=200 if preview else None,
+        title="Revise a claim" if original else "Propose a claim",
+        section="knowledge",
+        form=form,
+        original=original,
+        preview=preview,
+        needs_grounds=bool(policy_book(ctx.space).of(start.segment).required_fields),
+    )
+
+
+def _original(ctx: PageContext) -> Claim | None:
+    if "revise" not in ctx.query:
+        return None
+    claim = get_claim(ctx.caller, ctx.query.get("revise", ""))
+    if claim.space_id != ctx.space.space_id:
+        raise NotFound("This claim belongs to another space.")
+    situation_of(ctx.caller, claim).require(Operation.REVISE)
+    return claim
+
+
+def _blank(ctx: PageContext) -> Claim:
+    """A claim with every default, which the form is drawn from and compared with."""
+    blank = Claim(**Claim.columns(Proposal.model_construct(scope="", statement="")))
+    blank.space = Spaces().get(ctx.space.space_id)
+    return blank
+
+
+def _send(ctx: PageContext, proposal: Proposal) -> HttpResponse:
+    claim, is_repeat = proposing.propose(proposal, by=ctx.caller)
+    url = reverse("claim", args=[claim.digest])
+    if not is_repeat:
+        return ctx.done("Sent to review." if claim.pending else "Accepted, as provisional.", url)
+    if readable_by_id(ctx.caller, [claim.id]):
+        return ctx.done("This has been proposed already; here it is.", url)
+    why = f" The reason: {claim.decision_basis}" if claim.state == State.REJECTED else ""
+    raise Conflict(f"Someone else has proposed this already. This claim is {claim.state}.{why}")

@@ -1,0 +1,62 @@
+"""Making and revoking tokens, on an agent's page and on one's own."""
+
+import json
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpResponse
+from django.utils import timezone
+
+from governance.actions import tokens
+from governance.models import Actor
+from governance.queries import people
+from kbportal.pages import lists
+from kbportal.pages.context import PageContext, number
+from kbportal.pages.form_fields import errors_on
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="Name of the new token", max_length=100)
+    days = forms.TypedChoiceField(
+        label="Expires",
+        coerce=int,
+        required=False,
+        choices=[("", "Never"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year")],
+    )
+
+
+def shown_once(holder: str, secret: str) -> dict[str, str]:
+    """It goes into this one reply, and never into a session or a redirect."""
+    server = {
+        "type": "http",
+        "url": f"{settings.BASE_URL}/mcp",
+        "headers": {"Authorization": f"Bearer {secret}"},
+    }
+    snippet = json.dumps({"mcpServers": {"kbportal": server}}, indent=2)
+    return {"holder": holder, "secret": secret, "snippet": snippet}
+
+
+def section(ctx: PageContext, holder: Actor, sent: Any) -> dict[str, Any]:
+    """What the tokens card needs, after making a token if its form was `sent`."""
+    form, issued = TokenForm(sent, auto_id="token-%s"), None
+    if form.is_valid():
+        with errors_on(form):
+            days = form.cleaned_data["days"]
+            expiry = timezone.now() + timedelta(days) if days else None
+            secret = tokens.issue_token(holder.name, form.cleaned_data["name"], expiry, by=ctx.caller)
+            form, issued = TokenForm(auto_id="token-%s"), shown_once(holder.name, secret)
+    found = people.tokens_of(ctx.caller, holder, lists.cursor(ctx))
+    return {
+        "token_form": form,
+        "issued": issued,
+        "tokens": found.items,
+        "more": lists.next_url(ctx, found.next),
+        "now": timezone.now(),
+    }
+
+
+def revoke(ctx: PageContext, holder: Actor) -> HttpResponse:
+    tokens.revoke_token(holder.name, number(ctx.request.POST.get("token")) or 0, by=ctx.caller)
+    return ctx.done("The token is revoked.")

@@ -1,0 +1,191 @@
+"""Chooses and ranks the claims that bear on a task."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from pydantic import Field
+
+from governance.db.prepared import Prepared, Slot, Slots, checked
+from governance.models import Claim, Tag
+from governance.queries.spaces import policy_book
+from governance.queries.visibility import SHARED, briefable
+from governance.rules.access import Caller
+from governance.rules.fields import FilledText, Identifier, Input, Refs, Scope, ScopeName, Topics
+from governance.rules.freshness import freshness_factor
+from governance.rules.history import text_digest
+from governance.rules.states import LIVE_REACHES, Reach, State
+from retrieval.briefing.excerpts import Item, Ranked, assemble
+from retrieval.index import generations
+from retrieval.index.chroma import Collection
+from retrieval.retrievers import BRIEFING_FLOOR
+from retrieval.scoring.query import Purpose
+from retrieval.search.concurrency import search_slot
+from retrieval.search.pools import RANKING_COLUMNS, Filter, Pool
+from retrieval.search.search import Scored, Search, index_was_behind
+from retrieval.text.question import MAX_SEARCH_CHARACTERS
+
+MAX_ITEMS = 50
+REF_RELEVANCE = 0.5
+UNAPPROVED_SHARE = 0.5
+HITS_A_CLAIM = 2
+LEAST_PASSAGES = 24
+MAX_TAGGED = 500
+MAX_CONFLICTS = 500
+# Shared words do not lift a passage from this far away to the floor, unless they are rare and find it anyway.
+LEAST_COSINE = BRIEFING_FLOOR / 2
+
+
+class Task(Input):
+    scope: ScopeName
+    task: FilledText = Field(description="What you are about to do, in a sentence or a few words")
+    topics: Topics = Field([], description="Claims with these topics are included")
+    refs: Refs = Field([], description="URIs of the artifacts you are working on")
+    limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 12
+    max_chars: Annotated[int, Field(ge=1, le=1_000_000, description="Bounds the text of all items")] = 12_000
+    session: Identifier = Field("", description="Also use your claims that are private to this session")
+    shared: bool = Field(False, description="Also use what other spaces share")
+
+
+@dataclass(frozen=True)
+class Briefing:
+    items: list[Item]
+    conflicts: list[str]
+
+
+class _Filters:
+    """What one kind of scope may be briefed on, and the parts of that which get a search of their own."""
+
+    def __init__(self, guarded: bool) -> None:
+        def served() -> Q:
+            slots = (
+                Slot("space"),
+                Slot("segment", str),
+                Slot("actor"),
+                Slot("name", str),
+                Slot("session", str),
+            )
+            return briefable(*slots, guarded=guarded)
+
+        def tagged(also: Q) -> QuerySet[Any, Any]:
+            tags = Q(
+                tags__space_id=Slot("space"),
+                tags__kind=Slot("kind", str),
+                tags__value__in=Slots("values", str),
+            )
+            rows = Claim.objects.filter(tags, checked(served() & also))
+            return rows.values_list("id", "digest", *RANKING_COLUMNS)[:MAX_TAGGED]
+
+        approved_reaches = (Reach.SOME, Reach.SCOPE, Reach.CUSTOMERS)
+        self.served = Filter(served)
+        self.approved = Filter(lambda: served() & Q(reach__in=approved_reaches, approved=True))
+        self.disputed = Filter(
+            lambda: Q(checked(served()), space_id=Slot("space"), settled_state=State.DISPUTED)
+        )
+        self.tagged = Prepared(lambda: tagged(Q()))
+        self.tagged_and_judged = Prepared(lambda: tagged(Q(approved=True) | Q(settled_state=State.DISPUTED)))
+        self.served_or_shared = Filter(lambda: served() | SHARED)
+
+
+_filters = cache(_Filters)
+SHARED_FILTER = Filter(lambda: SHARED)
+
+
+def brief(caller: Caller, task: Task) -> Briefing:
+    with search_slot():
+        return _brief(caller, task, may_retry=True)
+
+
+def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
+    scope = Scope.parse(task.scope)
+    membership = caller.membership(scope.space)
+    space_id, now = membership.space_id, timezone.now()
+    filters = _filters(policy_book(membership).shuts_out_provisional(scope.segment))
+    values = {
+        "space": space_id,
+        "segment": scope.segment,
+        "actor": caller.id,
+        "name": caller.name,
+        "session": task.session,
+    }
+    text = " ".join([task.task[:MAX_SEARCH_CHARACTERS], *task.topics])
+    search = Search(text, space_id, scope.segment, LIVE_REACHES)
+
+    ranked = {
+        hit.row.id: _ranked(hit.row, hit.score, hit, now) for hit in _relevant(search, filters, values, task)
+    }
+    for kind, tags, least in (
+        (Tag.Kind.REF, [text_digest(ref) for ref in task.refs], REF_RELEVANCE),
+        (Tag.Kind.TOPIC, task.topics, BRIEFING_FLOOR),
+    ):
+        for row in _tagged(filters, values, kind, tags):
+            known = ranked.get(row.id)
+            if not known or known.relevance < least:
+                ranked[row.id] = _ranked(row, least, known.hit if known else None, now)
+    servable = filters.served_or_shared if task.shared else filters.served
+    if not ranked and may_retry and index_was_behind(servable, values, anywhere=task.shared):
+        return _brief(caller, task, may_retry=False)
+
+    order = sorted(ranked.values(), key=lambda entry: (-entry.score, entry.row.id))
+    items = assemble(
+        _places(order, task.limit), search.query, filters.served_or_shared, values, task.max_chars
+    )
+    return Briefing(items, [entry.row.digest for entry in order if entry.row.contradictions])
+
+
+def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task: Task) -> list[Scored]:
+    collection = Collection(generations.current(), search.space_id)
+    served = Pool(filters.served, values, collection)
+    wanted = max(LEAST_PASSAGES, HITS_A_CLAIM * task.limit)
+    neighbours = served.neighbours(search.vector, wanted)
+    nearest = served.nearest(search.vector, wanted, HITS_A_CLAIM, neighbours)
+    found = nearest + search.by_rare_words(served, nearest)
+    if task.shared:
+        shared = Pool(SHARED_FILTER, {}, Collection(collection.generation, None))
+        found += shared.nearest(search.vector, wanted, HITS_A_CLAIM)
+    relevant = _above_floor(search.score(found, Purpose.BRIEFING))
+
+    # If even the last passage was relevant, so may be others, and two kinds of claim must not be missed.
+    if len(nearest) == wanted and any(hit.row.id == nearest[-1].row.id for hit in relevant):
+        disputed = Pool(filters.disputed, values, collection, LEAST_COSINE)
+        more = disputed.nearest_of_few(search.vector, MAX_CONFLICTS, 1)
+        if sum(hit.row.approved for hit in relevant) < task.limit / 2:
+            approved = Pool(filters.approved, values, collection, LEAST_COSINE)
+            more += approved.nearest(search.vector, task.limit + 1, HITS_A_CLAIM, neighbours)
+        known = {hit.row.id for hit in relevant}
+        relevant += _above_floor(
+            search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)
+        )
+    return relevant
+
+
+def _above_floor(hits: Iterable[Scored]) -> list[Scored]:
+    return [hit for hit in hits if hit.score >= BRIEFING_FLOOR]
+
+
+def _tagged(filters: _Filters, values: Mapping[str, Any], kind: str, tags: Sequence[str]) -> list[Any]:
+    rows = filters.tagged(kind=str(kind), values=tags, **values) if tags else []
+    return (
+        rows + filters.tagged_and_judged(kind=str(kind), values=tags, **values)
+        if len(rows) == MAX_TAGGED
+        else rows
+    )
+
+
+def _ranked(row: Any, relevance: float, hit: Scored | None, now: datetime) -> Ranked:
+    trust = row.confidence * (1 if row.approved else UNAPPROVED_SHARE)
+    return Ranked(
+        row, relevance, relevance * trust * freshness_factor(row.last_confirmed, row.horizon_days, now), hit
+    )
+
+
+def _places(order: Sequence[Ranked], limit: int) -> list[Ranked]:
+    """Who gets a place, in order of their right to it: approved claims have first call on half the places."""
+    reserved = [entry for entry in order if entry.row.approved][: math.ceil(limit / 2)]
+    taken = {entry.row.id for entry in reserved}
+    return [*reserved, *(entry for entry in order if entry.row.id not in taken)][:limit]

@@ -1,0 +1,1 @@
+"""The model, the stored vectors and postings, and their upkeep."""

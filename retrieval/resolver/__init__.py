@@ -1,0 +1,1 @@
+"""One approved article for a request, or nothing."""

@@ -1,0 +1,123 @@
+"""Resolves many requests on the workers, with the function that answers a single one."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Annotated
+
+from django.utils import timezone
+from pydantic import Field
+
+from governance.db.erasing import flush_deleted_text
+from governance.db.writing import update_rows, writing
+from governance.errors import NotFound, SecretDetected, Unauthenticated, Unavailable
+from governance.queries.callers import caller_named
+from governance.rules.access import Caller
+from governance.rules.fields import Input, Scope, ScopeName
+from governance.rules.screening import find_secret
+from retrieval.models import Resolution, ResolutionItem
+from retrieval.resolver import resolver, tallies
+from retrieval.resolver.articles import articles
+from retrieval.resolver.resolver import RoutedRequest
+from retrieval.waking import wake
+
+MAX_REQUESTS = 1000
+STEP = 50
+LEASE = timedelta(seconds=45)
+KEPT_FOR = timedelta(days=7)
+TASK = "retrieval.tasks.answer_batches"
+
+
+class Batch(Input):
+    scope: ScopeName
+    requests: Annotated[list[RoutedRequest], Field(min_length=1, max_length=MAX_REQUESTS)]
+
+
+def submit(batch: Batch, *, by: Caller) -> Resolution:
+    scope = Scope.parse(batch.scope)
+    space_id = by.membership(scope.space).space_id
+    items = [
+        ResolutionItem(label=tallies.storable_label(r.label), searches=r.searches) for r in batch.requests
+    ]
+    for position, item in enumerate(items):
+        if kind := find_secret("\n".join(item.searches or ())):
+            advice = f"Holds {kind}, and a batch is stored until it is answered. Resolve this one by itself"
+            raise SecretDetected.about(f"requests.{position}", advice)
+    with writing():
+        resolution = Resolution.objects.create(
+            space_id=space_id, segment=scope.segment, requester_id=by.id or 0, created_at=timezone.now()
+        )
+        for item in items:
+            item.resolution = resolution
+        ResolutionItem.objects.bulk_create(items)
+    wake(TASK)
+    return resolution
+
+
+def get_batch(caller: Caller, uid: str) -> Resolution:
+    own = Resolution.objects.filter(requester_id=caller.id or 0, space_id__in=caller.space_ids())
+    resolution = own.filter(uid=uid).select_related("space").first() if uid.isalnum() else None
+    if not resolution:
+        raise NotFound(f"You have no batch with this id. Batches are kept for {KEPT_FOR.days} days.")
+    return resolution
+
+
+def results(resolution: Resolution) -> Iterator[str | None]:
+    """Checked again on each read: an article revoked or disputed since it was chosen is not handed out."""
+    chosen = list(resolution.items.order_by("id").values_list("claim_id", "score")) if resolution.done else []
+    scope, now = Scope(resolution.space.name, resolution.segment), timezone.now()
+    found = articles(resolution.space_id, scope, list({pk for pk, _ in chosen if pk}))
+    for claim_id, score in chosen:
+        article = found.get(claim_id)
+        yield article.markdown(score or 0) if article and not article.withheld(now) else None
+
+
+def answer_waiting() -> None:
+    """A batch that meets an outage stays waiting, so that the outage is never read as "no answer"."""
+    for pk in list(Resolution.objects.filter(done=False).order_by("id").values_list("id", flat=True)):
+        batch = Resolution.objects.filter(id=pk, done=False)
+        with writing():
+            taken = batch.exclude(leased_until__gt=timezone.now()).update(leased_until=timezone.now() + LEASE)
+        try:
+            while taken and not _answer_some(
+                Resolution.objects.select_related("space", "requester").get(id=pk)
+            ):
+                pass
+        except Unavailable:
+            with writing():
+                batch.update(leased_until=None)
+
+
+def _answer_some(resolution: Resolution) -> bool:
+    items = list(resolution.items.filter(searches__isnull=False).order_by("id")[:STEP])
+    scope = Scope(resolution.space.name, resolution.segment)
+    answers = []
+    for item in items:
+        try:
+            answer = resolver.choose(
+                caller_named(resolution.requester.name, "worker"), scope, item.searches or []
+            )
+        except (Unauthenticated, NotFound):
+            # Its requester lost access, and may not have what is left; the messages go with it.
+            with writing():
+                resolution.delete()
+            flush_deleted_text()
+            return True
+        answers.append(answer)
+        item.claim_id = answer.article.row.id if answer.article and not answer.abstained else None
+        item.score, item.searches = answer.score, None
+    with writing():
+        update_rows(items, ("claim_id", "score", "searches"))
+        resolution.done, resolution.leased_until = len(items) < STEP, timezone.now() + LEASE
+        resolution.save(update_fields=["done", "leased_until"])
+    # Only now: a step that an outage cuts short is done again, and would be counted again.
+    for item, answer in zip(items, answers, strict=True):
+        resolver.count(resolution.space_id, item.label, answer)
+    if resolution.done:
+        tallies.flush()
+        flush_deleted_text()
+    return resolution.done
+
+
+def forget_old() -> None:
+    with writing():
+        Resolution.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()

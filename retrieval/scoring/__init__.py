@@ -1,0 +1,1 @@
+"""Pure functions from a query and its candidates to scores."""

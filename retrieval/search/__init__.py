@@ -1,0 +1,1 @@
+"""From a text to the scored claims that a caller may have."""

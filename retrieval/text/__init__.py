@@ -1,0 +1,1 @@
+"""Text as it is searched: passages, function words and a ticket's question."""
