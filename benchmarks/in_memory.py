@@ -14,7 +14,7 @@ from retrieval.index.embedding import Embedder, Vectors
 from retrieval.retrievers import Retriever
 from retrieval.scoring import shortlist
 from retrieval.scoring.query import Candidate, Hit, Purpose, Query
-from retrieval.terms import search_terms, terms
+from retrieval.terms import search_terms
 from retrieval.text.passages import split
 
 POLICY = Policy()
@@ -57,7 +57,7 @@ class Indexed:
         passages = split(article.title, article.text)
         self.article = article
         self.texts = [passage.text for passage in passages]
-        self.terms = [terms(passage.embedded) for passage in passages]
+        self.terms = [passage.terms for passage in passages]
         self.vectors = embedder.embed([passage.embedded for passage in passages])
 
 

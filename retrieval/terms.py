@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from hashlib import blake2b
 
 import regex
 from Stemmer import Stemmer
@@ -20,6 +21,7 @@ UNSPACED = regex.compile(rf"[{_UNSPACED}]+")
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(rf"{_LETTER}+(?:[-_.]{_LETTER}+)*|[{_UNSPACED}]+", regex.V1)
 _PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}\p{N}_.-]+|\p{Lu}+|\p{N}+")
+_TITLE_PIECE = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
 _JOINERS = str.maketrans("", "", "-_.")
 _HAN = regex.compile(r"\p{Han}")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
@@ -117,3 +119,9 @@ def _stem(word: str, *, whole: bool = False) -> str:
     stem: str = Stemmer(_STEMMERS.get(script, "english"), 0).stemWord(word)
     # A script does not tell the language. Cutting the stem short removes the endings of most others.
     return _ACCENTS.sub("", unicodedata.normalize("NFD", stem))[:STEM_CHARACTERS]
+
+
+def title_term(title: str) -> str:
+    """One term for a whole title, whatever its case and punctuation. No word has such a term."""
+    spelling = " ".join(_TITLE_PIECE.findall(normalised("NFKC", title).casefold()))
+    return "=" + blake2b(spelling.encode(), digest_size=8).hexdigest()

@@ -1,11 +1,11 @@
 """Cuts a claim into the passages that are embedded, matched and shown as excerpts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import regex
 
-from retrieval.terms import UNSPACED, terms
+from retrieval.terms import UNSPACED, terms, title_term
 
 PASSAGE_CHARACTERS = 600
 TITLE_CHARACTERS = 150
@@ -32,6 +32,12 @@ class Passage:
     """A verbatim slice of the claim's text."""
     embedded: str
     """What stands for it in the index, as a vector and as terms: the title, then the text without markup."""
+    title: str = field(default="", compare=False)
+    """The claim's whole title, on its first passage only."""
+
+    @property
+    def terms(self) -> list[str]:
+        return terms(self.embedded) + ([title_term(self.title)] if self.title else [])
 
 
 def split(title: str, text: str) -> list[Passage]:
@@ -43,6 +49,7 @@ def split(title: str, text: str) -> list[Passage]:
     heading = _plain(title[:TITLE_CHARACTERS])
     pieces = list(_pieces(text)) or [""]
     passages = [Passage(piece, _titled(heading, _plain(piece) or piece)) for piece in pieces]
+    passages[0] = replace(passages[0], title=title)
     if _weight(heading) >= TELLING_TITLE_CHARACTERS and _weight(text) > DROWNING_TEXT_CHARACTERS:
         passages.append(Passage(pieces[0], heading))
     return passages
