@@ -7,6 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from governance.rules.screening.credentials import CREDENTIALS
 from governance.rules.screening.hidden import direction_changes, hidden_characters
+from governance.rules.screening.instructions import INSTRUCTIONS
 from governance.rules.screening.signs import Mark, clued
 from governance.rules.screening.weaker_signs import WEAKER_SIGNS
 
@@ -23,7 +24,7 @@ def find_secret(text: str) -> str | None:
 
 def find_marks(text: str) -> list[Mark]:
     """The places that a person should look at, in reading order."""
-    by_sign = [sign.marks(text) for sign in clued(WEAKER_SIGNS, text)]
+    by_sign = [sign.marks(text) for sign in clued(WEAKER_SIGNS + INSTRUCTIONS, text)]
     if not (text.isascii() and text.isprintable()):
         by_sign += [hidden_characters(text), direction_changes(text)]
     # The signs take turns at the cap, so that a flood of one kind cannot hide another.
