@@ -46,9 +46,9 @@ def split(title: str, text: str) -> list[Passage]:
     A longer claim's title also gets a passage of its own, last, which shows the text's opening: a request
     often rewords a title and nothing else.
     """
-    heading = _plain(title[:TITLE_CHARACTERS])
+    heading = plain(title[:TITLE_CHARACTERS])
     pieces = list(_pieces(text)) or [""]
-    passages = [Passage(piece, _titled(heading, _plain(piece) or piece)) for piece in pieces]
+    passages = [Passage(piece, titled(heading, plain(piece) or piece)) for piece in pieces]
     passages[0] = replace(passages[0], title=title)
     if _weight(heading) >= TELLING_TITLE_CHARACTERS and _weight(text) > DROWNING_TEXT_CHARACTERS:
         passages.append(Passage(pieces[0], heading))
@@ -94,9 +94,9 @@ def _weight(text: str) -> int:
     return len(text) + 2 * sum(map(len, UNSPACED.findall(text)))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(_MARKUP.sub(lambda mark: "" if mark[0] == "\\" else " ", text).split())
 
 
-def _titled(heading: str, body: str) -> str:
+def titled(heading: str, body: str) -> str:
     return body if body.startswith(heading) else f"{heading}: {body}"
