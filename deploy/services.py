@@ -13,12 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 import psycopg
 import redis
 
+T = TypeVar("T")
 PATIENCE_SECONDS = 180
 
 
@@ -28,6 +29,14 @@ class NotInstalled(Exception):
 
 class NotStarted(Exception):
     pass
+
+
+def wait_until(condition: Callable[[], T], what: str) -> T:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result
 
 
 def find_program(name: str, package: str) -> str:
@@ -63,18 +72,13 @@ class Service:
 
     name: str
     command: list[str]
-    folder: Path
+    log: Path
     url: str = ""
     # Raises, or returns False, until the program is ready.
     probe: Callable[[], object] = lambda: True
     options: dict[str, Any] = field(default_factory=dict)
-    stop_signal: int = signal.SIGTERM
     process: subprocess.Popen[bytes] = field(init=False)
     _logged_before: int = 0
-
-    @property
-    def log(self) -> Path:
-        return self.folder / f"{self.name}.log"
 
     def start(self) -> None:
         self.log.touch(mode=0o600)
@@ -82,7 +86,7 @@ class Service:
             self._logged_before = log.tell()
             streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.process = subprocess.Popen(
-                self.command, cwd=self.folder, start_new_session=True, **streams, **self.options
+                self.command, cwd=self.log.parent, start_new_session=True, **streams, **self.options
             )
 
     def output(self) -> str:
@@ -106,9 +110,10 @@ class Service:
         self.send(signal.SIGKILL)
         self.process.wait()
 
-    def stop(self) -> int:
-        self.process.send_signal(signal.SIGCONT)
-        self.process.send_signal(self.stop_signal)
+    def stop(self, how: int = signal.SIGINT) -> int:
+        """On SIGTERM, PostgreSQL would wait for its clients to leave."""
+        self.send(signal.SIGCONT)
+        self.process.send_signal(how)
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(30)
         self.kill()
@@ -142,20 +147,11 @@ def postgresql(folder: Path, *, durable: bool = True) -> Service:
         check=True,
         **options,
     )
-    command = [
-        str(initdb.with_name("postgres")),
-        "-D",
-        str(home / "data"),
-        "-h",
-        "127.0.0.1",
-        "-p",
-        str(port),
-    ]
-    command += ["-k", "", "-c", f"fsync={durable}"]
+    command = [str(initdb.with_name("postgres")), "-D", str(home / "data"), "-h", "127.0.0.1"]
+    command += ["-p", str(port), "-k", "", "-c", f"fsync={durable}"]
     url = f"postgresql://kbportal:{password}@127.0.0.1:{port}/postgres"
-    return Service(
-        "postgresql", command, folder, url, lambda: psycopg.connect(url).close(), options, signal.SIGINT
-    )
+    log = folder / "postgresql.log"
+    return Service("postgresql", command, log, url, lambda: psycopg.connect(url).close(), options)
 
 
 def redis_server(folder: Path) -> Service:
@@ -164,7 +160,7 @@ def redis_server(folder: Path) -> Service:
     config.write_text(f'bind 127.0.0.1\nport {port}\nrequirepass {password}\nsave ""\n')
     url = f"redis://:{password}@127.0.0.1:{port}/0"
     command = [find_program("redis-server", "redis-server"), str(config)]
-    return Service("redis", command, folder, url, lambda: redis.from_url(url).ping())
+    return Service("redis", command, folder / "redis.log", url, lambda: redis.from_url(url).ping())
 
 
 def chroma(folder: Path) -> Service:
@@ -173,4 +169,5 @@ def chroma(folder: Path) -> Service:
     command += ["--host", "127.0.0.1", "--port", str(port)]
     url = f"http://127.0.0.1:{port}"
     options = {"env": {**os.environ, "ANONYMIZED_TELEMETRY": "False"}, "umask": 0o077}
-    return Service("chroma", command, folder, url, lambda: httpx.get(f"{url}/api/v2/heartbeat"), options)
+    log = folder / "chroma.log"
+    return Service("chroma", command, log, url, lambda: httpx.get(f"{url}/api/v2/heartbeat"), options)

@@ -7,6 +7,7 @@ import time_machine
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.utils import timezone
 
+from deploy import services
 from kbportal import throttle
 from retrieval.index import chroma
 
@@ -14,6 +15,10 @@ DROP_TRIGGERS = {
     "sqlite": ["DROP TRIGGER IF EXISTS event_no_update", "DROP TRIGGER IF EXISTS event_no_delete"],
     "postgresql": ["DROP TRIGGER IF EXISTS event_no_change ON governance_event"],
 }
+
+
+def pytest_configure():
+    services.unwind_on_signals()
 
 
 @pytest.hookimpl(tryfirst=True)

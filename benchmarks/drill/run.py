@@ -15,7 +15,7 @@ import httpx
 from benchmarks.drill import checks
 from benchmarks.drill.clients import Client
 from benchmarks.drill.ledger import Ledger, Member, Stored, StoredEvent
-from deploy.topology import CHECKOUT, Topology
+from deploy.installation import CHECKOUT, Installation
 
 CLIENTS = 16
 REPLIES_BETWEEN_KILLS = 60
@@ -30,7 +30,7 @@ class Outcome:
     faults: dict[str, list[str]]
 
 
-def drill(topology: Topology, kills: int, seed: int) -> Outcome:
+def drill(topology: Installation, kills: int, seed: int) -> Outcome:
     members = [Member(*row) for row in inside(topology.run, f"print_members({CLIENTS})")]
     ledger, chance = Ledger(), random.Random(seed)
     with httpx.Client(base_url=topology.url, timeout=60) as http, ThreadPoolExecutor(CLIENTS) as threads:
@@ -53,7 +53,7 @@ def drill(topology: Topology, kills: int, seed: int) -> Outcome:
     return _judge(topology, ledger, killed)
 
 
-def _keep_killing(topology: Topology, ledger: Ledger, kills: int, chance: random.Random) -> Iterator[str]:
+def _keep_killing(topology: Installation, ledger: Ledger, kills: int, chance: random.Random) -> Iterator[str]:
     """Victims come in shuffled rounds, so that each has its turn."""
     victims: list[str] = []
     for _ in range(kills):
@@ -79,7 +79,7 @@ def _let_clients_work(ledger: Ledger) -> None:
         raise TimeoutError("The server no longer does what its clients ask.")
 
 
-def _judge(topology: Topology, ledger: Ledger, killed: Counter[str]) -> Outcome:
+def _judge(topology: Installation, ledger: Ledger, killed: Counter[str]) -> Outcome:
     own = {name: part for name, part in topology.parts.items() if name not in STORES}
     died = [
         f"{name} ended by itself" for name, part in topology.parts.items() if part.process.poll() is not None
@@ -89,7 +89,7 @@ def _judge(topology: Topology, ledger: Ledger, killed: Counter[str]) -> Outcome:
     logs = {name: part.log.read_text() for name, part in own.items()}
     stored = Stored(**inside(topology.run, "print_contents()"))
     stored.events = [StoredEvent(*event) for event in stored.events]
-    verified = topology.run("verify")
+    verified = topology.run("verify", check=False)
     faults = {
         "every acknowledged write is there once": checks.lost_or_doubled(ledger, stored),
         "no decision happened twice": checks.decided_twice(ledger, stored),
@@ -118,10 +118,7 @@ def inside(run: Callable[..., CompletedProcess[str]], call: str) -> Any:
     code = (
         f"import sys; sys.path.append({str(CHECKOUT)!r}); from benchmarks.drill import stores; stores.{call}"
     )
-    done = run("shell", "--no-imports", "--command", code)
-    if done.returncode:
-        raise RuntimeError(done.stderr)
-    return json.loads(done.stdout)
+    return json.loads(run("shell", "--no-imports", "--command", code).stdout)
 
 
 def _wait(condition: Callable[[], bool]) -> bool:

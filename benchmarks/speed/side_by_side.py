@@ -9,12 +9,13 @@ from pathlib import Path
 from benchmarks.speed import served
 from benchmarks.speed.competitors import PEERS
 from benchmarks.speed.corpus import draw, write_articles
-from benchmarks.speed.stand import ROOT, Stand
+from benchmarks.speed.stand import Stand
 from benchmarks.speed.timing import Samples, median, percentile
 from benchmarks.tables import table
+from deploy.installation import CHECKOUT
 
 SIZE = 10_000
-PEERS_ENVIRONMENT = ROOT / ".venv-peers"
+PEERS_ENVIRONMENT = CHECKOUT / ".venv-peers"
 
 
 def report(data: Path, scratch: Path) -> None:
@@ -85,6 +86,6 @@ def _peer(name: str, scratch: Path, workload: Path) -> Samples:
     requirements = Path(__file__).with_name("peer-requirements.txt")
     subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True, stdout=sys.stderr)
     command: list[str | Path] = [python, "-m", "benchmarks.speed.competitors", name, scratch / name, workload]
-    printed = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+    printed = subprocess.run(command, cwd=CHECKOUT, check=True, stdout=subprocess.PIPE).stdout
     samples: Samples = json.loads(printed.splitlines()[-1])
     return samples

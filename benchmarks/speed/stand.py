@@ -1,7 +1,6 @@
 """An installation to measure, with one space, its admin `ada` and its agent `bot`."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -14,7 +13,8 @@ from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-ROOT = Path(__file__).parents[2]
+from deploy.installation import CHECKOUT, Installation
+
 SPACE = "big"
 # The server closes a connection that has been idle for a little longer.
 SECONDS_KEPT_ALIVE = 60
@@ -62,16 +62,14 @@ class Server:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
 
 
-class Stand:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("KB_")}
-        self.env = {**inherited, "KB_DATA_DIR": str(folder)}
+class Stand(Installation):
+    def __init__(self, folder: Path, **settings: str) -> None:
+        super().__init__(folder, **settings)
         self.tokens: dict[str, str] = {}
 
     def set_up(self) -> Self:
         self.add_space(SPACE)
-        self.tokens = {name: self.run("token", name).strip() for name in ("ada", "bot")}
+        self.tokens = {name: self.token(name) for name in ("ada", "bot")}
         return self
 
     def copy(self, folder: Path) -> "Stand":
@@ -84,12 +82,9 @@ class Stand:
         self.run("person", "add", "ada", "--space", name, "--role", "admin")
         self.run("agent", "add", "bot", "--space", name)
 
-    def run(self, *args: object) -> str:
-        return self._python(ROOT / "manage.py", *args)
-
     def seconds(self, *args: object) -> float:
         start = time.perf_counter()
-        self.run(*args)
+        self.run(*args, timeout=None)
         return time.perf_counter() - start
 
     def load(self, path: Path, space: str = SPACE, *, approve: bool = True) -> float:
@@ -99,24 +94,16 @@ class Stand:
 
     def inside(self, job: str, *args: object) -> Any:
         """Runs a job of `benchmarks.speed.inside` on this installation, which no server may be holding."""
-        return json.loads(self._python("-m", "benchmarks.speed.inside", job, *self.tokens.values(), *args))
+        command = [sys.executable, "-m", "benchmarks.speed.inside", job, *self.tokens.values(), *args]
+        return json.loads(subprocess.check_output(list(map(str, command)), env=self.env, cwd=CHECKOUT))
 
     @contextmanager
-    def serving(self, **env: str) -> Iterator[Server]:
-        start = time.perf_counter()
-        command = [sys.executable, str(ROOT / "manage.py"), "serve", "--port", "0"]
-        with subprocess.Popen(command, env=self.env | env, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                assert process.stdout is not None
-                port = int(re.findall(r"http://127.0.0.1:(\d+)", process.stdout.readline())[0])
-                task = {"scope": SPACE, "task": "ready?"}
-                Connection(port).call("POST", "/api/v1/briefings", self.tokens["bot"], task)
-                yield Server(port, process.pid, time.perf_counter() - start)
-            finally:
-                process.terminate()
-
-    def _python(self, *args: object) -> str:
-        command = [sys.executable, *map(str, args)]
-        return subprocess.run(
-            command, env=self.env, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True
-        ).stdout
+    def serving(self, **settings: str) -> Iterator[Server]:
+        start, web = time.perf_counter(), self.web()
+        web.options["env"] |= settings
+        with web:
+            web.wait_until_ready()
+            port = int(self.url.rpartition(":")[2])
+            task = {"scope": SPACE, "task": "ready?"}
+            Connection(port).call("POST", "/api/v1/briefings", self.tokens["bot"], task)
+            yield Server(port, web.process.pid, time.perf_counter() - start)

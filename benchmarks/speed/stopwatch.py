@@ -71,7 +71,7 @@ class Stopwatch:
         return reply
 
     def log_in(self) -> None:
-        printed = self.stand.run("person", "add", "ada", "--space", SPACE, "--role", "admin")
+        printed = self.stand.run("person", "add", "ada", "--space", SPACE, "--role", "admin").stdout
         link = re.findall(r"/welcome/\S+", printed)[0]
         self.open_page("", link)
         self.open_page("", link, {"password": PASSWORD})

@@ -10,7 +10,7 @@ import httpx
 import psycopg
 import pytest
 
-from deploy.topology import KBPORTAL, several_machines
+from deploy.topology import several_machines
 from kbportal.server.application import THREADS
 from retrieval.index.chroma import HTTP_TIMEOUT_SECONDS
 from tests.cast import REQUIRED
@@ -131,7 +131,7 @@ def test_a_proposal_over_mcp_is_mailed_to_its_reviewer_and_briefed_once_approved
 def test_metrics_add_up_over_the_web_processes(topology, desk):
     with ThreadPoolExecutor(8) as threads:
         assert {reply.status_code for reply in threads.map(desk.call, ["/inbox"] * 40)} == {200}
-    headers = {"Authorization": f"Bearer {topology.settings['KB_METRICS_TOKEN']}"}
+    headers = {"Authorization": f"Bearer {topology.env['KB_METRICS_TOKEN']}"}
     for _ in range(6):
         text = httpx.get(f"{topology.url}/metrics", headers=headers, timeout=60).text
         assert re.findall(r'_count\{method="GET",route="/api/v1/inbox",status="200"\} (\S+)', text) == [
@@ -191,9 +191,9 @@ def test_every_process_recovers_after_postgresql_restarts(topology, desk):
 def test_a_machine_that_disagrees_with_the_others_is_refused(
     topology, desk, tmp_path, other, command, advice
 ):
-    environment = {**topology.environment, "KB_DATA_DIR": str(tmp_path), **other}
+    environment = {**topology.env, "KB_DATA_DIR": str(tmp_path), **other}
     refused = subprocess.run(
-        [*KBPORTAL, *command], env=environment, capture_output=True, text=True, timeout=120
+        [*topology.command, *command], env=environment, capture_output=True, text=True, timeout=120
     )
     assert refused.returncode == 1
     assert advice in refused.stderr
@@ -203,8 +203,8 @@ def test_the_server_stops_with_an_error_if_its_web_processes_cannot_start(topolo
     crash = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os._exit(7)"
     (tmp_path / "sitecustomize.py").write_text(crash)
     stopped = subprocess.run(
-        [*KBPORTAL, "serve", "--port", "0", "--processes", "2"],
-        env={**topology.environment, "PYTHONPATH": str(tmp_path)},
+        [*topology.command, "serve", "--port", "0", "--processes", "2"],
+        env={**topology.env, "PYTHONPATH": str(tmp_path)},
         capture_output=True,
         text=True,
         timeout=120,

@@ -12,7 +12,6 @@ import pytest
 
 from deploy.services import free_port
 from retrieval.index import embedding
-from tests import installations
 from tests.cast import PASSWORD
 from tests.data.make_stored import ASKED, TOKEN
 from tests.programs import program
@@ -61,23 +60,12 @@ def test_behind_https_the_deploy_check_is_clean_and_everything_works(stored, tls
     base = stored.env["KB_BASE_URL"] = f"https://localhost:{outer}"
     assert "no issues (0 silenced)" in stored.run("check", "--deploy", "--fail-level", "WARNING").stdout
     trust = tls_proxy(outer, inner)
-    with subprocess.Popen(
-        [*installations.MANAGE, "serve", "--port", str(inner)], env=stored.env
-    ) as stored.server:
-        try:
-            with httpx.Client(base_url=base, verify=trust, timeout=60) as browser:
-                installations.wait_until(lambda: is_up(inner), "the server")
-                use_over_https(browser, base)
-            plain = httpx.get(f"http://127.0.0.1:{inner}/login", headers={"X-Forwarded-Proto": "http"})
-            assert (plain.status_code, plain.headers["Location"]) == (301, f"{base}/login")
-        finally:
-            stored.stop()
-
-
-def is_up(port):
-    with suppress(httpx.TransportError):
-        return httpx.get(f"http://127.0.0.1:{port}/healthz").json().get("index_backlog") == 0
-    return False
+    stored.serve(port=inner)
+    stored.wait_for_index()
+    with httpx.Client(base_url=base, verify=trust, timeout=60) as browser:
+        use_over_https(browser, base)
+    plain = httpx.get(f"{stored.url}/login", headers={"X-Forwarded-Proto": "http"})
+    assert (plain.status_code, plain.headers["Location"]) == (301, f"{base}/login")
 
 
 def use_over_https(browser, base):
@@ -101,18 +89,12 @@ def use_over_https(browser, base):
     )
 
 
-def test_with_the_model_cached_the_server_calls_nobody_and_keeps_its_files_to_itself(
-    stored, tmp_path, monkeypatch
-):
+def test_with_the_model_cached_the_server_calls_nobody_and_keeps_its_files_to_itself(stored, tmp_path):
     embedding.embedder()
     # Traced at the system call, since Chroma and the model run outside Python.
     calls = tmp_path / "calls"
     strace = [program("strace", "strace"), "-Dfq", "--seccomp-bpf", "-o", calls]
-    monkeypatch.setattr(
-        installations,
-        "MANAGE",
-        [*strace, "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", *installations.MANAGE],
-    )
+    stored.command = [*strace, "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", *stored.command]
     stored.folder.chmod(0o755)
     stored.serve()
     stored.wait_for_index()
