@@ -6,11 +6,15 @@ import pytest
 import time_machine
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.utils import timezone
+from hypothesis import is_hypothesis_test
 
 from deploy import services
 from kbportal import throttle
 from retrieval.index import chroma
 
+QUICK_FOLDERS = {"rules", "governance", "matching", "retrieval", "importing"}
+SLOW_FIXTURES = {"installation", "transactional_db", "live_server"}
+SLOW_IMPORTS = {"Installation", "run_state_machine_as_test"}
 DROP_TRIGGERS = {
     "sqlite": ["DROP TRIGGER IF EXISTS event_no_update", "DROP TRIGGER IF EXISTS event_no_delete"],
     "postgresql": ["DROP TRIGGER IF EXISTS event_no_change ON governance_event"],
@@ -27,6 +31,20 @@ def pytest_collection_modifyitems(items):
         uses = {"db", "transactional_db", "live_server", "django_db_setup"}.intersection(item.fixturenames)
         if uses or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if _is_quick(item):
+            item.add_marker("quick")
+
+
+def _is_quick(item):
+    """It runs in this process, on examples written by hand, and commits nothing."""
+    mark = item.get_closest_marker("django_db")
+    return not (
+        item.path.parent.name not in QUICK_FOLDERS
+        or SLOW_FIXTURES.intersection(item.fixturenames)
+        or SLOW_IMPORTS.intersection(vars(item.module))
+        or is_hypothesis_test(item.obj)
+        or (mark and mark.kwargs.get("transaction"))
+    )
 
 
 @pytest.hookimpl(wrapper=True)
