@@ -1,8 +1,7 @@
-# Needs Python 3.11 or newer, and nothing else. ARGS goes to the command: make run ARGS="--port 9000".
+# Needs Python 3.11 to 3.14, and nothing else. ARGS goes to the command: make run ARGS="--port 9000".
 
 VENV ?= .venv
-PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.14 python; do \
-	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14 python
 BIN := $(VENV)/bin
 # An environment that is a link belongs to another checkout, so it is used as it is.
 INSTALLED := $(if $(shell test -L $(VENV) && echo linked),,$(VENV)/.installed)
@@ -10,7 +9,7 @@ INSTALLED := $(if $(shell test -L $(VENV) && echo linked),,$(VENV)/.installed)
 # Packages are installed uncompiled, which is quicker, and Python compiles those it uses.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help install run demo topology test test-postgresql lint format drill bench requirements
+.PHONY: help install run demo topology test test-quick test-postgresql lint format drill bench requirements
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-16s %s\n", $$1, $$2}'
@@ -18,7 +17,8 @@ help: ## List these targets
 install: $(INSTALLED) ## Make the virtual environment, with the kbportal command in it
 
 $(VENV)/.installed: requirements.txt pyproject.toml
-	@test -x $(BIN)/pip || $(or $(PYTHON),$(error Python 3.11 or newer is needed, and none is on PATH)) -m venv $(VENV)
+	@test -x $(BIN)/pip || { python=$$(sh deploy/find_python.sh $(PYTHON)) && "$$python" -m venv $(VENV); }
+	@sh deploy/find_python.sh $(BIN)/python >/dev/null
 	@echo "Installing the pinned packages into $(VENV). The first time, this takes a minute or two."
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile -r requirements.txt -e .
 	@touch $@
@@ -34,6 +34,9 @@ topology: install ## Try the set-up for several machines, on this one
 
 test: install ## Run the tests, on SQLite
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-quick: ## Run the quick tests: the rules, the API and imports, in process and on examples
+	$(MAKE) test ARGS="-m quick $(ARGS)"
 
 test-postgresql: install ## Run the tests that use the test database, on a private PostgreSQL
 	$(BIN)/python -m tests.on_postgresql --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
