@@ -12,16 +12,20 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.actions import etags
 from governance.actions.derived import resettle, settle
 from governance.actions.mail import owe_mail
 from governance.db.writing import insert_rows, update_rows, writing
+from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim, Endorsement, Episode, Event, Link, Note
-from governance.queries.claims import get_claim
+from governance.queries.claims import get_claim, with_digests
+from governance.queries.etags import out_of_date
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces
 from governance.rules.access import Caller
+from governance.rules.etags import CHANGES, UNSTATED, Seen
 from governance.rules.history import SETTING_DATES, Action, endorsements_digest, seal, text_digest
-from governance.rules.permissions import Operation
+from governance.rules.permissions import Operation, Situation
 
 
 class Change:
@@ -32,6 +36,9 @@ class Change:
         self._claims: dict[int, Claim] = {}
         self._touched: dict[int, Claim] = {}
         self._events: list[Event] = []
+        self._etags_to_move: dict[int, Event] = {}
+        # By the latest flush.
+        self.moved: list[etags.Moved] = []
 
     @property
     def actor(self) -> Actor | None:
@@ -47,10 +54,18 @@ class Change:
         """One object for each claim, however often it is read, so that no step overwrites another's work."""
         return [self._claims.setdefault(claim.id, claim) for claim in claims]
 
-    def claim_for(self, operation: Operation, digest: str) -> Claim:
-        """Fetches a claim that the caller may see, and refuses unless it may also do this with it."""
+    def claim_for(self, operation: Operation, digest: str, seen: Seen = UNSTATED) -> Claim:
+        """Fetches a claim that the caller may see, and refuses unless it may also do this with it.
+
+        It also refuses if that claim, or any other that `seen` names, has changed since it was seen.
+        """
         [claim] = self.hold([get_claim(self.by, digest)])
-        situation_of(self.by, claim, self.spaces).require(operation)
+        if refusal := refusal_of(claim, situation_of(self.by, claim, self.spaces), operation, seen):
+            raise refusal
+        others = seen.etags.keys() - {digest}
+        for other in with_digests(self.by, others).filter(space_id=claim.space_id) if others else ():
+            if conflict := out_of_date(other, seen, f"“{other.headline}”"):
+                raise conflict
         return claim
 
     def touch(self, claim: Claim) -> None:
@@ -85,6 +100,10 @@ class Change:
             )
         )
 
+    def move_etags(self, claim_ids: Iterable[int]) -> None:
+        """The event just recorded bears on these claims, although `CHANGES` would not say so."""
+        self._etags_to_move |= dict.fromkeys(claim_ids, self._events[-1])
+
     @contextmanager
     def acting_as(self, other: Caller) -> Iterator[None]:
         """For a change made by two hands, such as an import and the admin who approves it."""
@@ -104,7 +123,16 @@ class Change:
             dependants = Link.objects.filter(kind=Link.Kind.DEPENDS_ON, target_id__in=premises)
             resettle(Q(id__in=dependants.values("source_id")), self.spaces, self.now)
         self._seal_events()
-        self._claims, self._touched, self._events = {}, {}, []
+        self._move_etags()
+        self._claims, self._touched, self._events, self._etags_to_move = {}, {}, [], {}
+
+    def _move_etags(self) -> None:
+        changed = {e.claim: e.number for e in self._events if e.claim and e.action in CHANGES}
+        numbers = {pk: event.number for pk, event in self._etags_to_move.items()}
+        numbers |= etags.with_those_affected(changed, self.now)
+        self.moved = etags.move(numbers)
+        for claim in (*changed, *self._claims.values(), *self._touched.values()):
+            claim.last_change = numbers.get(claim.id, claim.last_change)
 
     def _note_outcomes(self) -> None:
         """Each event vouches for how its claim was left, so that a row edited by hand shows."""
@@ -134,6 +162,12 @@ class Change:
         insert_rows(self._events)
         owe_mail(self._events)
         update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
+
+
+def refusal_of(claim: Claim, situation: Situation, operation: Operation, seen: Seen) -> Refusal | None:
+    """What has changed says more than that the claim is now in the wrong state, so it comes first."""
+    refusal = situation.refusal(operation)
+    return refusal if isinstance(refusal, Forbidden) else out_of_date(claim, seen) or refusal
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import Q
 
 from governance.actions import drafts, transitions
-from governance.actions.change import changing
+from governance.actions.change import changing, refusal_of
 from governance.errors import Conflict, Invalid
 from governance.models import Claim, Episode
 from governance.queries.claims import get_claim
@@ -11,24 +11,27 @@ from governance.queries.situations import situation_of
 from governance.rules.access import Caller
 from governance.rules.admission import Cause, marks_in
 from governance.rules.content import Proposal, claim_id
+from governance.rules.etags import UNSTATED, Seen
 from governance.rules.fields import MAX_TOPICS
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
 from governance.rules.submissions import Correction, Reason
 
 
-def correct(digest: str, correction: Correction, *, by: Caller) -> Claim:
+def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNSTATED) -> Claim:
     """A reviewer's revision, which counts as their approval. On a waiting claim it is edit and approve."""
     # Content never changes, so the slow screening of the new text need not hold up other writers.
     original = get_claim(by, digest)
-    situation_of(by, original).require(Operation.CORRECT)
+    seen = seen.including({digest: correction.seen})
+    if refusal := refusal_of(original, situation_of(by, original), Operation.CORRECT, seen):
+        raise refusal
     proposal = _corrected(original, correction.changes)
     Reason(reason=correction.reason).refuse_secrets()
     proposal.refuse_secrets()
     marks = marks_in(proposal)
 
     with changing(by) as change:
-        original = change.claim_for(Operation.CORRECT, digest)
+        original = change.claim_for(Operation.CORRECT, digest, seen)
         made = drafts.draft(change, original.space_id, proposal, original.author, marks, original)
         successor = made.claim
         if Claim.objects.filter(digest=successor.digest).exists():

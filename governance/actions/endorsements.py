@@ -23,6 +23,7 @@ def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
         rival = _rival(by, claim, stance.rival) if stance.rival else None
         objects = stance.verdict == "contradict"
         own = Endorsement.objects.filter(claim=claim, actor=change.named_actor)
+        objected = own.filter(closed_how="", is_objection=True).exists()
         own.filter(closed_how="").update(closed_how=Closing.CHANGED_POSITION, closed_at=change.now)
         overruled = objects and not by.is_person and own.filter(closed_how=Closing.UPHELD).exists()
         if objects and not by.is_person and not overruled:
@@ -40,6 +41,8 @@ def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
         change.record(
             ACTIONS[stance.verdict], claim, stance.basis, other=stance.rival, overruled=overruled or None
         )
+        if objected:
+            change.move_etags([claim.id])
         change.touch(claim)
     return claim
 

@@ -8,6 +8,7 @@ from governance.queries.visibility import readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope, not_in_future
 from governance.rules.history import Action, text_digest
+from governance.rules.states import Status
 from governance.rules.submissions import ChangeReport
 
 
@@ -44,5 +45,9 @@ def report_change(report: ChangeReport, *, by: Caller) -> list[str]:
         if not membership.weight:
             return []
         in_doubt = Q(live=True) & (Q(last_confirmed__lt=changed_at) | Q(last_reviewed__lt=changed_at))
+        unreviewed = Q(status=Status.PENDING) | Q(live=True, last_reviewed=None)
+        change.move_etags(
+            Claim.objects.filter(among, checked(in_doubt | unreviewed)).values_list("id", flat=True)
+        )
         affected = Claim.objects.filter(among, checked(in_doubt & readable_in(membership, by)))
         return list(affected.order_by("id").values_list("digest", flat=True))

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from governance.actions import transitions
-from governance.actions.change import Change, changing
+from governance.actions.change import Change, changing, refusal_of
 from governance.actions.transitions import Closing
 from governance.errors import Forbidden, Invalid, Refusal
 from governance.models import Claim
@@ -11,6 +11,7 @@ from governance.models.claims import LONG_TEXT
 from governance.queries.claims import no_such_claim, with_digests
 from governance.queries.situations import situations
 from governance.rules.access import Caller
+from governance.rules.etags import UNSTATED, Seen, etag
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
 from governance.rules.submissions import Review
@@ -26,16 +27,16 @@ class Reviewed:
     refused: dict[str, Refusal] = field(default_factory=dict)
 
 
-def review(digest: str, verdict: Review, *, by: Caller) -> Claim:
+def review(digest: str, verdict: Review, *, by: Caller, seen: Seen = UNSTATED) -> Claim:
     verdict.refuse_secrets()
     with changing(by) as change:
-        claim = change.claim_for(Operation(verdict.verdict), digest)
+        claim = change.claim_for(Operation(verdict.verdict), digest, seen.including({digest: verdict.seen}))
         verdict.check_complete()
         _apply(change, [claim], verdict)
     return claim
 
 
-def review_many(digests: Sequence[str], verdict: Review, *, by: Caller) -> Reviewed:
+def review_many(digests: Sequence[str], verdict: Review, *, by: Caller, seen: Seen = UNSTATED) -> Reviewed:
     """Gives each claim the same verdict. One that is refused does not hold back the rest."""
     if not by.is_person:
         raise Forbidden("Only people review claims.")
@@ -46,14 +47,19 @@ def review_many(digests: Sequence[str], verdict: Review, *, by: Caller) -> Revie
     while remaining:
         with changing(by) as change:
             batch, remaining = remaining[:BATCH_SIZE], remaining[BATCH_SIZE:]
-            allowed = list(_allowed(change, batch, Operation(verdict.verdict), result, remaining))
+            allowed = list(_allowed(change, batch, Operation(verdict.verdict), seen, result, remaining))
             _apply(change, allowed, verdict)
         result.done += allowed
+        # What this very decision did to a rival or a dependant is no news to whoever made it.
+        own = (m for m in change.moved if not seen.is_current(m.digest, m.after))
+        seen = seen.including(
+            {m.digest: etag(m.digest, m.after) for m in own if seen.is_current(m.digest, m.before)}
+        )
     return result
 
 
 def _allowed(
-    change: Change, digests: list[str], operation: Operation, result: Reviewed, later: list[str]
+    change: Change, digests: list[str], operation: Operation, seen: Seen, result: Reviewed, later: list[str]
 ) -> Iterator[Claim]:
     claims = {
         claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
@@ -67,7 +73,7 @@ def _allowed(
         elif claim.line in lines:
             # The verdict on its sibling may decide it, so it is looked at afresh.
             later.append(digest)
-        elif refusal := facing[claim.id].refusal(operation):
+        elif refusal := refusal_of(claim, facing[claim.id], operation, seen):
             result.refused[digest] = refusal
         else:
             lines.add(claim.line)

@@ -91,6 +91,12 @@ def add_to_column(model: type[models.Model], column: str, amounts: Mapping[int, 
     _execute_many(sql, [(amount, pk) for pk, amount in amounts.items()])
 
 
+def set_column(model: type[models.Model], column: str, values: Mapping[int, int]) -> None:
+    """`values` is by row id."""
+    sql = f'UPDATE "{model._meta.db_table}" SET "{column}" = %s WHERE "id" = %s'
+    _execute_many(sql, [(value, pk) for pk, value in values.items()])
+
+
 def _execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
     if rows:
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:

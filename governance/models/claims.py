@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from governance.rules import states
+from governance.rules import etags, states
 from governance.rules.content import Freshness, Lesson, Proposal
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock
@@ -60,6 +60,8 @@ class Claim(models.Model):
     # When the resolver last wanted it and had to abstain.
     withheld_at = models.DateTimeField(null=True)
     times_asked = models.BigIntegerField(default=0)
+    # The number of the latest event that bears on a decision about it, whichever claim that event is about.
+    last_change = models.BigIntegerField(null=True)
 
     # What follows from that by the rules. Only `actions.derived` writes these.
     live = models.BooleanField(default=False)
@@ -163,6 +165,10 @@ class Claim(models.Model):
     @property
     def state(self) -> State:
         return states.current_state(self.settled_state, self.next_state_at, self.next_state, timezone.now())
+
+    @property
+    def etag(self) -> str:
+        return etags.etag(self.digest, self.last_change)
 
     @property
     def pending(self) -> bool:

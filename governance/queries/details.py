@@ -188,6 +188,13 @@ class ClaimDetails:
         return next((p.rival for p in self.objections if p.rival and (p.rival.live or p.rival.pending)), None)
 
     @cached_property
+    def at_stake(self) -> list[Claim]:
+        """The claims that a decision on its card can end or dispute, whose etags each form sends."""
+        rivals = [position.rival for position in self.objections] if self.claim.contradictions else []
+        replaced = self.earlier if self.claim.pending else None
+        return list(dict.fromkeys(filter(None, (self.claim, replaced, *rivals))))
+
+    @cached_property
     def objections_to_earlier(self) -> list[Position]:
         """Approving a revision rules on these."""
         if not (self.claim.pending and self.earlier and self.earlier.contradictions):

@@ -20,6 +20,10 @@ from governance.rules.fields import (
 EpisodeKind = Literal["observation", "outcome", "correction", "surprise"]
 Verdict = Literal["approve", "reject", "defer", "reconfirm", "uphold", "revoke"]
 Position = Literal["corroborate", "contradict", "withdraw"]
+SeenEtag = Annotated[
+    FilledText | None,
+    Field(description="The claim's etag as you read it; if it has changed since, the reply is 409"),
+]
 
 
 class Observation(Input):
@@ -48,6 +52,7 @@ class Review(Input):
     verdict: Verdict
     basis: Text = Field("", description="Why; needed with every verdict but approve")
     until: Moment | None = Field(None, description="With defer: when it returns; a week by default")
+    seen: SeenEtag = None
 
     def check_complete(self) -> None:
         if self.verdict != "approve" and not self.basis.strip():
@@ -86,12 +91,13 @@ class Correction(Reason):
     """`changes` holds the proposal's fields that differ; a null clears one."""
 
     changes: Annotated[dict[str, Any], Field(min_length=1)]
+    seen: SeenEtag = None
 
     @classmethod
     def from_flat(cls, body: dict[str, Any]) -> "Correction":
-        changes = {name: value for name, value in body.items() if name != "reason"}
+        changes = {name: value for name, value in body.items() if name not in ("reason", "seen")}
         if not changes:
             raise Invalid("Send the fields that change beside the reason")
         if "supersedes" in changes:
             raise Invalid.about("supersedes", "A correction always supersedes the claim it corrects")
-        return cls.parse({"reason": body.get("reason"), "changes": changes})
+        return cls.parse({"reason": body.get("reason"), "seen": body.get("seen"), "changes": changes})

@@ -14,7 +14,7 @@ from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
-from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
+from governance.rules.submissions import Comment, Correction, Reason, Review, SeenEtag, Stance
 from kbportal.api import present, replies
 from kbportal.api.requests import Paging, Request
 from kbportal.api.responses import json_response
@@ -28,6 +28,8 @@ class CorrectionBody(Reason):
     """A reason, beside whichever of a proposal's fields change. A null clears a field."""
 
     model_config = ConfigDict(extra="allow")
+
+    seen: SeenEtag = None
 
 
 def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:

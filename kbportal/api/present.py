@@ -101,6 +101,7 @@ def _claim(
         brief["freshness"]["rationale"] = row.freshness_rationale
     return {
         **brief,
+        "etag": row.etag,
         "status": row.status,
         "editor": row.editor.name if row.editor else None,
         "episodes": [uid for uid in row.episodes if uid in episodes],

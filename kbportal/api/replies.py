@@ -64,6 +64,7 @@ class BriefingReply(TypedDict):
 
 
 class ClaimReply(ClaimInBrief):
+    etag: str
     status: str
     editor: str | None
     episodes: list[str]

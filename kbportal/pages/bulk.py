@@ -27,7 +27,7 @@ def decide(ctx: PageContext, digests: list[str]) -> Outcome:
     if not digests:
         raise Invalid("Tick at least one claim first.")
     verdict = operations.verdict_in(ctx.request.POST)
-    result = review_many(digests, verdict, by=ctx.caller)
+    result = review_many(digests, verdict, by=ctx.caller, seen=operations.seen_in(ctx.request.POST))
     catch_up(result.done)
     summary = f"{operations.VERDICTS[verdict.verdict]} {counted(len(result.done), 'claim')}."
     if verdict.verdict == "approve" and (short := sum(not claim.approved for claim in result.done)):

@@ -12,15 +12,14 @@ from governance.actions.narrowing import narrow
 from governance.actions.redactions import redact_claim, redact_episode
 from governance.actions.retirements import retire
 from governance.actions.reviews import review
-from governance.errors import Conflict, Invalid
+from governance.errors import Invalid
 from governance.models import Claim
 from governance.queries.claims import get_claim
-from governance.queries.details import ClaimDetails
+from governance.rules.etags import Seen
 from governance.rules.fields import Scope
 from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
 from kbportal.pages import editing
 from kbportal.pages.context import PageContext, number
-from kbportal.pages.vocabulary import ACTIONS
 from retrieval import proposing
 from retrieval.index.indexing import catch_up
 
@@ -32,8 +31,6 @@ VERDICTS = {
     "uphold": "Upheld",
     "revoke": "Revoked",
 }
-# The rules allow these after a colleague's decision too, but whoever sends one should know of it first.
-RULINGS = ("correct", "narrow", "uphold", "revoke")
 
 
 class Done(NamedTuple):
@@ -46,18 +43,17 @@ class Done(NamedTuple):
 def perform(ctx: PageContext) -> Done:
     sent, by = ctx.request.POST, ctx.caller
     operation, digest = sent.get("do", ""), sent.get("claim", "")
-    if operation in RULINGS:
-        _refuse_if_overtaken(ctx, digest)
+    seen = seen_in(sent)
     match operation:
         case "correct":
             changes = editing.changes(get_claim(by, digest), sent)
             correction = Correction.parse({"reason": written(sent, "reason"), "changes": changes})
-            done = _vouched("Corrected", correct(digest, correction, by=by))
+            done = _vouched("Corrected", correct(digest, correction, by=by, seen=seen))
         case "revise":
             revision = proposing.propose(editing.revision(get_claim(by, digest), sent), by=by).claim
             done = Done("Revised." if revision.live else "Your revision is waiting for review.", revision)
         case "narrow":
-            *others, last = narrow(_scopes(ctx), written(sent, "basis"), by=by)
+            *others, last = narrow(_scopes(ctx), written(sent, "basis"), by=by, seen=seen)
             catch_up(others)
             done = _vouched("Kept in a narrower scope", last)
         case "ask" | "answer":
@@ -77,7 +73,7 @@ def perform(ctx: PageContext) -> Done:
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
             return Done("The episode is redacted.", claim, False)
         case _:
-            claim = review(digest, verdict_in(sent), by=by)
+            claim = review(digest, verdict_in(sent), by=by, seen=seen)
             done = (
                 _vouched("Approved", claim)
                 if operation == "approve"
@@ -94,16 +90,15 @@ def verdict_in(sent: QueryDict) -> Review:
     return Review.parse({"verdict": verdict, "basis": basis, "until": _midnight(sent.get("until", ""))})
 
 
+def seen_in(sent: QueryDict) -> Seen:
+    """Each value is a claim's "id:etag", or for a list the number of the last event before it was drawn."""
+    values = [value.rpartition(":") for value in sent.getlist("seen")]
+    numbers = [number(value) or 0 for digest, _, value in values if not digest]
+    return Seen({digest: etag for digest, _, etag in values if digest}, min(numbers, default=None))
+
+
 def written(sent: QueryDict, name: str) -> str:
     return sent.get(name, "").replace("\r\n", "\n").strip()
-
-
-def _refuse_if_overtaken(ctx: PageContext, digest: str) -> None:
-    seen = number(ctx.request.POST.get("seen"))
-    latest = ClaimDetails(ctx.caller, get_claim(ctx.caller, digest)).last_decision
-    if seen is not None and latest and latest.id > seen and latest.actor_id != ctx.caller.id:
-        name = latest.actor.name if latest.actor else "Somebody"
-        raise Conflict(f"{name} {ACTIONS[latest.action]} this claim while you had it open.")
 
 
 def _vouched(word: str, claim: Claim) -> Done:

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from django.http import HttpResponse
 from django.utils import timezone
 
+from governance.queries.etags import latest_event_number
 from governance.queries.situations import situations
 from governance.queries.stale import StaleClaims
 from governance.rules.permissions import Operation
@@ -34,6 +35,7 @@ def stale(ctx: PageContext) -> HttpResponse:
         if not outcome.refused:
             return ctx.done(outcome.summary, here)
 
+    as_of = latest_event_number(ctx.space.space_id)
     claims = StaleClaims(ctx.caller, ctx.space.space, now, provisional=provisional)
     groups = claims.groups()
     group = next((group for group in groups if group.name == name), groups[0] if groups else None)
@@ -52,6 +54,7 @@ def stale(ctx: PageContext) -> HttpResponse:
         },
         outcome=outcome,
         drawn_at=moment,
+        as_of=as_of,
         here=here,
         row_url=f"{ctx.request.path}?{urlencode({**filters, 'group': ''})}",
     )

@@ -10,6 +10,7 @@ from governance.errors import Conflict, NotFound
 from governance.models import Claim
 from governance.queries import queue
 from governance.queries.claims import PAGE_SIZE, get_claim
+from governance.queries.etags import latest_event_number
 from governance.queries.workload import capped_count
 from kbportal.pages import cards, operations
 from kbportal.pages.context import PageContext, number
@@ -51,6 +52,7 @@ class Worklist:
         if ctx.target == "detail":
             return ctx.render(f"{self.template}#item", **cards.card(ctx.caller, self._claim(item)), **context)
 
+        as_of = latest_event_number(ctx.space.space_id)
         lane, after = number(ctx.query.get("lane")), number(ctx.query.get("after"))
         found = queue.following(
             self.claims, queue.Position(lane, after) if lane and after else None, PAGE_SIZE + 1
@@ -64,7 +66,7 @@ class Worklist:
 
         if item or rows:
             context |= cards.card(ctx.caller, self._claim(item or rows[0].digest))
-        return ctx.render(self.template, rows=rows, total=capped_count(self.claims), **context)
+        return ctx.render(self.template, rows=rows, total=capped_count(self.claims), as_of=as_of, **context)
 
     def _claim(self, digest: str) -> Claim:
         claim = get_claim(self.ctx.caller, digest)

@@ -26,3 +26,14 @@ def url_of(claim):
 
 def submit(person, claim, do, **fields):
     return person.browser().post(url_of(claim), {"do": do, "claim": claim["id"], **fields}, follow=True)
+
+
+def form_of(response, do):
+    """The hidden fields of the first form that can send this, as a browser would post them."""
+    form = next(
+        f for f in re.findall(r"(?s)<form\b.*?</form>", response.text) if f'name="do" value="{do}"' in f
+    )
+    fields = {"do": [do]}
+    for name, value in re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', form):
+        fields.setdefault(name, []).append(html.unescape(value))
+    return fields

@@ -5,7 +5,7 @@ from governance.models import Claim, Episode
 from governance.rules.access import OPERATOR
 from tests.cast import Member, ok
 from tests.importing.docs_folder import DocsFolder, newest
-from tests.pages.reading import offered, submit, url_of, words
+from tests.pages.reading import form_of, offered, submit, url_of, words
 
 
 @pytest.fixture
@@ -148,7 +148,7 @@ def test_a_refused_credential_is_not_echoed(team):
 def test_a_ruling_made_without_knowing_of_a_colleagues_is_held_back(team):
     claim = team.approved("Refunds take 5 days.")
     team.critic.endorse(claim, "contradict")
-    seen = page(team.ada, claim).context["details"].last_decision.id
+    seen = form_of(page(team.ada, claim), "revoke")["seen"]
     team.raj.review(claim, "uphold")
     response = submit(team.ada, claim, "revoke", basis="Critic is right", seen=seen)
     assert "raj upheld this claim" in words(response)
