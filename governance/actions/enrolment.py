@@ -16,27 +16,45 @@ from governance.rules.history import Action
 MAX_ADDRESS_LENGTH = 254
 
 
-def invite(member: members.Member, *, by: Caller) -> str | None:
-    """Returns the secret of a link that sets a password; None for a person who has their own way in."""
+class NameInUse(Conflict):
+    """The name is that of a member of another space, who may not be the one meant."""
+
+    code = "name_in_use"
+
+
+def invite(member: members.Member, *, by: Caller, is_same: bool = False) -> str | None:
+    """Returns the secret of a link that sets a password; None for a person who has their own way in.
+
+    `is_same` confirms that the person of this name in another space is the one meant.
+    """
     with writing():
-        person = _add(member, by)
+        person = _add(member, by, is_same)
         if person.has_usable_password() or not person.is_active or not administers_wholly(by, person):
             return None
         return links.link_for(person.name, by=by)
 
 
-def add_agent(member: members.Member, *, by: Caller) -> str:
+def add_agent(member: members.Member, *, by: Caller, is_same: bool = False) -> str:
     """Returns its first token."""
     with writing():
-        return tokens.issue_token(_add(member, by).name, "First token", by=by)
+        return tokens.issue_token(_add(member, by, is_same).name, "First token", by=by)
 
 
-def _add(member: members.Member, by: Caller) -> Actor:
+def _add(member: members.Member, by: Caller, is_same: bool) -> Actor:
     """Granting again would quietly change the role of someone who is here already."""
     space_id = space_id_for(by, member.space, "admin")
-    if Grant.objects.filter(space_id=space_id, actor__name=member.name, removed=False).exists():
+    held = set(
+        Grant.objects.filter(actor__name=member.name, removed=False).values_list("space_id", flat=True)
+    )
+    if space_id in held:
         raise Conflict.about("name", f"{member.name} belongs to {member.space} already")
-    return members.grant(member, by=by)
+    # Granting refuses a name that cannot be had at all. If this then raises, the grant is rolled back.
+    actor = members.grant(member, by=by)
+    if held and not is_same:
+        raise NameInUse.about(
+            "name", f"Another space has {'a person' if actor.is_person else 'an agent'} named {member.name}"
+        )
+    return actor
 
 
 def check_address(email: str) -> None:

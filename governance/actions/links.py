@@ -8,12 +8,13 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from governance.actions import credentials
 from governance.actions.change import changing
 from governance.actions.members import Member, add_space, grant
 from governance.db.writing import writing
-from governance.errors import Forbidden, Invalid, NotFound
+from governance.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from governance.models import Actor, OneTimeLink, Space
-from governance.queries.callers import usable_link
+from governance.queries.callers import as_of_now, usable_link
 from governance.queries.members import administered_actor, administers_wholly, spaces_of
 from governance.rules.access import Caller
 from governance.rules.history import Action, text_digest
@@ -30,14 +31,15 @@ def first_admin_link() -> str:
 def link_for(name: str, purpose: Purpose = Purpose.PASSWORD, *, by: Caller) -> str:
     """Returns the secret of a link that sets the person's password, or logs them in."""
     with changing(by) as change:
+        by = as_of_now(by)
         person = administered_actor(by, name)
-        if not person.is_person or not person.is_active:
-            raise Invalid(f"{name} is not an active person, so cannot log in.")
+        if not person.is_person or not person.is_active or not spaces_of(person):
+            raise Invalid(f"{name} is not an active person in any space, so cannot log in.")
         if not administers_wholly(by, person) or (by.id and purpose != Purpose.PASSWORD):
             raise Forbidden(f"{name} also works in a space that you do not administer.")
         for space_id in spaces_of(person):
             change.record(Action.LINK_ISSUED, space_id, subject=person)
-        return _issue(purpose, person)
+        return _issue(purpose, person, by.id)
 
 
 def create_first_admin(secret: str, name: str, password: str, space: str) -> Actor:
@@ -62,7 +64,12 @@ def set_password(secret: str, password: str) -> Actor:
 def change_password(person: Actor, current: str, password: str) -> Actor:
     if not person.check_password(current):
         raise Invalid.about("current", "This is not your current password")
-    return _store_password(person, _hashed(password, person))
+    hashed = _hashed(password, person)
+    with writing():
+        # Hashing is slow enough for a reset or a removal to come between the check and the change.
+        if Actor.objects.get(pk=person.pk).get_session_auth_hash() != person.get_session_auth_hash():
+            raise Unauthenticated("Your log-in has ended.")
+        return _store_password(person, hashed)
 
 
 def use_log_in_link(secret: str) -> Actor:
@@ -72,12 +79,16 @@ def use_log_in_link(secret: str) -> Actor:
         return person
 
 
-def _issue(purpose: Purpose, person: Actor | None) -> str:
+def _issue(purpose: Purpose, person: Actor | None, issuer_id: int | None = None) -> str:
     secret = secrets.token_urlsafe(32)
     with writing():
         OneTimeLink.objects.filter(purpose=purpose, person=person).delete()
         OneTimeLink.objects.create(
-            digest=text_digest(secret), purpose=purpose, person=person, expires_at=timezone.now() + LIFETIME
+            digest=text_digest(secret),
+            purpose=purpose,
+            person=person,
+            issuer_id=issuer_id,
+            expires_at=timezone.now() + LIFETIME,
         )
     return secret
 
@@ -103,8 +114,13 @@ def _hashed(password: str, person: Actor | None) -> str:
 
 def _store_password(person: Actor, hashed: str) -> Actor:
     with changing(Caller(person.id, person.name, "web", is_person=True)) as change:
+        had_one = person.has_usable_password()
         person.password = hashed
         person.save(update_fields=["password"])
         for space_id in spaces_of(person):
             change.record(Action.PASSWORD_SET, space_id, subject=person)
+        if had_one:
+            credentials.after_password_replaced(change, person)
+        else:
+            OneTimeLink.objects.filter(person=person).delete()
     return person

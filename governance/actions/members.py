@@ -6,11 +6,13 @@ from django.contrib.auth.hashers import make_password
 from django.db.models import Q
 from pydantic import Field
 
+from governance.actions import credentials
 from governance.actions.change import Change, changing
 from governance.actions.derived import resettle, resettle_now_or_later
 from governance.errors import Conflict, Forbidden, Invalid
-from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, OneTimeLink, Space, Tag
-from governance.queries.members import administered_actor, administers_wholly, last_to, may_stop, spaces_of
+from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, Space, Tag
+from governance.queries.callers import as_of_now
+from governance.queries.members import administered_actor, controls, last_to, may_stop, spaces_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import DECIDING_ROLES, Caller, Role
 from governance.rules.fields import Input, Name
@@ -51,14 +53,13 @@ def add_space(name: str, *, by: Caller) -> Space:
 
 def grant(member: Member, *, by: Caller) -> Actor:
     """Creates the person or agent if it is new, and gives it this role in the space."""
-    space_id = space_id_for(by, member.space, "admin")
     member.refuse_secrets()
     if member.kind == "agent" and member.role in DECIDING_ROLES:
         raise Invalid.about("role", "Only people can be reviewers or admins")
     with changing(by) as change:
+        space_id = space_id_for(as_of_now(by), member.space, "admin")
         actor = _find_or_create(change, member, space_id)
         held, _ = Grant.objects.get_or_create(actor=actor, space_id=space_id, defaults={"role": member.role})
-        _void_links_from_outside(actor, space_id)
         if member.role != "admin":
             _keep_an_admin(by, actor, [space_id])
         old_weight = held.weight
@@ -66,6 +67,7 @@ def grant(member: Member, *, by: Caller) -> Actor:
         held.weight = held.weight if member.weight is None else member.weight
         held.reads_episodes = held.reads_episodes if member.reads_episodes is None else member.reads_episodes
         held.save()
+        credentials.after_role_changed(actor)
         change.record(
             Action.GRANTED,
             space_id,
@@ -89,17 +91,9 @@ def _find_or_create(change: Change, member: Member, space_id: int) -> Actor:
         raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     # Otherwise an admin could adopt another team's agent, and then suspend it.
     is_stranger = not actor.grants.filter(space_id=space_id, removed=False).exists()
-    if is_stranger and not actor.is_person and not administers_wholly(change.by, actor):
+    if is_stranger and not actor.is_person and not controls(change.by, actor):
         raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     return actor
-
-
-def _void_links_from_outside(person: Actor, space_id: int) -> None:
-    """Whoever issued a link may still hold it, and must not follow the person into another space."""
-    issuer = last_to(Action.LINK_ISSUED, person)
-    admins = Grant.objects.filter(space_id=space_id, role="admin", removed=False)
-    if issuer and not admins.filter(actor_id=issuer).exists():
-        OneTimeLink.objects.filter(person=person).delete()
 
 
 def remove_grant(name: str, space: str, *, by: Caller) -> None:
@@ -109,6 +103,7 @@ def remove_grant(name: str, space: str, *, by: Caller) -> None:
         _keep_an_admin(by, actor, [space_id])
         if actor.grants.filter(space_id=space_id, removed=False).update(removed=True):
             change.record(Action.GRANT_REMOVED, space_id, subject=actor)
+            credentials.after_membership_ended(change, actor.grants.get(space_id=space_id))
 
 
 def set_active(name: str, active: bool, *, by: Caller) -> Actor:
@@ -121,17 +116,17 @@ def set_active(name: str, active: bool, *, by: Caller) -> Actor:
             )
         if actor.is_active == active:
             return actor
-        if active and not administers_wholly(by, actor) and last_to(Action.SUSPENDED, actor) != by.id:
+        if active and not controls(by, actor) and last_to(Action.SUSPENDED, actor) != by.id:
             raise Forbidden(f"Someone else suspended {name}, which also works in a space that is not yours.")
         if actor.is_person and not active:
             _keep_an_admin(by, actor, spaces_of(actor))
-            actor.tokens.filter(revoked_at=None).update(revoked_at=change.now)
-            OneTimeLink.objects.filter(person=actor).delete()
-            actor.times_deactivated += 1
+            credentials.after_person_deactivated(change, actor)
         actor.is_active = active
-        actor.save(update_fields=["is_active", "times_deactivated"])
+        actor.save(update_fields=["is_active"])
         action = Action.RESTORED if active else Action.DEACTIVATED if actor.is_person else Action.SUSPENDED
-        for space_id in actor.grants.values_list("space_id", flat=True):
+        # An agent's word also counts, or stops counting, in the spaces that it has left.
+        concerned = spaces_of(actor) if actor.is_person else []
+        for space_id in concerned or actor.grants.values_list("space_id", flat=True):
             change.record(action, space_id, subject=actor)
         if not actor.is_person:
             _reweigh(change, actor)

@@ -43,6 +43,8 @@ class Grant(models.Model):
     reads_episodes = models.BooleanField(default=False)
     # A removed grant gives no access, but keeps the weight of what its actor once said.
     removed = models.BooleanField(default=False)
+    # The actor's newest token when this grant was last removed. Only later ones reach the space.
+    tokens_after = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["actor", "space"], name="one_grant_a_space")]
@@ -55,6 +57,10 @@ class Token(models.Model):
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+    # Its limits: the groups of calls, with commas between, and one space. Blank and None are no limit.
+    only = models.CharField(max_length=200, default="")
+    space = models.ForeignKey("Space", models.PROTECT, null=True, db_index=False, related_name="+")
 
 
 class OneTimeLink(models.Model):
@@ -66,4 +72,6 @@ class OneTimeLink(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     purpose = models.CharField(max_length=16)
     person = models.ForeignKey(Actor, models.PROTECT, null=True, related_name="+")
+    # None for the operator.
+    issuer = models.ForeignKey(Actor, models.PROTECT, null=True, related_name="+")
     expires_at = models.DateTimeField()

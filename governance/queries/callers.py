@@ -9,7 +9,7 @@ from django.utils import timezone
 from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound, Unauthenticated
 from governance.models import Actor, OneTimeLink
-from governance.rules.access import Caller, Membership, Via
+from governance.rules.access import Caller, Membership, Via, token_reaches
 from governance.rules.history import text_digest
 
 COLUMNS = (
@@ -21,7 +21,9 @@ COLUMNS = (
 @Prepared
 def _by_token() -> QuerySet[Any, Any]:
     holder = Actor.objects.filter(tokens__digest=Slot("digest", str), tokens__revoked_at=None)
-    return holder.values_list(*COLUMNS, "tokens__expires_at")
+    return holder.values_list(
+        *COLUMNS, "grants__tokens_after", "tokens__id", "tokens__space_id", "tokens__expires_at"
+    )
 
 
 @Prepared
@@ -37,18 +39,30 @@ def caller_with_token(secret: str, via: Via) -> Caller:
         )
     if rows[0].tokens__expires_at and rows[0].tokens__expires_at <= timezone.now():
         raise Unauthenticated("This token has expired. Ask an admin for a new one.")
-    return _caller(rows, via)
+    reached = [
+        row
+        for row in rows
+        if row.grants__space_id
+        and token_reaches(
+            row.tokens__id, row.tokens__space_id, row.grants__space_id, row.grants__tokens_after
+        )
+    ]
+    return _caller(rows[0], reached, via)
 
 
 def caller_named(name: str, via: Via) -> Caller:
     rows = _by_name(name=name)
     if not rows:
         raise NotFound(f"There is no person or agent named {name}")
-    return _caller(rows, via)
+    return _caller(rows[0], rows, via)
 
 
-def _caller(rows: Sequence[Any], via: Via) -> Caller:
-    actor = rows[0]
+def as_of_now(caller: Caller) -> Caller:
+    """Called under the write lock, so that no credential is made with a role that ended a moment before."""
+    return caller_named(caller.name, caller.via) if caller.id else caller
+
+
+def _caller(actor: Any, rows: Sequence[Any], via: Via) -> Caller:
     is_person = actor.kind == Actor.Kind.PERSON
     if not actor.is_active:
         raise Unauthenticated(f"{actor.name} is {'deactivated' if is_person else 'suspended'}. Ask an admin.")

@@ -23,14 +23,19 @@ def administered_actor(caller: Caller, name: str) -> Actor:
 
 def administers_wholly(caller: Caller, actor: Actor) -> bool:
     """A token or a password opens all of an actor's spaces, so whoever hands one out must run them all."""
-    held = set(actor.grants.values_list("space_id", flat=True))
-    return caller.id is None or held <= set(caller.space_ids("admin"))
+    return caller.id is None or set(spaces_of(actor)) <= set(caller.space_ids("admin"))
+
+
+def controls(caller: Caller, actor: Actor) -> bool:
+    """Suspending or restoring an agent also changes what its word counts for in the spaces that it has left."""
+    left = set() if actor.is_person else set(actor.grants.values_list("space_id", flat=True))
+    return administers_wholly(caller, actor) and (caller.id is None or left <= set(caller.space_ids("admin")))
 
 
 def may_stop(caller: Caller, actor: Actor) -> bool:
     """Any of its present admins may stop an agent or its tokens: a hijacked one cannot wait for the others."""
     is_own_agent = not actor.is_person and any(caller.holds("admin", space) for space in spaces_of(actor))
-    return is_own_agent or administers_wholly(caller, actor)
+    return is_own_agent or controls(caller, actor)
 
 
 def last_to(action: Action, actor: Actor) -> int | None:

@@ -58,5 +58,10 @@ class Caller:
         return found is not None and found.at_least(role)
 
 
+def token_reaches(token_id: int, limited_to: int | None, space_id: int, tokens_after: int) -> bool:
+    """Whether a token opens a space where its holder has a grant, given that grant's `tokens_after`."""
+    return token_id > tokens_after and limited_to in (None, space_id)
+
+
 OPERATOR = Caller(None, "the operator", "command")
 WORKER = Caller(None, "a worker", "worker")

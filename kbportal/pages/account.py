@@ -32,7 +32,7 @@ def account(ctx: PageContext) -> HttpResponse:
     if password.is_valid():
         with refusals_on(password):
             update_session_auth_hash(ctx.request, links.change_password(person, **password.cleaned_data))
-            return ctx.done("Your password is changed, and your other log-ins have ended.")
+            return ctx.done("Your password is changed, and your tokens and other log-ins have ended.")
     if mail.is_valid():
         with refusals_on(mail):
             enrolment.set_contact(**mail.cleaned_data, by=ctx.caller)

@@ -86,7 +86,8 @@ def refusals_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> I
             name = path.partition(".")[0]
             name = (renamed or {}).get(name, name)
             for error in errors:
-                form.add_error(*((name, error) if name in form.fields else (None, f"{path}: {error}")))
+                field, text = (name, error) if name in form.fields else (None, f"{path}: {error}")
+                form.add_error(field, forms.ValidationError(text, refusal.code))
         if not refusal.errors:
             form.add_error(None, plainly(refusal.detail))
 

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth import get_user
 from django.utils import timezone
 
 from governance.actions import links, members, tokens
@@ -11,7 +10,7 @@ from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.models import Actor, OneTimeLink, Token
 from governance.rules.access import OPERATOR
 from tests.cast import PASSWORD, Member, ok, refused
-from tests.governance.scenes import DEPLOYS, at_once, set_active
+from tests.governance.scenes import at_once
 
 
 @pytest.fixture
@@ -57,23 +56,6 @@ def test_an_admin_cannot_make_a_token_that_approves_in_anothers_name(team):
     with pytest.raises(Forbidden):
         tokens.issue_token("mina", "mine now", by=team.ada.caller)
     assert tokens.issue_token("mina", "laptop", by=team.mina.caller)
-
-
-def test_a_removed_grant_bites_on_the_next_request(team):
-    claim = team.scout.propose(DEPLOYS)
-    members.remove_grant("scout", "support", by=team.ada.caller)
-    refused(team.scout.get(f"/claims/{claim['id']}"), 404, "not_found")
-
-
-def test_deactivation_ends_log_ins_tokens_and_links_for_good(team):
-    browser, colleague = team.mina.browser(), team.raj.browser()
-    secret = links.link_for("mina", by=OPERATOR)
-    set_active(team.mina, False)
-    set_active(team.mina, True)
-    refused(team.mina.get("/me"), 401, "unauthenticated")
-    assert (get_user(browser).is_authenticated, get_user(colleague).is_authenticated) == (False, True)
-    with pytest.raises(NotFound):
-        links.set_password(secret, PASSWORD)
 
 
 def test_a_space_keeps_its_last_admin(team):

@@ -21,13 +21,29 @@ def test_inviting_a_member_again_changes_nothing(team):
     assert team.mina.caller.membership("support").role == "reviewer"
 
 
-def test_inviting_someone_from_another_space_gives_no_link_to_their_account(team):
-    sam = Member("sam", "person", "admin", space="sales")
-    reply = team.ada.browser().post(
-        "/s/support/invite", {"name": "sam", "role": "reader", "weight": 1}, follow=True
-    )
+def test_inviting_someone_from_another_space_needs_a_tick_and_gives_no_link_to_their_account(team):
+    sam, ada = Member("sam", "person", "admin", space="sales"), team.ada.browser()
+    invitation = {"name": "sam", "role": "reader", "weight": 1}
+    for tick in ({}, {"same": "samuel"}):
+        reply = ada.post("/s/support/invite", invitation | tick)
+        assert reply.status_code == 422 and 'name="same" value="sam"' in reply.text
+        assert "sales" not in reply.text and list(sam.caller.memberships) == ["sales"]
+    reply = ada.post("/s/support/invite", invitation | {"same": "sam"}, follow=True)
     assert "/welcome/" not in reply.text and sam.caller.membership("support").role == "reader"
-    assert team.ada.browser().post(f"{PEOPLE}/sam", {"do": "link"}).status_code == 403
+    assert ada.post(f"{PEOPLE}/sam", {"do": "link"}).status_code == 403
+
+
+def test_adding_an_agent_of_ones_other_space_needs_a_tick_too(team):
+    team.ada.grant("admin", "sales")
+    ada, agent = team.ada.browser(), {"name": "outsider", "role": "reader", "weight": 1}
+    assert ada.post("/s/support/add-agent", agent).status_code == 422
+    assert list(team.outsider.caller.memberships) == ["sales"]
+    assert ada.post("/s/support/add-agent", agent | {"same": "outsider"}).context["issued"]
+
+
+def test_a_page_that_refuses_a_person_lets_them_log_out(team):
+    for address in ("/s/sales/", "/s/support/invite"):
+        assert 'action="/logout"' in team.mina.browser().get(address).text
 
 
 def test_a_token_is_shown_once_with_a_snippet_and_can_expire(team, settings, later):

@@ -25,6 +25,9 @@ class Command(PortalCommand):
         person = grant(member, by=OPERATOR)
         if email is not None:
             set_contact(email, person.wants_mail, by=OPERATOR, of=person)
+        if others := person.grants.filter(removed=False).exclude(space__name=space):
+            names = ", ".join(others.values_list("space__name", flat=True))
+            self.stderr.write(f"This is the same {name} as in {names}, whose log-in now opens {space} too.")
         link = welcome_url(link_for(name, by=OPERATOR))
         self.stdout.write(
             f"{name} has the role {role} in {space}. This link sets their password, once:\n{link}"

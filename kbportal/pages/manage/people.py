@@ -64,6 +64,15 @@ class NewMemberForm(GrantForm):
     name = _name_field()
     field_order = ["name"]
 
+    @property
+    def is_same(self) -> bool:
+        """The tick holds the name that it was given for, so it does not carry over to another."""
+        return bool(self.data.get("same") == self.cleaned_data["name"])
+
+    @property
+    def name_in_use(self) -> str:
+        return self.data["name"].strip() if self.has_error("name", enrolment.NameInUse.code) else ""
+
 
 class SpaceForm(forms.Form):
     name = _name_field()
@@ -86,7 +95,7 @@ def invite(ctx: PageContext) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             member = form.member(ctx.space.space)
-            if secret := enrolment.invite(member, by=ctx.caller):
+            if secret := enrolment.invite(member, by=ctx.caller, is_same=form.is_same):
                 return _adding(ctx, "Invite a person", name=member.name, link=link_to(secret))
             url = reverse("member", args=[member.space, member.name])
             return ctx.done(f"{member.name} already has an account, and now belongs here too.", url)
@@ -99,7 +108,8 @@ def add_agent(ctx: PageContext) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             member = form.member(ctx.space.space)
-            issued = token_forms.shown_once(member.name, enrolment.add_agent(member, by=ctx.caller))
+            secret = enrolment.add_agent(member, by=ctx.caller, is_same=form.is_same)
+            issued = token_forms.shown_once(member.name, secret)
             return _adding(ctx, "Add an agent", name=member.name, issued=issued)
     return _adding(ctx, "Add an agent", form, button="Add it and make a token")
 

@@ -1,0 +1,64 @@
+"""When a membership, a password or a person ends, so does all that could restore the access.
+
+Each function runs inside the transaction of its cause, after that has been saved. Nothing ended here is ever
+brought back. A log-in is checked against the password and `times_deactivated`, so it ends when either changes.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import Max, Q
+
+from governance.actions.change import Change
+from governance.models import Actor, Grant, OneTimeLink, Token
+from governance.queries.members import spaces_of
+from governance.rules.access import token_reaches
+from governance.rules.history import Action
+
+
+def after_membership_ended(change: Change, ended: Grant) -> None:
+    actor = ended.actor
+    ended.tokens_after = actor.tokens.aggregate(newest=Max("id"))["newest"] or 0
+    ended.save(update_fields=["tokens_after"])
+    remaining = list(actor.grants.filter(removed=False))
+    useless = [
+        token
+        for token in actor.tokens.filter(revoked_at=None)
+        if not any(token_reaches(token.id, token.space_id, g.space_id, g.tokens_after) for g in remaining)
+    ]
+    revoke(change, useless, [ended.space_id, *(held.space_id for held in remaining)])
+    OneTimeLink.objects.filter(person=actor).delete()
+    after_role_changed(actor)
+    if not remaining:
+        # Whoever is given this name next may be someone else.
+        actor.set_unusable_password()
+        actor.email = ""
+        actor.save(update_fields=["password", "email"])
+
+
+def after_role_changed(actor: Actor) -> None:
+    """An admin may have kept a link, so it lasts only while they could issue it again."""
+    for link in OneTimeLink.objects.filter(Q(person=actor) | Q(issuer=actor), issuer__isnull=False):
+        administered = Grant.objects.filter(actor=link.issuer, role="admin", removed=False)
+        opened = Grant.objects.filter(actor=link.person, removed=False)
+        if opened.exclude(space__in=administered.values("space")).exists():
+            link.delete()
+
+
+def after_password_replaced(change: Change, person: Actor) -> None:
+    """Whoever knew the old one could have made tokens and links with it."""
+    revoke(change, person.tokens.filter(revoked_at=None), spaces_of(person))
+    OneTimeLink.objects.filter(Q(person=person) | Q(issuer=person)).delete()
+
+
+def after_person_deactivated(change: Change, person: Actor) -> None:
+    after_password_replaced(change, person)
+    person.times_deactivated += 1
+    person.save(update_fields=["times_deactivated"])
+
+
+def revoke(change: Change, tokens: Iterable[Token], recorded_in: list[int]) -> None:
+    for token in tokens:
+        token.revoked_at = change.now
+        token.save(update_fields=["revoked_at"])
+        for space_id in recorded_in:
+            change.record(Action.TOKEN_REVOKED, space_id, subject=token.actor, token=token.id)
