@@ -11,6 +11,7 @@ from governance.errors import RateLimited
 from governance.models import Claim, Link
 from governance.queries.claims import no_such_claim, whole_claims
 from governance.queries.episodes import readable_episodes
+from governance.queries.short_ids import with_full_ids
 from governance.queries.situations import situation_of
 from governance.queries.visibility import in_audience, readable, vouched_for
 from governance.rules.access import Caller
@@ -33,6 +34,7 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
     """`lookalikes` are the claims it resembles, closest first, or None if that check could not run."""
     space_id = by.membership(Scope.parse(proposal.scope).space, "contributor").space_id
     proposal.refuse_secrets()
+    proposal = with_full_ids(by, proposal)
     marks = marks_in(proposal)
     with changing(by) as change:
         predecessor = _predecessor(change, proposal.supersedes) if proposal.supersedes else None

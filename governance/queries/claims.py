@@ -7,15 +7,17 @@ from typing import Any, Generic, TypeVar
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
+from governance.db.prefixes import full_id
 from governance.db.prepared import checked
 from governance.errors import NotFound
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
-from governance.queries.visibility import readable_by_digest, readable_in
+from governance.queries.visibility import readable, readable_by_digest, readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from governance.rules.states import State
 
+DIGEST_LENGTH = 64
 PAGE_SIZE = 50
 # How many values a filter offers.
 MAX_CHOICES = 200
@@ -68,8 +70,14 @@ def with_digests(caller: Caller, digests: Iterable[str]) -> QuerySet[Claim]:
     return whole_claims().filter(id__in=[row.id for row in rows])
 
 
+def full_claim_id(caller: Caller, given: str) -> str:
+    if len(given) == DIGEST_LENGTH:
+        return given
+    return full_id(Claim.objects.filter(checked(readable(caller))), "digest", given)
+
+
 def get_claim(caller: Caller, digest: str) -> Claim:
-    for claim in with_digests(caller, [digest]):
+    for claim in with_digests(caller, [full_claim_id(caller, digest)]):
         return claim
     raise no_such_claim()
 

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
+from governance.db.prefixes import full_id
 from governance.errors import NotFound
 from governance.models import Episode
 from governance.queries.claims import PAGE_SIZE, Page, page_of
@@ -17,7 +18,8 @@ def readable_episodes(caller: Caller) -> QuerySet[Episode]:
 
 
 def get_episode(caller: Caller, uid: str) -> Episode:
-    episode = readable_episodes(caller).filter(uid=uid).first() if uid.isalnum() else None
+    rows = readable_episodes(caller)
+    episode = rows.filter(uid=full_id(rows, "uid", uid)).first() if uid.isalnum() else None
     if not episode:
         raise NotFound("There is no episode with this id that you may read.")
     return episode

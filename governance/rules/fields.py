@@ -24,6 +24,7 @@ MAX_STATEMENT_BYTES = 512 * KIB
 MAX_TEXT_BYTES = 64 * KIB
 MAX_TOPICS = 32
 MAX_REFS = 100
+SHORT_ID_LENGTH = 12
 MAX_DAYS = 36_500
 CLOCK_SKEW = timedelta(minutes=5)
 
@@ -116,7 +117,13 @@ ScopeName = Annotated[
     _matching(SCOPE.pattern, SCOPE_HELP),
     Field(description="space or space/segment", examples=["support"]),
 ]
-ClaimId = Annotated[str, _matching("[0-9a-f]{64}", "A claim id is 64 hexadecimal digits")]
+ClaimId = Annotated[
+    str,
+    _matching(
+        f"[0-9a-f]{{{SHORT_ID_LENGTH},64}}",
+        f"A claim id is 64 hexadecimal digits, of which the first {SHORT_ID_LENGTH} will do",
+    ),
+]
 Topic = Annotated[Identifier, AfterValidator(_topic)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Days = Annotated[int, Field(ge=1, le=MAX_DAYS)]

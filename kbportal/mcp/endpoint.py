@@ -26,6 +26,8 @@ from kbportal.api.problems import NO_TOKEN, problem_response
 from kbportal.throttle import caller_for_bearer
 
 PATH = "/mcp"
+# Some clients add a slash, and not all of those follow a redirect.
+PATHS = (PATH, f"{PATH}/")
 Result = TypeVar("Result")
 
 
@@ -33,7 +35,7 @@ def with_mcp(others: ASGIApp, threads: Executor) -> ASGIApp:
     """`threads` are those that serve Django, so MCP opens no database connections of its own."""
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] == PATH:
+        if scope["type"] == "http" and scope["path"] in PATHS:
             with suppress(Disconnected):
                 await _serve(Request(scope, receive), send, threads)
         else:

@@ -17,6 +17,7 @@ from governance.errors import Refusal
 from governance.rules.access import Caller
 from kbportal.api.problems import problem
 from kbportal.api.responses import to_json
+from kbportal.mcp.arguments import as_meant
 from kbportal.mcp.descriptions import INSTRUCTIONS, TOOLS, Tool
 
 log = logging.getLogger(__name__)
@@ -29,18 +30,19 @@ class Exchange(NamedTuple):
     off_loop: Callable[[Callable[[], types.CallToolResult]], Awaitable[types.CallToolResult]]
 
 
+# Only the hints that differ from the protocol's defaults.
+HINTS = {
+    "reads": types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    "appends": types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+    "sets": types.ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False),
+    "withdraws": types.ToolAnnotations(idempotent_hint=True, open_world_hint=False),
+}
 LISTING = {
     name: types.Tool(
         name=name,
-        title=tool.title,
         description=tool.description,
-        input_schema=tool.schema,
-        annotations=types.ToolAnnotations(
-            read_only_hint=tool.effect == "reads",
-            destructive_hint=tool.effect == "withdraws",
-            idempotent_hint=tool.effect != "appends",
-            open_world_hint=False,
-        ),
+        input_schema=tool.inputs.schema,
+        annotations=HINTS[tool.effect],
     )
     for name, tool in TOOLS.items()
 }
@@ -71,7 +73,7 @@ async def _call_tool(
 
 
 def _run(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> types.CallToolResult:
-    reply = tool.call(caller, arguments)
+    reply = tool.call(caller, as_meant(arguments, tool.inputs.types))
     # An article is to be quoted word for word, which JSON's escapes would make harder.
     return _result(reply, text=reply.get("article"))
 

@@ -1,50 +1,45 @@
-"""Input schemas from the API's models, kept short because each is paid for in every prompt."""
+"""Input schemas from the API's models, kept short because each takes room in every prompt."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-SCOPE = {"type": "string", "description": "space or space/segment. Leave it out if you have one space"}
+
+class Inputs(NamedTuple):
+    schema: dict[str, Any]
+    """What a model is shown: names, types and choices. A refusal names any limit that it passes."""
+    types: dict[str, str]
+    """The JSON type of every field that is accepted, shown or not."""
 
 
-class _Compact(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
+class _WithoutNulls(GenerateJsonSchema):
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
-    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        default = schema.get("default")
-        is_worth_saying = default and isinstance(default, str | int)
-        return super().default_schema(schema) if is_worth_saying else self.generate_inner(schema["schema"])
 
-    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        made = super().model_schema(schema)
-        return {key: value for key, value in made.items() if key not in ("title", "description")}
-
-
-def input_schema(*models: type[BaseModel], unlisted: Sequence[str] = ()) -> dict[str, Any]:
-    """One object with the fields of all the models. The last says whether other keys are refused."""
-    schemas = [model.model_json_schema(schema_generator=_Compact) for model in models]
-    properties = {
+def inputs(*models: type[BaseModel], listed: str = "") -> Inputs:
+    """The fields of all the models. `listed` names those to show, if not all."""
+    schemas = [model.model_json_schema(schema_generator=_WithoutNulls) for model in models]
+    fields = {
         # Several model providers do not follow references.
-        name: SCOPE if name == "scope" else _inlined(field, schema.get("$defs", {}))
+        name: schema["$defs"][field["$ref"].rpartition("/")[2]] if "$ref" in field else field
         for schema in schemas
         for name, field in schema["properties"].items()
-        if name not in unlisted
     }
-    return {
+    shown: dict[str, Any] = {
         "type": "object",
-        "properties": properties,
-        "required": [name for schema in schemas for name in schema.get("required", []) if name != "scope"],
-        "additionalProperties": schemas[-1].get("additionalProperties", True),
+        "properties": {name: _bare(fields[name]) for name in listed.split() or fields},
     }
+    if required := [name for schema in schemas for name in schema.get("required", []) if name != "scope"]:
+        shown["required"] = required
+    if len(shown["properties"]) < len(fields):
+        # Said outright, or some clients silently drop the fields that are not shown.
+        shown["additionalProperties"] = True
+    return Inputs(shown, {name: field.get("type", "") for name, field in fields.items()})
 
 
-def _inlined(field: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    target = definitions.get(field.get("$ref", "").rpartition("/")[2], {})
-    return {**target, **{key: value for key, value in field.items() if key != "$ref"}}
+def _bare(field: dict[str, Any]) -> dict[str, Any]:
+    bare = {key: field[key] for key in ("type", "enum") if key in field}
+    return {**bare, "items": _bare(field["items"])} if "items" in field else bare

@@ -1,14 +1,15 @@
 """What each tool does: parse the API's fields, call the API's action, and reply as the API does."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict
 
 from governance.actions import comments, endorsements, episodes, invalidations, retirements
 from governance.errors import Invalid, NotFound
 from governance.queries import history
-from governance.queries.claims import get_claim
+from governance.queries.claims import full_claim_id, get_claim
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.content import Proposal
@@ -24,7 +25,6 @@ from retrieval.resolver import resolver
 Arguments = dict[str, Any]
 Reply = Mapping[str, Any]
 
-EPISODE_ID_LENGTH = 32
 WHY_NOTHING: dict[resolver.Abstention, str] = {
     "no_match": "No approved article answers this.",
     "stale": "The best article is out of date or its source changed, and no person has reconfirmed it.",
@@ -38,7 +38,7 @@ class Target(Input):
 
     model_config = ConfigDict(extra="ignore")
 
-    id: Identifier = Field(description="The id, in full")
+    id: Identifier
 
 
 class Place(Input):
@@ -84,9 +84,11 @@ def resolve(caller: Caller, arguments: Arguments) -> Reply:
 def get(caller: Caller, arguments: Arguments) -> Reply:
     target, rest = _targeted(arguments)
     Input.parse(rest)
-    if len(target) == EPISODE_ID_LENGTH:
+    with suppress(NotFound):
+        return present.claim(caller, get_claim(caller, target))
+    with suppress(NotFound):
         return present.episode(get_episode(caller, target))
-    return present.claim(caller, get_claim(caller, target))
+    raise NotFound("There is no claim or episode with this id that you may see.")
 
 
 def observe(caller: Caller, arguments: Arguments) -> Reply:
@@ -124,4 +126,4 @@ def answer(caller: Caller, arguments: Arguments) -> Reply:
     if message.to:
         raise Invalid.about("to", "An answer goes to the reviewers; leave this out")
     action = comments.comment(target, message, by=caller, may_ask=False)
-    return replies.CommentReply(claim_id=target, action=action)
+    return replies.CommentReply(claim_id=full_claim_id(caller, target), action=action)

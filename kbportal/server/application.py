@@ -50,7 +50,7 @@ async def _live(receive: Receive, send: Send) -> None:
 
 def _record(scope: Scope, status: int, seconds: float) -> None:
     """By the route's pattern: a path can hold a one-time link's secret, and a query a search."""
-    route = endpoint.PATH if scope["path"] == endpoint.PATH else scope.get(ROUTE, "other")
+    route = endpoint.PATH if scope["path"] in endpoint.PATHS else scope.get(ROUTE, "other")
     method = scope["method"] if scope["method"] in METHODS else "other"
     if settings.METRICS_TOKEN:
         metrics.timings(method, route, status).observe(seconds)

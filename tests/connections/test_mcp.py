@@ -81,18 +81,20 @@ def test_new_and_old_clients_get_ten_described_tools_and_can_call_them(live, mod
     async def look(client):
         return client.instructions, (await client.list_tools()).tools, await client.call_tool("inbox")
 
-    instructions, tools, inbox = live.reader.session(look, mode)
+    instructions, tools, inbox = live.scout.session(look, mode)
     assert "`brief`" in instructions
     assert "items" in json.loads(inbox.content[0].text)
     assert [tool.name for tool in tools] == TOOLS
     assert {t.name for t in tools if t.annotations.read_only_hint} == {"brief", "resolve", "get", "inbox"}
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
-        assert "scope" not in tool.input_schema["required"]
+        assert "scope" not in tool.input_schema.get("required", [])
     schemas = {tool.name: tool.input_schema for tool in tools}
-    assert list(schemas["propose"]["properties"]) == list(Proposal.model_fields)
+    assert {"sensitivity", "audience"} < set(schemas["propose"]["properties"]) < set(Proposal.model_fields)
+    assert schemas["propose"]["additionalProperties"] is True
     assert "$ref" not in json.dumps(schemas)
-    assert len(json.dumps(schemas)) < 8000
+    listing = live.scout.post(json=LIST).json()["result"]["tools"]
+    assert len(json.dumps(listing, separators=(",", ":"))) < 5400
 
 
 def test_an_agent_does_its_whole_job_without_naming_a_scope(live):
@@ -168,7 +170,9 @@ def test_a_refusal_is_the_apis_own_and_repeats_no_secret(live, who, fields, code
     [
         ("get", {}, "id"),
         ("get", {"id": "0" * 64, "full": True}, "full"),
-        ("inbox", {"limit": "5"}, "limit"),
+        ("inbox", {"limit": "five"}, "limit"),
+        ("brief", {"task": "tea", "limit": "true"}, "limit"),
+        ("propose", {"statement": "Tea is at four.", "sensitive": True}, "sensitive"),
         ("inbox", {"since": "5"}, "since"),
         ("resolve", {"label": "billing"}, "body"),
         ("brief", {"task": "a\0b"}, "task"),
@@ -176,6 +180,43 @@ def test_a_refusal_is_the_apis_own_and_repeats_no_secret(live, who, fields, code
 )
 def test_bad_arguments_are_named(live, tool, arguments, field):
     assert list(live.scout.refusal(tool, **arguments)["errors"]) == [field]
+
+
+def test_arguments_work_as_clients_send_them_whether_or_not_they_are_listed(live):
+    added = {"sessionId": "7", "action": "sendMessage", "chatInput": "Hello", "toolCallId": "call_7"}
+    as_strings = {"topics": '["kitchen"]', "freshness": '{"mode": "time", "days": 9}', "title": "[1]"}
+    claim = live.scribe.propose("The kettle is descaled monthly.", kind="procedural", **as_strings, **added)
+    assert (claim["topics"], claim["freshness"]["days"], claim["title"]) == (["kitchen"], 9, "[1]")
+    assert claim["kind"] == "procedural"
+    assert not live.scribe.result("brief", task="kettle", limit="5", shared="false", **added).is_error
+
+
+def test_get_takes_the_short_id_of_a_claim_or_an_episode(live):
+    episode = live.scribe.call("observe", kind="observation", content="The lift stopped twice.")
+    claim = live.scribe.propose("The lift is serviced in March.")
+    for made in (episode, claim):
+        assert live.scribe.call("get", id=made["id"][:12])["id"] == made["id"]
+
+
+def test_a_trailing_slash_is_the_same_address(live):
+    headers = {**live.scout.headers, "Accept": "application/json, text/event-stream"}
+    response = httpx.post(f"{live.scout.url}/", headers=headers, json=LIST, timeout=PATIENCE_SECONDS)
+    assert response.json() == live.scout.post(json=LIST).json()
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [
+        ("GET", "/.well-known/oauth-protected-resource/mcp"),
+        ("GET", "/.well-known/oauth-authorization-server"),
+        ("GET", "/mcp/.well-known/openid-configuration"),
+        ("POST", "/register"),
+    ],
+)
+def test_a_client_that_looks_for_oauth_is_told_to_use_a_token(live, method, path):
+    response = httpx.request(method, live.installation.url + path, timeout=PATIENCE_SECONDS)
+    assert response.status_code == 404
+    assert "Authorization: Bearer" in response.json()["error_description"]
 
 
 def test_a_reviewers_token_can_neither_review_nor_ask(live):

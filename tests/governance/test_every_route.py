@@ -14,6 +14,7 @@ from governance.actions import tokens
 from governance.models import Event, Upload
 from governance.rules.access import OPERATOR
 from kbportal.api.app import api
+from kbportal.mcp import oauth
 from tests.cast import REQUIRED, Member, ok
 from tests.governance.scenes import DEPLOYS, REFUND_QUESTION, REFUNDS, SOURCE, set_active
 
@@ -56,7 +57,7 @@ CALLS = {
 PAGES = {
     "": ANY_MEMBER,
     "account": ANY_MEMBER,
-    "^claims/(?P<digest>[0-9a-f]{64})$": READERS,
+    "^claims/(?P<digest>[0-9a-f]{12,64})$": READERS,
     "s/<space>/": READERS,
     "s/<space>/counts": READERS,
     "s/<space>/spaces": READERS,
@@ -91,6 +92,7 @@ OPEN = {
     "logout": 405,
     "welcome/<secret>": 404,
     "healthz": 200,
+    **dict.fromkeys(oauth.PATHS, 404),
     "metrics": 404,
     "^api/": 404,
     "api/v1/": 404,
