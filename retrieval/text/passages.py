@@ -24,12 +24,13 @@ _BREAKS = [
 ]
 # Link targets, tags, table rules and Markdown's marks cost the model many tokens and tell it nothing.
 _MARKUP = regex.compile(r"\]\([^()\s]*\)|</?(?:a|b|br|div|img|p|span|td|tr)\b[^<>]*>|[-=_]{3,}|[\\*#`|\[\]]")
+_IMAGE_DATA = regex.compile(r"(?<=;base64,)[A-Za-z0-9+/=%]{40,}+(?:\r?\n[A-Za-z0-9+/=%]{40,}+)*+")
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     text: str
-    """A verbatim slice of the claim's text."""
+    """A verbatim slice of the claim's text, `without_image_data`."""
     embedded: str
     """What stands for it in the index, as a vector and as terms: the title, then the text without markup."""
     title: str = field(default="", compare=False)
@@ -47,12 +48,17 @@ def split(title: str, text: str) -> list[Passage]:
     often rewords a title and nothing else.
     """
     heading = plain(title[:TITLE_CHARACTERS])
-    pieces = list(_pieces(text)) or [""]
+    pieces = list(_pieces(without_image_data(text))) or [""]
     passages = [Passage(piece, titled(heading, plain(piece) or piece)) for piece in pieces]
     passages[0] = replace(passages[0], title=title)
     if _weight(heading) >= TELLING_TITLE_CHARACTERS and _weight(text) > DROWNING_TEXT_CHARACTERS:
         passages.append(Passage(pieces[0], heading))
     return passages
+
+
+def without_image_data(text: str) -> str:
+    """The text with an ellipsis for the contents of each file that is written into it."""
+    return _IMAGE_DATA.sub("…", text) if ";base64," in text else text
 
 
 def _pieces(text: str) -> Iterator[str]:
