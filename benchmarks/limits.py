@@ -129,8 +129,7 @@ def batch(share: float) -> Work:
 
     def work() -> None:
         given = batches.Batch.parse({"scope": "a", "requests": [{"body": body} for body in bodies]})
-        batches.submit(given, by=caller_named("ada", "api"))
-        batches.answer_waiting()
+        list(batches.answer_waiting(batches.submit(given, by=caller_named("ada", "api")).space_id))
 
     return work
 

@@ -35,8 +35,6 @@ TALLY_FLUSH_SECONDS = 2.0
 DEBUG = False
 USE_I18N = False
 TIME_ZONE = "UTC"
-# Imported when a worker is first woken, which most commands never do.
-CELERY_APP = "kbportal.celery.app"
 ROOT_URLCONF = "kbportal.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

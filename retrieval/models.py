@@ -77,8 +77,6 @@ class Resolution(models.Model):
     requester = models.ForeignKey(Actor, models.PROTECT, related_name="+")
     created_at = models.DateTimeField()
     done = models.BooleanField(default=False)
-    # A worker is at it until then.
-    leased_until = models.DateTimeField(null=True)
 
 
 class ResolutionItem(models.Model):

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from governance.actions import etags
 from governance.actions.derived import resettle, settle
-from governance.actions.mail import owe_mail
+from governance.actions.mail import queue_mail
 from governance.db.writing import insert_rows, update_rows, writing
 from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim, Endorsement, Episode, Event, Link, Note
@@ -160,7 +160,7 @@ class Change:
                 insert_rows([event.note])
                 event.note = event.note  # Takes up the id that the note now has.
         insert_rows(self._events)
-        owe_mail(self._events)
+        queue_mail(self._events)
         update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
 
 

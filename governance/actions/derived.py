@@ -11,6 +11,7 @@ from operator import attrgetter
 
 from django.db.models import Q
 
+from governance.actions import jobs
 from governance.db.writing import insert_values, update_rows
 from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt, Space
 from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
@@ -42,6 +43,7 @@ DERIVED = (
 )
 DEBT_COLUMNS = ("claim_id", "space_id", "segment", "reach", "judged", "needs_vectors")
 MOST_AT_ONCE = 2000
+RECOMPUTE_JOB = "recompute"
 _derived = attrgetter(*DERIVED)
 
 
@@ -154,7 +156,12 @@ def resettle_now_or_later(space_id: int, among: Q, spaces: Spaces, now: datetime
     if Claim.objects.filter(among).values("id")[: MOST_AT_ONCE + 1].count() <= MOST_AT_ONCE:
         resettle(among, spaces, now)
     else:
-        Space.objects.filter(id=space_id).update(recompute_after=0)
+        recompute_later(space_id)
+
+
+def recompute_later(space_id: int) -> None:
+    Space.objects.filter(id=space_id).update(recompute_after=0)
+    jobs.queue(RECOMPUTE_JOB, space_id)
 
 
 def queue_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:

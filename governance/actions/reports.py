@@ -1,10 +1,13 @@
 """Counting and verifying whole spaces, which workers do so that pages need not."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
+from django.db.models import F
 from django.utils import timezone
 
+from governance.actions import jobs
 from governance.db.writing import writing
 from governance.models import DailyFigures, HistoryCheck, Space
 from governance.queries import figures, verification
@@ -12,43 +15,39 @@ from governance.rules.access import Caller
 
 RECOUNT_AFTER = timedelta(hours=1)
 RECHECK_AFTER = timedelta(days=1)
-CHECK_LEASE = timedelta(minutes=15)
 MAX_FAULTS_KEPT = 20
 
 
-def record_figures() -> None:
+def record_figures() -> Iterator[None]:
     now = timezone.now()
-    for space in Space.objects.all():
-        today = DailyFigures.objects.filter(space=space, day=now.date())
-        if today.filter(head_number=space.head_number, counted_at__gt=now - RECOUNT_AFTER).exists():
-            continue
+    current = DailyFigures.objects.filter(
+        day=now.date(), head_number=F("space__head_number"), counted_at__range=(now - RECOUNT_AFTER, now)
+    )
+    for space in list(Space.objects.exclude(id__in=current.values("space_id"))):
         counted = {"counted_at": now, "head_number": space.head_number, **figures.count(space.id, now)}
         with writing():
             DailyFigures.objects.update_or_create(space=space, day=now.date(), defaults=counted)
+        yield
 
 
 def ask_for_history_check(space: str, *, by: Caller) -> None:
     space_id = by.membership(space, "reviewer").space_id
     with writing():
-        HistoryCheck.objects.update_or_create(space_id=space_id, defaults={"wanted": True})
+        jobs.queue(HistoryCheck.JOB, space_id)
 
 
-def check_histories() -> None:
-    """Verifies each space that somebody asked about, or that has gone a day unchecked."""
-    settled = HistoryCheck.objects.filter(wanted=False, checked_at__gt=timezone.now() - RECHECK_AFTER)
-    for space in Space.objects.exclude(id__in=settled.values("space_id")):
-        check = HistoryCheck.objects.filter(space=space)
-        with writing():
-            HistoryCheck.objects.get_or_create(space=space)
-            free = check.exclude(leased_until__gt=timezone.now())
-            if not free.update(wanted=True, leased_until=timezone.now() + CHECK_LEASE):
-                continue
-        faults = list(islice(verification.faults(space.id), MAX_FAULTS_KEPT))
-        with writing():
-            check.update(
-                wanted=False,
-                leased_until=None,
-                checked_at=timezone.now(),
-                events=space.head_number,
-                faults=faults,
-            )
+def queue_history_checks() -> None:
+    """For each space that has gone a day unchecked."""
+    now = timezone.now()
+    recent = HistoryCheck.objects.filter(checked_at__range=(now - RECHECK_AFTER, now))
+    with writing():
+        for space in Space.objects.exclude(id__in=recent.values("space_id")):
+            jobs.queue(HistoryCheck.JOB, space.id)
+
+
+def check_history(space_id: int) -> None:
+    events = Space.objects.get(id=space_id).head_number
+    faults = list(islice(verification.faults(space_id), MAX_FAULTS_KEPT))
+    with writing():
+        result = {"checked_at": timezone.now(), "events": events, "faults": faults}
+        HistoryCheck.objects.update_or_create(space_id=space_id, defaults=result)

@@ -1,4 +1,4 @@
-"""An uploaded import's life: owed, leased to one worker, reported on, and erased."""
+"""An uploaded import's life: queued, run by one worker, reported on, and erased."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
+from governance.actions import jobs
 from governance.db.erasing import flush_deleted_text
 from governance.db.writing import writing
 from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
@@ -19,7 +20,7 @@ MAX_MIB = 32
 MAX_BYTES = MAX_MIB * KIB * KIB
 TOO_LARGE = f"An upload holds at most {MAX_MIB} MiB. Split it, or use the command kbportal import."
 MAX_WAITING = 5
-LEASE = timedelta(minutes=1)
+JOB = "uploads"
 KEPT_FOR = timedelta(days=7)
 
 
@@ -53,47 +54,42 @@ def submit(files: Sequence[tuple[str, bytes]], options: Options, *, by: Caller) 
             **options.model_dump(exclude={"scope"}),
         )
         UploadFile.objects.bulk_create(UploadFile(upload=upload, name=n, content=c) for n, c in files)
+        jobs.queue(JOB, space_id)
     return upload
 
 
-def take_next() -> Upload | None:
-    """Leases the oldest upload that is owed. A space's uploads run one at a time, in order."""
-    owed = Upload.objects.filter(finished_at=None)
-    if not owed.exists():
-        return None
+def start_next(space_id: int) -> Upload | None:
+    """A space's uploads run one at a time, in order."""
+    pending = Upload.objects.filter(space_id=space_id, finished_at=None)
     with writing():
-        now = timezone.now()
-        upload = (
-            owed.exclude(space__in=owed.filter(leased_until__gt=now).values("space")).order_by("id").first()
-        )
-        if not upload:
+        if not (upload := pending.order_by("id").first()):
             return None
         upload.lines.all().delete()
-        owed.filter(id=upload.id).update(leased_until=now + LEASE, attempts=F("attempts") + 1, counts={})
-        return owed.select_related("space", "uploader").get(id=upload.id)
+        pending.filter(id=upload.id).update(attempts=F("attempts") + 1, counts={})
+        return pending.select_related("space", "uploader").get(id=upload.id)
 
 
 def report(upload: Upload, lines: Sequence[tuple[str, str, str]] = ()) -> None:
-    """Stores lines of place, result and remark, and renews the lease."""
+    """Stores lines of place, result and remark."""
     upload.counts = Counter(upload.counts) + Counter(str(result) for _, result, _ in lines)
     rows = [
         UploadLine(upload=upload, place=place, result=result, remark=_screened(remark))
         for place, result, remark in lines
     ]
     with writing():
-        _update(upload, counts=upload.counts, total=upload.total, leased_until=timezone.now() + LEASE)
+        _update(upload, counts=upload.counts, total=upload.total)
         UploadLine.objects.bulk_create(rows)
 
 
 def hand_back(upload: Upload) -> None:
     """For a worker that stops in good order, which is no fault of the upload."""
     with writing():
-        _update(upload, leased_until=None, attempts=upload.attempts - 1)
+        _update(upload, attempts=upload.attempts - 1)
 
 
 def finish(upload: Upload, failure: str = "") -> None:
     with writing():
-        _update(upload, finished_at=timezone.now(), leased_until=None, failure=failure)
+        _update(upload, finished_at=timezone.now(), failure=failure)
         upload.files.all().delete()
     flush_deleted_text()
 
@@ -101,8 +97,6 @@ def finish(upload: Upload, failure: str = "") -> None:
 def forget_old() -> None:
     with writing():
         Upload.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()
-    # In case a crash came between erasing an upload and this.
-    flush_deleted_text()
 
 
 def _update(upload: Upload, **values: object) -> None:

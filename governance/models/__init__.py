@@ -2,7 +2,8 @@ from governance.models.actors import Actor, Grant, OneTimeLink, Token
 from governance.models.claims import Claim
 from governance.models.events import Event, Note
 from governance.models.evidence import ArtifactChange, Endorsement, Episode
-from governance.models.mail import Mailbox, MailDebt
+from governance.models.jobs import Job
+from governance.models.mail import Mailbox, PendingMail
 from governance.models.relations import Approval, IndexDebt, Link, Tag
 from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.spaces import PolicyVersion, Segment, Space
@@ -20,11 +21,12 @@ __all__ = [
     "Grant",
     "HistoryCheck",
     "IndexDebt",
+    "Job",
     "Link",
-    "MailDebt",
     "Mailbox",
     "Note",
     "OneTimeLink",
+    "PendingMail",
     "PolicyVersion",
     "Segment",
     "Space",

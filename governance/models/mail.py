@@ -1,11 +1,11 @@
 from django.db import models
 
 
-class MailDebt(models.Model):
+class PendingMail(models.Model):
     """A person was asked for by name and has not been mailed. Written in the event's own transaction."""
 
     event = models.OneToOneField("Event", models.PROTECT, primary_key=True, related_name="+")
-    person = models.ForeignKey("Actor", models.PROTECT, related_name="mail_debts")
+    person = models.ForeignKey("Actor", models.PROTECT, related_name="pending_mail")
 
 
 class Mailbox(models.Model):
@@ -17,5 +17,5 @@ class Mailbox(models.Model):
     asked_at = models.DateTimeField(null=True)
     # Mails about requests on the day of `asked_at`.
     asked_that_day = models.IntegerField(default=0)
-    # A worker is at it, or a delivery failed and waits to be tried again.
-    busy_until = models.DateTimeField(null=True)
+    # After a mail was refused, or to space mails out.
+    paused_until = models.DateTimeField(null=True)

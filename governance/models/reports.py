@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from governance.models.jobs import Job
+
 
 class DailyFigures(models.Model):
     """A space as it stood when it was last counted on one day."""
@@ -23,12 +25,15 @@ class DailyFigures(models.Model):
 
 
 class HistoryCheck(models.Model):
-    """The last verification of a space's history, and whether another is owed."""
+    """The last verification of a space's history."""
+
+    JOB = "check_history"
 
     space = models.OneToOneField("Space", models.PROTECT, primary_key=True, related_name="+")
-    wanted = models.BooleanField(default=True)
-    # A worker is at it until then.
-    leased_until = models.DateTimeField(null=True)
     checked_at = models.DateTimeField(null=True)
     events = models.BigIntegerField(default=0)
     faults = models.JSONField(default=list)
+
+    @property
+    def wanted(self) -> bool:
+        return not self.checked_at or Job.objects.filter(kind=self.JOB, space_id=self.space_id).exists()

@@ -4,7 +4,7 @@ from governance.rules.fields import Scope
 
 
 class Upload(models.Model):
-    """An import sent from a browser: work owed until `finished_at` is set."""
+    """An import sent from a browser: pending until `finished_at` is set."""
 
     space = models.ForeignKey("Space", models.PROTECT, related_name="+")
     segment = models.CharField(max_length=128, default="")
@@ -15,8 +15,7 @@ class Upload(models.Model):
     sync = models.BooleanField()
     dry_run = models.BooleanField()
     created_at = models.DateTimeField()
-    # A worker is at it until then. Only the one that began the latest attempt may write.
-    leased_until = models.DateTimeField(null=True)
+    # Only the worker that began the latest attempt may write.
     attempts = models.IntegerField(default=0)
     total = models.IntegerField(null=True)
     # How many lines have had each result so far.
@@ -25,7 +24,7 @@ class Upload(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=models.Q(finished_at=None), name="upload_owed")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(finished_at=None), name="upload_pending")]
 
     @property
     def scope(self) -> Scope:

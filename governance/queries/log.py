@@ -74,6 +74,5 @@ def actors(caller: Caller, space: str) -> list[str]:
 
 
 def last_check(caller: Caller, space: str) -> HistoryCheck:
-    """A space that was never checked is owed one."""
     space_id = caller.membership(space, "reviewer").space_id
     return HistoryCheck.objects.filter(space_id=space_id).first() or HistoryCheck(space_id=space_id)

@@ -1,10 +1,10 @@
-"""Who is owed mail, and which requests are still worth telling them of."""
+"""Who has mail waiting, and which requests are still worth telling them of."""
 
 from datetime import date, datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from governance.models import Actor, Approval, Claim, Event, Grant, MailDebt
+from governance.models import Actor, Approval, Claim, Event, Grant, PendingMail
 from governance.queries.history import events
 from governance.queries.visibility import readable
 from governance.rules.access import DECIDING_ROLES, Caller
@@ -17,23 +17,23 @@ def takes_mail(person: Actor) -> bool:
     return person.is_person and person.is_active and person.wants_mail and bool(person.email)
 
 
-def people_owed(now: datetime, digest_day: date | None) -> list[int]:
+def people_to_mail(now: datetime, digest_day: date | None) -> list[int]:
     """`digest_day` is None until the day's digests are due."""
-    owed = Q(Exists(MailDebt.objects.filter(person=OuterRef("pk"))))
+    pending = Q(Exists(PendingMail.objects.filter(person=OuterRef("pk"))))
     if digest_day:
         reviews = Grant.objects.filter(actor=OuterRef("pk"), role__in=DECIDING_ROLES, removed=False)
-        owed |= Q(Exists(reviews), ~Q(mailbox__digested_on__gte=digest_day), ~Q(email=""))
-    people = Actor.objects.filter(owed, kind=Actor.Kind.PERSON).exclude(mailbox__busy_until__gt=now)
+        pending |= Q(Exists(reviews), ~Q(mailbox__digested_on__gte=digest_day), ~Q(email=""))
+    people = Actor.objects.filter(pending, kind=Actor.Kind.PERSON).exclude(mailbox__paused_until__gt=now)
     return list(people.order_by("id").values_list("id", flat=True))
 
 
-def newest_debt(person: Actor) -> int | None:
-    return person.mail_debts.order_by("-pk").values_list("pk", flat=True).first()
+def newest_pending(person: Actor) -> int | None:
+    return person.pending_mail.order_by("-pk").values_list("pk", flat=True).first()
 
 
 def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
     """Those not yet mailed, less what has been dealt with or may no longer be seen."""
-    owed = MailDebt.objects.filter(person_id=caller.id or 0, pk__lte=through)
+    pending = PendingMail.objects.filter(person_id=caller.id or 0, pk__lte=through)
     approved = Approval.objects.filter(claim=OuterRef("claim"), person_id=caller.id or 0)
     answered = Event.objects.filter(
         claim=OuterRef("claim"), action=Action.ANSWERED, actor_id=caller.id or 0, id__gt=OuterRef("id")
@@ -46,7 +46,7 @@ def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
         space_id__in=caller.space_ids("reviewer"),
     )
     to_answer = Q(~Exists(answered), action=Action.ASKED, space_id__in=caller.space_ids("contributor"))
-    rows = events().defer(None).filter(to_review | to_answer, Exists(visible), id__in=owed.values("pk"))
+    rows = events().defer(None).filter(to_review | to_answer, Exists(visible), id__in=pending.values("pk"))
     return rows.order_by("id")
 
 

@@ -23,6 +23,7 @@ LEFT_OUT = {
     # One that was used since the backup would work a second time.
     "governance.OneTimeLink",
     "governance.UploadFile",
+    "governance.Job",
 }
 # Until it ends, such work holds customers' messages or unscreened files, which must not outlive it.
 FINISHED: dict[str, dict[str, bool]] = {

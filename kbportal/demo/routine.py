@@ -66,9 +66,9 @@ class Routine:
             author, segment, topic, statement = note
             claim = stage.propose(author, statement, segment, topics=[topic], subject=topic.capitalize())
             self._waiting += [claim] if claim.pending else []
-        upkeep.record_state_changes()
+        list(upkeep.record_state_changes())
         self._answer_tickets(afresh=not self._answers or days_ago in (20, 6, 3, 0))
-        reports.record_figures()
+        list(reports.record_figures())
 
     def _catch_up(self) -> None:
         for claim in self._waiting[:-1]:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from governance.actions import corrections, members, reports, retirements, tokens
 from governance.actions.imports import Importer
+from governance.models import Space
 from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
@@ -41,7 +42,8 @@ def play() -> None:
             scene()
     routine.day(0)
     indexing.index_all()
-    reports.check_histories()
+    for space in Space.objects.all():
+        reports.check_history(space.id)
 
 
 def _founding() -> None:

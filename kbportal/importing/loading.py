@@ -12,8 +12,6 @@ from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import SCOPE, Scope
 from kbportal.importing.items import ANY_SPACE, Item, Problem, Row, Skipped
-from retrieval.index import indexing
-from retrieval.waking import wake
 
 BATCH_ROWS = 250
 BATCH_CHARACTERS = 2_000_000
@@ -107,8 +105,6 @@ def _check_scope(own: str, target: Scope) -> None:
 def _added(batch: _Batch, importer: Importer) -> Iterator[Line]:
     if batch.articles:
         outcomes = importer.add(batch.articles)
-        if not importer.dry_run:
-            wake(indexing.TASK)
         for place, outcome in zip(batch.places, outcomes, strict=True):
             yield Line(place, outcome.result, outcome.remark)
 

@@ -1,6 +1,7 @@
-"""Sends what is owed. A mail is written as it goes out, from what its reader may see at that moment."""
+"""Sends pending mail. A mail is written as it goes out, from what its reader may see at that moment."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from email.utils import make_msgid, parseaddr
@@ -14,7 +15,7 @@ from django.utils import timezone
 from governance.actions import mail
 from governance.models import Actor, Mailbox
 from governance.queries.callers import caller_named
-from governance.queries.mail import newest_debt, people_owed, takes_mail
+from governance.queries.mail import newest_pending, people_to_mail, takes_mail
 from governance.rules.mail import next_request_mail
 from kbportal.mail import letters
 from kbportal.mail.configuration import MailSettings
@@ -26,26 +27,27 @@ SOON = timedelta(minutes=1)
 LATER = timedelta(minutes=30)
 
 
-def send_owed() -> None:
+def send_mail() -> Iterator[None]:
     server: MailSettings | None = settings.MAIL
     if not server:
         return
     now = timezone.now()
     digest_day = now.date() if now.hour >= server.digest_hour else None
-    for person_id in people_owed(now, digest_day):
-        if not (mailbox := mail.lease_mailbox(person_id)):
-            continue
+    for person_id in people_to_mail(now, digest_day):
+        mailbox = mail.open_mailbox(person_id)
         try:
             waits = [_send_digest(server, mailbox, digest_day), _send_requests(server, mailbox)]
         except OSError as error:
             log.warning("The server at KB_EMAIL_URL failed (%s); mail will be tried again.", _cause(error))
-            mail.release_mailbox(mailbox, timezone.now() + SOON)
+            mail.pause_mailbox(mailbox, timezone.now() + SOON)
             return
-        mail.release_mailbox(mailbox, max(filter(None, waits), default=None))
+        if until := max(filter(None, waits), default=None):
+            mail.pause_mailbox(mailbox, until)
+        yield
 
 
 def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> datetime | None:
-    """Returns when to come back, if it is still owed."""
+    """Returns when to come back, if it is still pending."""
     if not day or (mailbox.digested_on and mailbox.digested_on >= day):
         return None
     person = mailbox.person
@@ -57,9 +59,9 @@ def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> da
 
 
 def _send_requests(server: MailSettings, mailbox: Mailbox) -> datetime | None:
-    """Returns when to come back, if they are still owed."""
+    """Returns when to come back, if they are still pending."""
     person = mailbox.person
-    if not (through := newest_debt(person)):
+    if not (through := newest_pending(person)):
         return None
     if mailbox.asked_at:
         allowed_at = next_request_mail(mailbox.asked_at, mailbox.asked_that_day)

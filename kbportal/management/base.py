@@ -1,5 +1,6 @@
 """What every command shares: a database that is ready, and refusals as plain messages."""
 
+import os
 import signal
 import threading
 from contextlib import suppress
@@ -16,6 +17,8 @@ from kbportal.backups.schema import refuse_newer
 from kbportal.management.migrating import sole_migrator
 from kbportal.outages import outage_behind
 from kbportal.server import peers
+
+EXIT_SECONDS = 1.5
 
 
 class PortalCommand(BaseCommand):
@@ -65,6 +68,10 @@ class ServiceCommand(PortalCommand):
             signal.signal(number, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             super().execute(*args, **options)
+        # Python would wait for every busy thread. Whatever they were doing is rolled back, or repeated later.
+        deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
+        deadline.daemon = True
+        deadline.start()
 
     def say(self, message: str) -> None:
         self.stdout.write(message)

@@ -24,7 +24,6 @@ from retrieval.index.chroma import Collection, Missing
 from retrieval.index.embedding import Vectors
 from retrieval.index.storing import Piece, blank, pieces_of, shelve
 from retrieval.models import Passage
-from retrieval.waking import wake
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +33,6 @@ INLINE_CLAIMS = 20
 BATCH_CLAIMS = 200
 BATCH_CHARACTERS = 100_000
 LEASE = timedelta(seconds=45)
-TASK = "retrieval.tasks.index_owed"
 
 
 @Prepared
@@ -69,7 +67,6 @@ def catch_up(claims: Iterable[Claim], known: Mapping[str, Vectors] | None = None
             return
     except (Unavailable, DatabaseError) as error:
         log.info("Indexing is left to the workers: %s", type(error).__name__)
-    wake(TASK)
 
 
 def pay_quickly(ids: Sequence[int], known: Mapping[str, Vectors] | None = None) -> bool:

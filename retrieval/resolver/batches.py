@@ -7,9 +7,10 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
+from governance.actions import jobs
 from governance.db.erasing import flush_deleted_text
 from governance.db.writing import update_rows, writing
-from governance.errors import NotFound, SecretDetected, Unauthenticated, Unavailable
+from governance.errors import NotFound, RateLimited, SecretDetected, Unauthenticated
 from governance.queries.callers import caller_named
 from governance.rules.access import Caller
 from governance.rules.fields import Input, Scope, ScopeName
@@ -18,13 +19,12 @@ from retrieval.models import Resolution, ResolutionItem
 from retrieval.resolver import resolver, tallies
 from retrieval.resolver.articles import articles
 from retrieval.resolver.resolver import RoutedRequest
-from retrieval.waking import wake
 
 MAX_REQUESTS = 1000
 STEP = 50
-LEASE = timedelta(seconds=45)
+MAX_WAITING = 20
 KEPT_FOR = timedelta(days=7)
-TASK = "retrieval.tasks.answer_batches"
+JOB = "batches"
 
 
 class Batch(Input):
@@ -43,13 +43,15 @@ def submit(batch: Batch, *, by: Caller) -> Resolution:
             advice = f"Holds {kind}, and a batch is stored until it is answered. Resolve this one by itself"
             raise SecretDetected.about(f"requests.{position}", advice)
     with writing():
+        if Resolution.objects.filter(requester_id=by.id or 0, done=False).count() >= MAX_WAITING:
+            raise RateLimited(f"You have {MAX_WAITING} batches waiting. Try again when one is done.", 10)
         resolution = Resolution.objects.create(
             space_id=space_id, segment=scope.segment, requester_id=by.id or 0, created_at=timezone.now()
         )
         for item in items:
             item.resolution = resolution
         ResolutionItem.objects.bulk_create(items)
-    wake(TASK)
+        jobs.queue(JOB, space_id)
     return resolution
 
 
@@ -71,23 +73,16 @@ def results(resolution: Resolution) -> Iterator[str | None]:
         yield article.markdown(score or 0) if article and not article.withheld(now) else None
 
 
-def answer_waiting() -> None:
-    """A batch that meets an outage stays waiting, so that the outage is never read as "no answer"."""
-    for pk in list(Resolution.objects.filter(done=False).order_by("id").values_list("id", flat=True)):
-        batch = Resolution.objects.filter(id=pk, done=False)
-        with writing():
-            taken = batch.exclude(leased_until__gt=timezone.now()).update(leased_until=timezone.now() + LEASE)
-        try:
-            while taken and not _answer_some(
-                Resolution.objects.select_related("space", "requester").get(id=pk)
-            ):
-                pass
-        except Unavailable:
-            with writing():
-                batch.update(leased_until=None)
+def answer_waiting(space_id: int) -> Iterator[None]:
+    """Goes round the requesters' oldest batches. One that meets an outage waits, so that is never "no answer"."""
+    waiting = Resolution.objects.filter(space_id=space_id, done=False).select_related("space", "requester")
+    while oldest := {each.requester_id: each for each in waiting.order_by("-id")}:
+        for resolution in oldest.values():
+            _answer_some(resolution)
+            yield
 
 
-def _answer_some(resolution: Resolution) -> bool:
+def _answer_some(resolution: Resolution) -> None:
     items = list(resolution.items.filter(searches__isnull=False).order_by("id")[:STEP])
     scope = Scope(resolution.space.name, resolution.segment)
     answers = []
@@ -101,21 +96,20 @@ def _answer_some(resolution: Resolution) -> bool:
             with writing():
                 resolution.delete()
             flush_deleted_text()
-            return True
+            return
         answers.append(answer)
         item.claim_id = answer.article.row.id if answer.article and not answer.abstained else None
         item.score, item.searches = answer.score, None
     with writing():
         update_rows(items, ("claim_id", "score", "searches"))
-        resolution.done, resolution.leased_until = len(items) < STEP, timezone.now() + LEASE
-        resolution.save(update_fields=["done", "leased_until"])
+        resolution.done = len(items) < STEP
+        resolution.save(update_fields=["done"])
     # Only now: a step that an outage cuts short is done again, and would be counted again.
     for item, answer in zip(items, answers, strict=True):
         resolver.count(resolution.space_id, item.label, answer)
     if resolution.done:
         tallies.flush()
         flush_deleted_text()
-    return resolution.done
 
 
 def forget_old() -> None:

@@ -18,7 +18,6 @@ from retrieval.scoring import shortlist
 from retrieval.scoring.query import Candidate, Hit, Purpose, Query
 from retrieval.search.pools import Filter, Found, Pool
 from retrieval.terms import search_terms
-from retrieval.waking import wake
 
 
 class Scored(NamedTuple):
@@ -94,7 +93,6 @@ def index_was_behind(servable: Filter, values: Mapping[str, Any], *, anywhere: b
     """If claims were waiting, indexes them so that the caller can look again, or fails."""
     ids = [pk for (pk,) in _owed(servable, anywhere)(**values)]
     if ids and not indexing.pay_quickly(ids):
-        wake(indexing.TASK)
         raise Unavailable(
             "Claims in this scope are still being indexed, and the answer may be among them. "
             "Try again once index_backlog in /healthz reaches 0."

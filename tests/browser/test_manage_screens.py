@@ -4,11 +4,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions import reports
 from governance.models import Claim
-from kbportal.importing.uploads import run_owed
 from retrieval.index import indexing
 from tests.cast import PASSWORD
+from tests.jobs import run_jobs
 
 FAQ = {
     "name": "faq.csv",
@@ -101,7 +100,7 @@ def test_an_uploaded_import_is_followed_to_its_report(browse, team, assert_acces
     page.get_by_label("Approve as me").check()
     press(page, "Upload")
     expect(page.get_by_role("heading", name="Waiting for a worker")).to_be_visible()
-    run_owed()
+    run_jobs("uploads")
     expect(page.get_by_role("heading", name="1 approved, 1 refused")).to_be_visible()
     expect(page.locator(".row", has_text="faq.csv:3")).to_contain_text("Refused")
     assert Claim.objects.get().approved
@@ -148,8 +147,8 @@ def test_every_screen_is_accessible_and_fits_a_phone(browse, auto, assert_access
     auto.scout.propose("Parcels to Norway need a customs form")
     indexing.index_all()
     auto.reader.resolve("How do I bake sourdough?", label="baking")
-    reports.record_figures()
-    reports.check_histories()
+    run_jobs("figures")
+    run_jobs("check_histories", "check_history")
     page = browse(auto.ada, "/")
     for address, steps in SCREENS.items():
         page.set_viewport_size({"width": 1440, "height": 900})

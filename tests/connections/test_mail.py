@@ -13,12 +13,12 @@ from django.db import connection
 from django.utils import timezone
 
 from governance.actions import members
-from governance.models import Actor, MailDebt
+from governance.models import Actor, PendingMail
 from governance.rules.access import OPERATOR
 from kbportal.mail.configuration import mail_settings
-from kbportal.mail.delivery import send_owed
 from tests.cast import REQUIRED, ok
 from tests.installations import wait_until
+from tests.jobs import run_jobs
 from tests.programs import program
 
 SENDER = "kbportal <kb@example.com>"
@@ -39,7 +39,7 @@ def post(later, team, smtp, settings):
 
     def sweep():
         before = len(smtp.received)
-        send_owed()
+        run_jobs("mail")
         return smtp.received[before:]
 
     return sweep
@@ -163,7 +163,7 @@ def test_workers_that_sweep_at_once_send_one_mail(transactional_db, team, post, 
     team.scout.propose("Refunds take five days.", reviewer="mina")
 
     def sweep(_):
-        send_owed()
+        run_jobs("mail")
         connection.close()
 
     with ThreadPoolExecutor(4) as workers:
@@ -186,7 +186,7 @@ def test_what_is_no_longer_theirs_is_not_mailed(team, post, later, meanwhile):
     meanwhile(team, team.scout.propose("Refunds take five days.", reviewer="mina"))
     later(hours=23)
     assert post() == []
-    assert not MailDebt.objects.exists()
+    assert not PendingMail.objects.exists()
 
 
 @pytest.mark.parametrize(
@@ -266,7 +266,7 @@ def test_a_bad_setting_is_named_and_its_password_is_not(values, named):
     assert "hunter" not in str(raised.value)
 
 
-def test_a_real_worker_sends_what_is_owed_and_repeats_nothing_after_a_restart(installation, smtp):
+def test_a_real_worker_sends_pending_mail_and_repeats_nothing_after_a_restart(installation, smtp):
     installation.env |= {"KB_EMAIL_URL": smtp.url, "KB_EMAIL_FROM": SENDER, "KB_DIGEST_HOUR": "0"}
     installation.run("space", "add", "ops")
     add = ("person", "add", "--space", "ops", "--role", "reviewer")

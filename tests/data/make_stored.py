@@ -25,14 +25,14 @@ def fill():
     from django.utils import timezone
 
     from governance.actions import links, members, reports, uploads
-    from governance.models import Actor, Event, Mailbox, MailDebt, Token
+    from governance.models import Actor, Event, Mailbox, PendingMail, Token
     from governance.rules.access import OPERATOR
     from governance.rules.content import Lesson
     from governance.rules.history import text_digest
-    from kbportal.importing.uploads import run_owed
     from retrieval.index import indexing
-    from retrieval.resolver import batches, tallies
+    from retrieval.resolver import tallies
     from tests.cast import PASSWORD, Team, ok
+    from tests.jobs import run_jobs
 
     team = Team()
     links.set_password(links.link_for("mina", by=OPERATOR), PASSWORD)
@@ -66,25 +66,25 @@ def fill():
 
     options = uploads.Options(scope="support", approve=True)
     uploads.submit([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
-    run_owed()
+    run_jobs("uploads")
     indexing.index_all()
     ok(
         team.reader.post(
             "/resolutions", {"scope": "support", "requests": [{"label": "refund", "body": ASKED}]}
         )
     )
-    batches.answer_waiting()
+    run_jobs("batches")
     tallies.flush()
-    reports.record_figures()
+    run_jobs("figures")
     reports.ask_for_history_check("support", by=team.ada.caller)
-    reports.check_histories()
+    run_jobs("check_histories", "check_history")
 
     # Work that was still owed when the server stopped.
     ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"body": UNANSWERED}]}))
     uploads.submit([("owed.md", UNSCREENED.encode())], options, by=team.ada.caller)
     team.scout.propose("A long note on gardening. " * 400)
     raj = Actor.objects.get(name="raj")
-    MailDebt.objects.get_or_create(event=Event.objects.filter(subject=raj).latest("id"), person=raj)
+    PendingMail.objects.get_or_create(event=Event.objects.filter(subject=raj).latest("id"), person=raj)
     Mailbox.objects.get_or_create(person=raj, defaults={"digested_on": timezone.now().date()})
     Token.objects.filter(actor__name="scout").update(digest=text_digest(TOKEN))
 

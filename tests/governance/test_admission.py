@@ -5,7 +5,7 @@ import pytest
 from governance.actions import reviews
 from governance.errors import Unavailable
 from governance.rules.submissions import Review
-from retrieval.search import lookalikes
+from retrieval import proposing
 from tests.cast import Member, ok, refused
 from tests.governance.scenes import DEPLOYS, LESSON, PARKING, PRINTER, REFUNDS, causes, listed
 
@@ -134,7 +134,7 @@ def test_a_claim_is_queued_when_the_lookalike_check_cannot_run(auto, monkeypatch
     def outage(*args):
         raise Unavailable("The index is down.")
 
-    monkeypatch.setattr(lookalikes, "resembling", outage)
+    monkeypatch.setattr(proposing, "resembling", outage)
     assert causes(auto.scout.propose(DEPLOYS)) == {"unchecked"}
 
 

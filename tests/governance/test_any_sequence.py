@@ -22,6 +22,7 @@ from retrieval.index import chroma
 from tests.cast import REQUIRED
 from tests.governance.promises import PROMISES, Ledger, Step, World
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, listed, set_active
+from tests.jobs import run_jobs
 
 EXAMPLES = int(os.environ.get("KB_TEST_EXAMPLES", "5"))
 STEPS = 50
@@ -105,8 +106,8 @@ class Portal(RuleBasedStateMachine):
                 self.lists_agree_with_the_claims()
                 self.waiting_items_can_be_finished()
                 space = Space.objects.get(name="support")
-                upkeep.owe_recomputation()
-                assert upkeep.recompute_owed() == 0
+                upkeep.queue_recomputation()
+                assert sum(upkeep.recompute(space.id)) == 0
                 assert list(faults(space.id)) == []
         finally:
             transaction.savepoint_rollback(self.savepoint)
@@ -188,7 +189,7 @@ class Portal(RuleBasedStateMachine):
     def wait(self, random):
         self.later(days=random.choice([1, 8, 100]))
         if random.random() < 0.3:
-            upkeep.record_state_changes()
+            run_jobs("state_changes")
 
     def policy(self, random):
         values = {

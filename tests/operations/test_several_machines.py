@@ -98,8 +98,8 @@ def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
     found, missed = results(desk, batch)
     assert article["id"] in found
     assert missed is None
-    # Sent by hand, as beat sends it only once a minute.
-    send = "from kbportal.celery import app; app.send_task('governance.tasks.sweep_staleness')"
+    # Queued by hand, as it otherwise runs only once a minute.
+    send = "from governance.actions import jobs; jobs.queue('state_changes')"
     assert topology.run("shell", "-c", send).returncode == 0
     wait_until(lambda: "went_stale" in desk.call(f"/claims/{article['id']}/history").text, "the sweep")
 

@@ -8,11 +8,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from governance.actions import uploads
+from governance.actions import jobs, uploads
 from governance.errors import Conflict
 from governance.models import Claim, Upload, UploadFile
-from kbportal.importing.uploads import MAX_ATTEMPTS, run_owed
+from kbportal.importing.uploads import MAX_ATTEMPTS
 from tests.cast import ok
+from tests.jobs import run_jobs
 
 IMPORTS = "/s/support/imports"
 FAQ = b"id,title,text\nhours,Hours,We open at nine.\npost,Parcels,Parcels ship on Mondays.\n"
@@ -26,15 +27,15 @@ def send(client, files=None, **options):
 def report(team, files=None, **options):
     ada = team.ada.browser()
     url = send(ada, files, **options).url
-    run_owed()
+    run_jobs("uploads")
     return [(line.place, line.result) for line, _, _ in ada.get(url).context["lines"]]
 
 
-def test_an_upload_is_owed_until_a_worker_runs_it(team):
+def test_an_upload_waits_until_a_worker_runs_it(team):
     ada = team.ada.browser()
     url = send(ada, segment="billing").url
     assert "Waiting for a worker" in ada.get(url).text and not Claim.objects.exists()
-    run_owed()
+    run_jobs("uploads")
     assert "2 waiting for review" in ada.get(url).text
     assert {(claim.scope, claim.state) for claim in Claim.objects.all()} == {("support/billing", "proposed")}
 
@@ -62,31 +63,32 @@ def test_approving_and_syncing_makes_the_scope_equal_the_files(team):
 
 def test_an_import_whose_worker_died_is_taken_over_and_the_dead_one_is_shut_out(team, later):
     send(team.ada.browser())
-    dead = uploads.take_next()
+    space_id = Upload.objects.get().space_id
+    jobs.take(uploads.JOB, space_id, "dead")
+    dead = uploads.start_next(space_id)
     uploads.report(dead, [("faq.csv:2", "waiting", "")])
-    run_owed()
+    run_jobs("uploads")
     assert not Claim.objects.exists()
     later(minutes=2)
-    run_owed()
+    run_jobs("uploads")
     upload = Upload.objects.get()
     assert (upload.counts, upload.lines.count(), Claim.objects.count()) == ({"waiting": 2}, 2, 2)
     with pytest.raises(Conflict):
         uploads.report(dead)
 
 
-def test_an_import_that_keeps_killing_its_worker_is_given_up_and_erased(team, later):
+def test_an_import_that_keeps_killing_its_worker_is_given_up_and_erased(team):
     send(team.ada.browser())
     for _ in range(MAX_ATTEMPTS):
-        assert uploads.take_next()
-        later(minutes=2)
-    run_owed()
+        assert uploads.start_next(Upload.objects.get().space_id)
+    run_jobs("uploads")
     assert "cut off" in Upload.objects.get().failure and not UploadFile.objects.exists()
 
 
 def test_an_import_stops_if_its_uploader_is_no_longer_an_admin(team):
     send(team.ada.browser(), approve="on")
     team.ada.grant("reviewer")
-    run_owed()
+    run_jobs("uploads")
     assert "no longer an admin" in Upload.objects.get().failure
     assert not Claim.objects.exists() and not UploadFile.objects.exists()
 

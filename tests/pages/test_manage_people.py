@@ -4,9 +4,9 @@ import json
 
 from django.test import Client
 
-from governance.actions import reports
 from governance.models import Actor, Grant
 from tests.cast import PASSWORD, Member
+from tests.jobs import run_jobs
 
 PEOPLE = "/s/support/people"
 
@@ -100,7 +100,7 @@ def test_all_that_an_agent_wrote_unapproved_is_rejected_in_one_step(auto):
     mina.post(f"{PEOPLE}/scout", {"do": "reject", "basis": "It was hijacked", "newest": newest})
     states = [auto.row(claim).state for claim in (approved, provisional, waiting, anothers, unseen)]
     assert states == ["validated", "rejected", "rejected", "provisional", "provisional"]
-    reports.record_figures()
+    run_jobs("figures")
     record = mina.get(f"{PEOPLE}/scout").context["record"]
     assert (record, record.percent_approved) == ((1, 2, 0, 1), 33)
 

@@ -6,12 +6,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from governance.actions import reports, uploads
+from governance.actions import uploads
 from governance.actions.imports import Article, Importer
 from governance.models import Actor, Grant, PolicyVersion, Space, Token, Upload
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from retrieval.models import Tally
+from tests.jobs import run_jobs
 
 QUERIES = {
     "topics": 15,
@@ -70,7 +71,7 @@ def grow(team, upload, numbers):
         for _ in numbers
     )
     uploads.report(upload, [(f"faq.csv:{n}", "waiting", "") for n in numbers])
-    reports.record_figures()
+    run_jobs("figures")
 
 
 def test_each_page_makes_the_same_queries_for_10_items_and_for_1000(team):

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from governance.actions import reports
 from governance.models import Claim, Event, Space
 from governance.queries import log
 from kbportal.pages.manage.charts import Series, stacked
 from retrieval.resolver import tallies
+from tests.jobs import run_jobs
 from tests.pages.reading import submit, words
 
 HISTORY, INSIGHTS = "/s/support/history", "/s/support/insights"
@@ -75,25 +75,25 @@ def test_the_page_reports_the_workers_check_and_can_ask_for_another(team):
     team.approved("Parcels ship on Mondays")
     mina = team.mina.browser()
     assert "Not checked yet" in mina.get(HISTORY).text
-    reports.check_histories()
+    run_jobs("check_histories", "check_history")
     Claim.objects.update(statement="Parcels ship on Fridays")
-    reports.check_histories()
+    run_jobs("check_histories", "check_history")
     assert "The chain verifies" in mina.get(HISTORY).text
     assert "Checking…" in mina.post(f"{HISTORY}/check", follow=True).text
-    reports.check_histories()
+    run_jobs("check_histories", "check_history")
     page = mina.get(HISTORY).text
     assert "does not verify" in page and "was edited" in page
 
 
 def test_insights_chart_each_days_queue_and_wait(team, later):
     first = team.scout.propose("Parcels ship on Mondays")
-    reports.record_figures()
+    run_jobs("figures")
     later(days=2)
     team.scout.propose("The lift is out of order")
-    reports.record_figures()
+    run_jobs("figures")
     later(days=1)
     team.mina.approve(first)
-    reports.record_figures()
+    run_jobs("figures")
     shown = team.mina.browser().get(INSIGHTS).context
     assert [column.values[0][1] for column in shown["charts"]["queue"].columns] == [1, 2, 1]
     assert [column.values[0][1] for column in shown["charts"]["wait"].columns] == [0, 2, 1]

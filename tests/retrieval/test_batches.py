@@ -4,6 +4,7 @@ from retrieval.index import indexing
 from retrieval.models import ResolutionItem, Tally
 from retrieval.resolver import batches
 from tests.cast import ok, refused
+from tests.jobs import run_jobs
 from tests.retrieval.replies import HELP, REFUND_QUESTION, REFUNDS
 
 
@@ -22,7 +23,7 @@ def test_a_batch_gets_the_answers_of_single_requests_in_order_and_its_messages_a
     messages = [REFUND_QUESTION, "Sourdough?", "When is the help desk open?"] * 20
     batch = ok(submit(team.reader, *messages), 202)
     assert ok(read(team.reader, batch))["done"] is False
-    batches.answer_waiting()
+    run_jobs("batches")
     singles = [team.reader.resolve(message).content.decode() or None for message in messages[:3]]
     assert ok(read(team.reader, batch)) == {"id": batch["id"], "done": True, "results": singles * 20}
     assert [bool(single) for single in singles] == [True, False, True]
@@ -36,7 +37,7 @@ def test_a_batch_gets_the_answers_of_single_requests_in_order_and_its_messages_a
 def test_an_article_revoked_after_it_was_chosen_is_not_handed_out(team):
     claim = team.approved(REFUNDS)
     batch = ok(submit(team.reader, REFUND_QUESTION))
-    batches.answer_waiting()
+    run_jobs("batches")
     team.mina.review(claim, "revoke")
     assert ok(read(team.reader, batch))["results"] == [None]
 
@@ -44,17 +45,17 @@ def test_an_article_revoked_after_it_was_chosen_is_not_handed_out(team):
 def test_a_batch_waits_out_an_outage_instead_of_answering_nothing(team, stock):
     stock({"long": ("", "Water the plants in the north office.\n\n" * 300 + REFUNDS)}, index=False)
     batch = ok(submit(team.reader, REFUND_QUESTION))
-    batches.answer_waiting()
+    run_jobs("batches")
     assert ok(read(team.reader, batch))["done"] is False
     indexing.index_all()
-    batches.answer_waiting()
+    run_jobs("batches")
     assert ok(read(team.reader, batch))["results"][0].endswith(REFUNDS)
 
 
 def test_the_batch_of_a_suspended_agent_is_dropped_with_its_messages(team):
     ok(submit(team.reader, REFUND_QUESTION))
     set_active("reader", False, by=OPERATOR)
-    batches.answer_waiting()
+    run_jobs("batches")
     assert not ResolutionItem.objects.exists()
 
 
@@ -71,7 +72,7 @@ def test_a_batch_that_waited_out_an_outage_counts_each_request_once(team, stock)
     stock(HELP)
     stock({"long": ("", "Water the plants in the north office.\n\n" * 300)}, index=False)
     ok(submit(team.reader, REFUND_QUESTION, "Sourdough?"))
-    batches.answer_waiting()
+    run_jobs("batches")
     indexing.index_all()
-    batches.answer_waiting()
+    run_jobs("batches")
     assert dict(Tally.objects.values_list("outcome", "count")) == {"served": 1, "no_match": 1}

@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 from django.db import OperationalError, connection
 
+from governance.actions.redactions import finish_erasures
 from governance.models import Claim
-from governance.tasks import finish_erasures
-from kbportal.celery import app
 from retrieval.index import generations, indexing
-from retrieval.resolver import batches
 from tests.cast import ok
+from tests.jobs import run_jobs
 
 pytestmark = [pytest.mark.usefixtures("transactional_db"), pytest.mark.sqlite]
 
@@ -75,7 +74,6 @@ def test_a_redacted_episode_leaves_the_files_later_if_there_is_no_room_to_rewrit
         finish_erasures()
     assert copies_on_disk()
     assert client.get("/healthz").json()["index_backlog"] == 1
-    assert finish_erasures.name in app.conf.beat_schedule
     finish_erasures()
     assert not copies_on_disk()
     assert client.get("/healthz").json()["index_backlog"] == 0
@@ -85,5 +83,5 @@ def test_the_messages_of_an_answered_batch_are_in_no_file(team):
     requests = [{"body": f"Where is order {m}?" + " Please." * (n % 9)} for n, m in enumerate(markers(200))]
     ok(team.reader.post("/resolutions", {"scope": "support", "requests": requests}))
     assert len(copies_on_disk()) == 200
-    batches.answer_waiting()
+    run_jobs("batches")
     assert not copies_on_disk()

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from filelock import FileLock, Timeout
 
+from governance.actions import jobs
 from governance.actions.links import first_admin_link
 from governance.errors import Unavailable
 from governance.queries.callers import anyone_exists
@@ -69,6 +70,7 @@ class Command(ServiceCommand):
         if not settings.CHROMA_URL:
             chroma.client()
             indexing.release_leases()
+            jobs.release()
         embedding.embedder()
         retrievers.retriever()
         try:

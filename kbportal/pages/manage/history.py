@@ -17,10 +17,8 @@ from governance.errors import Invalid
 from governance.models import Event
 from governance.queries import log
 from governance.rules.history import Action
-from governance.tasks import check_histories
 from kbportal.pages import lists
 from kbportal.pages.context import PageContext, page
-from retrieval.waking import wake
 
 COLUMNS = (
     "number",
@@ -89,7 +87,6 @@ def check(ctx: PageContext) -> HttpResponse:
     if ctx.posted is None:
         return ctx.render("manage/history.html#chain", check=log.last_check(ctx.caller, ctx.space.space))
     ask_for_history_check(ctx.space.space, by=ctx.caller)
-    wake(check_histories.name)
     return ctx.done("The check has started.", reverse("history", args=[ctx.space.space]))
 
 

@@ -16,12 +16,10 @@ from governance.queries.uploads import get_upload, lines, recent
 from governance.rules.fields import KIB
 from kbportal.importing.loading import WORDS, summary
 from kbportal.importing.sources import SUFFIXES
-from kbportal.importing.uploads import run_owed
 from kbportal.pages import lists
 from kbportal.pages.context import PageContext, page, refusals_on
 from kbportal.pages.form_fields import scope_in, segment_field
 from kbportal.pages.manage.exports import ExportForm
-from retrieval.waking import wake
 
 # Room for the form's other fields and each file's headers.
 MAX_REQUEST_BYTES = uploads.MAX_BYTES + 256 * KIB
@@ -93,7 +91,6 @@ def _imports(ctx: PageContext) -> HttpResponse:
             files = [(file.name, file.read()) for file in given.pop("sources")]
             options = uploads.Options.parse({"scope": str(scope_in(ctx, given.pop("segment"))), **given})
             upload = uploads.submit(files, options, by=ctx.caller)
-            wake(run_owed.name)
             return ctx.done("Uploaded.", reverse("import", args=[ctx.space.space, upload.id]))
     found = recent(ctx.caller, ctx.space.space, lists.cursor(ctx))
     return ctx.render(
