@@ -14,10 +14,10 @@ from governance.queries.claims import Page, page_of
 from governance.queries.policy_effects import PROVISIONAL, effects
 from governance.queries.spaces import policy_book
 from governance.rules.access import Caller, Membership
+from governance.rules.content import PRIVATE
 from governance.rules.fields import Scope
 from governance.rules.policy import PolicyBook, PolicyPatch
-from governance.rules.states import Lane, State
-from governance.rules.topics import ProtectedTopic
+from governance.rules.states import Lane, Reach, State
 
 VERSIONS_A_PAGE = 20
 EXAMPLES = 5
@@ -42,12 +42,14 @@ def versions(caller: Caller, space: str, after: int | None) -> Page[PolicyVersio
 
 
 class Forecast(NamedTuple):
-    """Both counts are capped."""
+    """The counts are capped."""
 
     book: PolicyBook
     sent_to_review: int
     examples: list[Claim]
     falling_due: int
+    # Space-wide provisional claims that the segment's briefings would lose.
+    shut_out: int
 
 
 def forecast(caller: Caller, scope: Scope, patch: PolicyPatch) -> Forecast:
@@ -59,7 +61,15 @@ def forecast(caller: Caller, scope: Scope, patch: PolicyPatch) -> Forecast:
     going = (effect.claim for chunk in chunks for effect in chunk if effect.held_because)
     held = list(islice(going, workload.COUNT_CAP + 1))
     due = _falling_due(membership, new, scope.segment) if "staleness_days" in patch.model_fields_set else 0
-    return Forecast(new, len(held), held[:EXAMPLES], due)
+    return Forecast(new, len(held), held[:EXAMPLES], due, _shut_out(membership, old, new, scope.segment))
+
+
+def _shut_out(membership: Membership, old: PolicyBook, new: PolicyBook, segment: str) -> int:
+    if old.shuts_out_provisional(segment) or not new.shuts_out_provisional(segment):
+        return 0
+    space_wide = Claim.objects.filter(space_id=membership.space_id, segment="")
+    unapproved = space_wide.filter(PROVISIONAL, reach__in=[Reach.SOME, Reach.SCOPE_PROVISIONALLY])
+    return workload.capped_count(unapproved.exclude(audience__in=PRIVATE))
 
 
 def _falling_due(membership: Membership, book: PolicyBook, segment: str) -> int:
@@ -77,26 +87,24 @@ def _falling_due(membership: Membership, book: PolicyBook, segment: str) -> int:
     )
 
 
-def topics_set_in(book: PolicyBook, segment: str) -> list[ProtectedTopic]:
-    """The space's list, or what a segment adds to it."""
-    if not segment:
-        return list(book.of("").protected_topics)
-    return [ProtectedTopic(**topic) for topic in book.values.get(segment, {}).get("protected_topics", [])]
-
-
 class Protected(NamedTuple):
     """Both counts are capped. `first` holds the longest waiting, then the newest live."""
 
     waiting: int
     live: int
     first: list[Claim]
+    # Whether a segment's topic also holds claims that are not in the segment.
+    space_wide: bool
 
 
-def protected_by(caller: Caller, space: str, topic: str, shown: int = 3) -> Protected:
+def protected_by(caller: Caller, space: str, topic: str, segment: str, shown: int = 3) -> Protected:
+    """Of a topic that a segment adds, that segment's claims and the space-wide ones, which it is served too."""
     claims, most = workload.reviewed_by(caller, space), workload.COUNT_CAP + 1
     tags = Tag.objects.filter(
         kind=Tag.Kind.PROTECTED, value=topic, space_id=caller.membership(space).space_id
     )
+    if segment:
+        tags = tags.filter(checked(Q(claim__segment__in=["", segment])))
     tagged = Q(id__in=tags.values("claim_id")) & ~Q(settled_state=State.DEFERRED)
     queued = claims.filter(checked(tagged), lane=Lane.PROTECTED).order_by("id")
     waiting = list(queued.values_list("id", flat=True)[:most])
@@ -104,4 +112,6 @@ def protected_by(caller: Caller, space: str, topic: str, shown: int = 3) -> Prot
     live = list(served.values_list("claim_id", flat=True)[:most])
     ids = [*waiting[:shown], *live[:shown]]
     first = sorted(claims.filter(id__in=ids), key=lambda claim: ids.index(claim.id))
-    return Protected(len(waiting), len(live), first)
+    return Protected(
+        len(waiting), len(live), first, bool(segment) and tags.filter(checked(Q(claim__segment=""))).exists()
+    )

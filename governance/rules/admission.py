@@ -105,7 +105,7 @@ def marks_in(proposal: Proposal) -> list[dict[str, Any]]:
 def check_required_fields(proposal: Proposal, policy: Policy) -> None:
     if proposal.audience in PRIVATE:
         return
-    stated = {
+    stated: dict[str, tuple[object, str]] = {
         "future_use": (proposal.future_use.strip(), "Say when someone would need this"),
         "provenance": (
             proposal.refs or proposal.episodes or proposal.provenance.strip(),
@@ -113,6 +113,11 @@ def check_required_fields(proposal: Proposal, policy: Policy) -> None:
         ),
         "epistemic_status": (proposal.epistemic_status, "Say observed, reported, inferred or estimated"),
         "limitations": (proposal.limitations.strip(), "Say where this does not hold"),
+        "subject": (proposal.subject.strip(), "Name the thing it is about"),
+        "sensitivity": ("sensitivity" in proposal.model_fields_set, "Say normal or sensitive"),
+        "freshness": (proposal.freshness.mode != "unknown", "Say how it ages: time, event or not_applicable"),
+        "related": ("related" in proposal.model_fields_set, "Name related claims, or send an empty list"),
+        "reviewer": (proposal.reviewer, "Name the person who should review it"),
     }
     missing: dict[str, list[str]] = {f: [stated[f][1]] for f in policy.required_fields if not stated[f][0]}
     if missing:

@@ -3,18 +3,34 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
 from governance.rules.fields import Days, Strict
-from governance.rules.topics import DEFAULT_TOPICS, ProtectedTopic
+from governance.rules.topics import DEFAULT_TOPICS, ProtectedTopic, one_by_one
 
 Mode = Literal["review", "auto"]
-RequiredField = Literal["future_use", "provenance", "epistemic_status", "limitations"]
+RequiredField = Literal[
+    "future_use",
+    "provenance",
+    "epistemic_status",
+    "limitations",
+    "subject",
+    "sensitivity",
+    "freshness",
+    "related",
+    "reviewer",
+]
 Source = Literal["default", "space", "segment"]
 
-REQUIRABLE: tuple[RequiredField, ...] = ("future_use", "provenance", "epistemic_status", "limitations")
+REQUIRABLE: tuple[RequiredField, ...] = get_args(RequiredField)
+REQUIRED_FOR_REVIEW: tuple[RequiredField, ...] = (
+    "future_use",
+    "provenance",
+    "epistemic_status",
+    "limitations",
+)
 MAX_K = 50
 MAX_PROTECTED_TOPICS = 100
 
@@ -25,7 +41,7 @@ class Policy:
     required_approvals: int = 1
     self_approval: bool = False
     protected_topics: tuple[ProtectedTopic, ...] = DEFAULT_TOPICS
-    required_fields: tuple[RequiredField, ...] = REQUIRABLE
+    required_fields: tuple[RequiredField, ...] = REQUIRED_FOR_REVIEW
     low_stakes: bool = False
     staleness_days: int = 90
     max_pending_per_agent: int = 200
@@ -67,6 +83,13 @@ class PolicyPatch(Strict):
             return [{"name": topic} if isinstance(topic, str) else topic for topic in topics]
         return topics
 
+    @field_validator("protected_topics")
+    @classmethod
+    def _split_lists(cls, topics: list[ProtectedTopic] | None) -> list[ProtectedTopic] | None:
+        if topics and len(topics := one_by_one(topics)) > MAX_PROTECTED_TOPICS:
+            raise ValueError(f"At most {MAX_PROTECTED_TOPICS} topics")
+        return topics
+
 
 @dataclass(frozen=True)
 class PolicyBook:
@@ -82,8 +105,18 @@ class PolicyBook:
         """A segment in review mode is not served the unapproved claims that its space let in."""
         return bool(segment) and self.of(segment).mode == "review"
 
+    def set_in(self, segment: str) -> Mapping[str, Any]:
+        """A segment's topics add to the space's, so an empty list there sets nothing."""
+        values = self.values.get(segment, {})
+        sets_nothing = segment and not values.get("protected_topics")
+        return {name: v for name, v in values.items() if not (sets_nothing and name == "protected_topics")}
+
+    def topics_set_in(self, segment: str) -> list[ProtectedTopic]:
+        """The space's list, or what a segment adds to it."""
+        return list(_merged([_topics(self.set_in(segment))]) if segment else self.of("").protected_topics)
+
     def source(self, segment: str, setting: str) -> Source:
-        if segment and setting in self.values.get(segment, {}):
+        if segment and setting in self.set_in(segment):
             return "segment"
         return "space" if setting in self.values.get("", {}) else "default"
 
@@ -134,13 +167,13 @@ def _inherit(space: Mapping[str, Any], segment: Mapping[str, Any]) -> Policy:
     values = {**space, **segment}
     inherited = _topics(space) if "protected_topics" in space else DEFAULT_TOPICS
     values["protected_topics"] = _merged([inherited, _topics(segment)])
-    by_mode = () if values.get("mode") == "auto" else REQUIRABLE
+    by_mode = () if values.get("mode") == "auto" else REQUIRED_FOR_REVIEW
     values["required_fields"] = tuple(f for f in REQUIRABLE if f in values.get("required_fields", by_mode))
     return Policy(**values)
 
 
 def _topics(values: Mapping[str, Any]) -> list[ProtectedTopic]:
-    return [ProtectedTopic(**topic) for topic in values.get("protected_topics", [])]
+    return one_by_one(ProtectedTopic(**topic) for topic in values.get("protected_topics", []))
 
 
 def _merged(groups: Iterable[Iterable[ProtectedTopic]]) -> tuple[ProtectedTopic, ...]:

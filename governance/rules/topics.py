@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import regex
 from pydantic import Field
 from rapidfuzz.distance import OSA
+from Stemmer import Stemmer
 
 from governance.rules.content import Proposal
 from governance.rules.fields import Input, Topic
 from governance.rules.unicode_forms import normalised
 
 MAX_TRIGGERS = 100
+MAX_ENDING = 20
 PROSE = ("title", "statement", "subject", "future_use", "limitations")
 
 
@@ -37,8 +39,20 @@ DEFAULT_TOPICS = (
 )
 
 IGNORABLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Diacritic}&&[\p{Mn}\p{Cf}]]", regex.V1)
+WORD = re.compile(r"(\w+)")
+COMMAS = re.compile("[,;\uff0c\u3001]")
 SEPARATORS = re.compile(r"[\s_*/-]+")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]")
+
+
+def one_by_one(topics: Iterable[ProtectedTopic]) -> list[ProtectedTopic]:
+    """A name such as "billing, payments" is a list, and taken whole it would protect neither."""
+    return [
+        topic.model_copy(update={"name": name.strip()})
+        for topic in topics
+        for name in COMMAS.split(topic.name)
+        if name.strip()
+    ]
 
 
 def touched(proposal: Proposal, protected: Sequence[ProtectedTopic]) -> dict[str, str]:
@@ -62,8 +76,7 @@ def _by_tag(name: str, tags: Iterable[str]) -> str | None:
 
 def _by_word(words: Iterable[str], text: str) -> str | None:
     for word in words:
-        stem, pattern = _pattern(word)
-        if stem and stem in text and pattern.search(text):
+        if _mentions(text, word):
             return f"it mentions “{word}”"
     return None
 
@@ -75,11 +88,50 @@ def _plain(text: str) -> str:
     return SEPARATORS.sub(" ", text.casefold())
 
 
+def _mentions(text: str, phrase: str) -> bool:
+    """The phrase in any form of its words. A substring test rules most texts out before any is stemmed."""
+    wanted = _phrase(phrase)
+    if not wanted.start or wanted.start not in text:
+        return False
+    return any(all(map(_is_form_of, found.groups(), wanted.words)) for found in wanted.pattern.finditer(text))
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    # The stemmer is for English, and leaves the plural on some words, such as "GDPRs".
+    return word in (f"{other}s", f"{other}es") or _stem(word) == _stem(other)
+
+
+class _Phrase(NamedTuple):
+    start: str
+    # Has a group for each word, which matches whatever begins like it.
+    pattern: re.Pattern[str]
+    words: list[str]
+
+
 @lru_cache(maxsize=4096)
-def _pattern(word: str) -> tuple[str, re.Pattern[str]]:
-    """Matches the whole word or its plural; the stem lets a substring test rule most texts out."""
-    plain = _plain(word).strip()
-    if UNSPACED.search(plain):
-        return plain, re.compile(re.escape(plain))
-    stem, endings = (plain[:-1], "y|ys|ies") if plain.endswith("y") else (plain, "|s|es")
-    return stem, re.compile(rf"(?<!\w){re.escape(stem)}(?:{endings})(?!\w)")
+def _phrase(text: str) -> _Phrase:
+    plain = _plain(text).strip()
+    words = WORD.findall(plain)
+    if UNSPACED.search(plain) or not words:
+        return _Phrase(plain, re.compile(re.escape(plain)), [])
+    starts = {word: _start(word) for word in words}
+    pieces = (
+        rf"({re.escape(starts[piece])}\w{{0,{MAX_ENDING}}})" if piece in starts else re.escape(piece)
+        for piece in WORD.split(plain)
+    )
+    # A lookahead, so that a match which the stems refuse does not swallow the start of the next.
+    pattern = re.compile(rf"(?<!\w)(?={''.join(pieces)}(?!\w))")
+    return _Phrase(starts[words[0]], pattern, words)
+
+
+def _start(word: str) -> str:
+    """What all its forms begin with. A stem's last letter may differ: "policy" has the stem "polici"."""
+    stem = _stem(word)
+    start = stem[:-1] if len(stem) > 3 or (len(stem) == 3 and stem.endswith("e")) else stem
+    return start if word.startswith(start) else word[:2]
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    # A stemmer cannot be shared between threads.
+    return str(Stemmer("english", 0).stemWord(word))

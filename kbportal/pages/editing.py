@@ -97,7 +97,16 @@ def changes(claim: Claim, sent: QueryDict) -> dict[str, Any]:
 def revision(claim: Claim, sent: QueryDict) -> Proposal:
     """The author's own next version, seen true as of now."""
     kept = claim.content.model_dump(exclude_defaults=True, exclude={"observed_at"})
-    return Proposal.parse(kept | changes(claim, sent) | {"supersedes": claim.digest})
+    return proposal(kept | changes(claim, sent) | {"supersedes": claim.digest}, sent)
+
+
+def proposal(fields: dict[str, Any], sent: QueryDict) -> Proposal:
+    """A form shows its defaults, so leaving one answers a policy that requires that field."""
+    # A claim's address ends in its id, and is what a person has at hand.
+    related = [address.partition("#")[0][-64:] for address in lines(sent.get("related", ""))]
+    named = {"related": related, "reviewer": sent.get("reviewer", "").strip()}
+    answered = {"sensitivity": "normal", "related": []}
+    return Proposal.parse(answered | fields | {name: value for name, value in named.items() if value})
 
 
 def lines(text: str) -> list[str]:

@@ -19,7 +19,7 @@ from governance.rules.permissions import Operation
 from governance.rules.states import State
 from kbportal.pages import editing, vocabulary
 from kbportal.pages.context import PageContext, page
-from kbportal.pages.form_fields import errors_on
+from kbportal.pages.form_fields import errors_on, text_field
 from retrieval import proposing
 
 GROUNDS = ("future_use", "limitations", "refs", "provenance", "epistemic_status")
@@ -35,6 +35,10 @@ class ProposalForm(editing.EditForm):
         self.fields["title"].help_text = "An article needs one; a one-line fact does not."
         self.fields["statement"].help_text = "Markdown."
         self.fields["statement"].widget = forms.Textarea({"class": "mono", "rows": 9})
+        self.fields["related"] = text_field(
+            "Related claims", 2, required=False, help_text="One address a line."
+        )
+        self.fields["reviewer"] = forms.CharField(label="Who should review it", required=False)
         if not start.session:
             # Only an agent has sessions.
             audiences = {name: words for name, words in vocabulary.AUDIENCES.items() if name != "session"}
@@ -64,7 +68,9 @@ def propose(ctx: PageContext) -> HttpResponse:
             if original:
                 proposal = editing.revision(original, ctx.posted)
             else:
-                proposal = Proposal.parse({"scope": start.scope, **editing.changes(start, ctx.posted)})
+                proposal = editing.proposal(
+                    {"scope": start.scope, **editing.changes(start, ctx.posted)}, ctx.posted
+                )
             if ctx.posted.get("do") == "propose":
                 return _send(ctx, proposal)
             proposal.refuse_secrets()

@@ -163,3 +163,38 @@ def test_the_cap_binds_one_agents_waiting_claims_only(team):
     team.scribe.propose(PRINTER)
     team.mina.propose("One")
     team.mina.propose("Two")
+
+
+@pytest.mark.parametrize(
+    ("topic", "text", "waits"),
+    [
+        ("Refunds", "Whoever is unhappy gets a full refund.", True),
+        ("Refunds", "Late parcels are refunded in full.", True),
+        ("cancel", "Cancellations are free.", True),
+        ("policies", "The policy is on the wall.", True),
+        ("billing, payments", "A payment clears overnight.", True),
+        ({"name": "money", "triggers": ["charging back"]}, "She charged back twice.", True),
+        ({"name": "code", "triggers": ["c++"]}, "It is written in C++ now.", True),
+        ("Refunds", "Nobody refuses a parcel.", False),
+        ("contracts", "The sign contradicts the map.", False),
+    ],
+)
+def test_a_topic_holds_every_form_of_its_words(auto, topic, text, waits):
+    auto.set_policy(protected_topics=[topic])
+    assert (auto.scout.propose(text)["state"] == "proposed") == waits
+
+
+def test_policy_can_require_every_item_of_a_proposal(auto):
+    answers = {"subject": "The van", "sensitivity": "normal", "related": [], "reviewer": "mina"}
+    answers["freshness"] = {"mode": "time", "days": 30}
+    auto.set_policy(required_fields=list(answers))
+    blank = dict.fromkeys(answers) | {"subject": " ", "freshness": {}}
+    assert (
+        refused(auto.scout.try_propose("It is blue.", **blank), 422, "validation_error")["errors"].keys()
+        == answers.keys()
+    )
+    assert auto.scout.propose("It is blue.", **answers)["state"] == "provisional"
+
+    form = {"do": "propose", "statement": "Lunch is at noon.", "subject": "Lunch", "reviewer": "mina"}
+    form |= {"freshness_mode": "time", "freshness_days": "30"}
+    assert auto.raj.browser().post("/s/support/propose", form).status_code == 302

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from governance.models import PolicyVersion
 from tests.cast import Member, ok
 
@@ -133,3 +135,40 @@ def test_a_topic_shows_what_waits_and_what_is_live(team):
     page = team.mina.browser().get(TOPICS).text
     assert re.findall(r">(\d+ (?:waiting|live))</a>", page) == ["1 waiting", "1 live"]
     assert "The firewall closes" in page and "Parcels" not in page
+
+
+def test_the_preview_counts_the_space_wide_claims_that_a_segment_in_review_mode_loses(auto):
+    auto.scout.propose("Parcels ship on Mondays")
+    auto.scout.propose("The lift is out of order", audience="agent")
+    auto.approved("Vans are blue")
+    ada, url = auto.ada.browser(), f"{POLICY}?segment=eu"
+    preview = ada.post(url, as_drawn(ada, url) | {"mode": "review"}).text
+    assert "1 space-wide provisional claim</b> will no longer be briefed" in preview
+    assert "No live claim goes" not in preview
+
+
+def test_a_segment_can_be_pinned_to_what_it_inherits(auto):
+    ada, url = auto.ada.browser(), f"{POLICY}?segment=eu"
+    save(ada, url, as_drawn(ada, url) | {"pin": "required_approvals"})
+    auto.set_policy(required_approvals=2)
+    assert effective(auto, "support/eu")["required_approvals"] == 1
+
+
+@pytest.mark.parametrize("screen", [TOPICS, POLICY])
+def test_a_segment_that_had_a_topic_can_be_reset_whole(auto, screen):
+    auto.set_policy("support/eu", protected_topics=["vat"])
+    ada, url = auto.ada.browser(), f"{POLICY}?segment=eu"
+    if screen == TOPICS:
+        save(ada, TOPICS, {"do": "remove", "name": "vat", "segment": "eu"})
+    else:
+        save(ada, url, as_drawn(ada, url) | {"reset": "protected_topics"})
+    assert ada.get(POLICY).context["own_policies"] == []
+    assert "Set for this segment" not in ada.get(url).text
+
+
+def test_one_topic_in_two_segments_is_counted_for_each(auto):
+    for segment in ("eu", "us"):
+        auto.set_policy(f"support/{segment}", protected_topics=["tax"])
+    auto.scout.propose("Tax is included", scope="support/eu")
+    entries = auto.ada.browser().get(TOPICS).context["entries"]
+    assert {entry.segment: entry.holds.waiting for entry in entries if entry.segment} == {"eu": 1, "us": 0}

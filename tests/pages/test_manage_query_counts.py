@@ -25,7 +25,7 @@ QUERIES = {
     "playground": 9,
     "playground/briefing": 9,
     "people": 11,
-    "people/scout": 12,
+    "people/scout": 13,
     "invite": 8,
     "add-agent": 8,
     "add-space": 8,

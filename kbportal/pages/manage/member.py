@@ -6,9 +6,10 @@ from django.urls import reverse
 
 from governance.actions import links, members, reviews
 from governance.queries import figures, people
+from governance.queries.etags import latest_event_number
 from governance.queries.queue import newest_id
 from governance.rules.submissions import Review
-from kbportal.pages import token_forms
+from kbportal.pages import operations, token_forms
 from kbportal.pages.context import PageContext, number, page
 from kbportal.pages.form_fields import errors_on, sent_for
 from kbportal.pages.manage.people import GrantForm, link_to
@@ -62,6 +63,7 @@ def member(ctx: PageContext, name: str) -> HttpResponse:
         form=form,
         rejection=rejection,
         newest=newest_id(),
+        as_of=latest_event_number(ctx.space.space_id),
         link=link,
         **tokens,
     )
@@ -70,6 +72,7 @@ def member(ctx: PageContext, name: str) -> HttpResponse:
 def _reject_unapproved(ctx: PageContext, name: str, basis: str) -> HttpResponse:
     newest = number(ctx.request.POST.get("newest")) or 0
     digests = people.unapproved_by(ctx.caller, ctx.space.space, name, newest)
-    result = reviews.review_many(digests, Review.parse({"verdict": "reject", "basis": basis}), by=ctx.caller)
-    rest = f" {len(result.refused):,} had been decided meanwhile." if result.refused else ""
+    verdict = Review.parse({"verdict": "reject", "basis": basis})
+    result = reviews.review_many(digests, verdict, by=ctx.caller, seen=operations.seen_in(ctx.request.POST))
+    rest = f" {len(result.refused):,} had changed meanwhile, and stay as they are." if result.refused else ""
     return ctx.done(f"Rejected {counted(len(result.done), 'claim')}.{rest}")

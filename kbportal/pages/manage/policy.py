@@ -41,9 +41,10 @@ def policy(ctx: PageContext) -> HttpResponse:
         form=form,
         preview=preview,
         topics=book.governing(scope.segment).protected_topics,
+        adds_topics="protected_topics" in book.set_in(scope.segment),
         topics_source=SOURCES[book.source(scope.segment, "protected_topics")],
         segments=lists.menu(ctx, "segment", "Scope", "The whole space", segments),
-        own_policies=sorted(name for name, values in book.values.items() if name and values),
+        own_policies=sorted(name for name in book.values if name and book.set_in(name)),
     )
 
 

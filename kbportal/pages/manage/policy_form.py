@@ -14,6 +14,11 @@ GROUNDS = {
     "provenance": "Its source",
     "epistemic_status": "How it is known",
     "limitations": "Where it does not hold",
+    "subject": "What it is about",
+    "sensitivity": "Whether it is sensitive",
+    "freshness": "How it ages",
+    "related": "Related claims, or that there are none",
+    "reviewer": "Who should review it",
 }
 SOURCES = {"default": "Default", "space": "Set for the space", "segment": "Set for this segment"}
 GROUPS = {
@@ -42,6 +47,7 @@ class Row(NamedTuple):
     # What it would be if this scope did not set it; None if it does not.
     inherited: str | None
     resetting: bool
+    pinning: bool
 
 
 class PolicyForm(forms.Form):
@@ -55,7 +61,7 @@ class PolicyForm(forms.Form):
     )
     required_fields = forms.MultipleChoiceField(
         label="A proposal must state",
-        help_text="Unless you set this: all four when everything is reviewed, otherwise none.",
+        help_text="Unless you set this: the first four when everything is reviewed, otherwise none.",
         choices=list(GROUNDS.items()),
         widget=forms.CheckboxSelectMultiple,
         required=False,
@@ -83,11 +89,12 @@ class PolicyForm(forms.Form):
         """`book` is the policy that the form was first drawn from."""
         super().__init__(data, initial={name: getattr(book.of(segment), name) for name in self.base_fields})
         self.book, self.segment = book, segment
-        self.resets = [name for name in (data.getlist("reset") if data else []) if name in self.fields]
+        self.resets = [name for name in (data.getlist("reset") if data else []) if name in SETTINGS]
+        self.pins = [name for name in (data.getlist("pin") if data else []) if name in self.fields]
 
     def patch(self) -> PolicyPatch:
         """Only what was changed, so that the rest stays inherited and a colleague's save is not undone."""
-        changed = {name: self.cleaned_data[name] for name in self.changed_data}
+        changed = {name: self.cleaned_data[name] for name in (*self.changed_data, *self.pins)}
         return PolicyPatch.parse(changed | dict.fromkeys(self.resets))
 
     def groups(self) -> list[tuple[str, list[Row]]]:
@@ -96,10 +103,17 @@ class PolicyForm(forms.Form):
     def _row(self, name: str) -> Row:
         book, segment = self.book, self.segment
         inherited = None
-        if name in book.values.get(segment, {}):
+        if name in book.set_in(segment):
             inherited = in_words(book.patched(segment, PolicyPatch.parse({name: None})).of(segment), name)
         source = SOURCES[book.source(segment, name)]
-        return Row(self[name], in_words(book.of(segment), name), source, inherited, name in self.resets)
+        return Row(
+            self[name],
+            in_words(book.of(segment), name),
+            source,
+            inherited,
+            name in self.resets,
+            name in self.pins,
+        )
 
 
 def in_words(policy: Policy, name: str) -> str:

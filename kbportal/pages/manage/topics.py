@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpResponse
 
 from governance.errors import Conflict
-from governance.queries.policies import Protected, protected_by, topics_set_in
+from governance.queries.policies import Protected, protected_by
 from governance.queries.spaces import policy_book
 from governance.rules.policy import PolicyPatch
 from governance.rules.topics import ProtectedTopic
@@ -20,7 +20,7 @@ DONE = {"add": "“{}” is now protected.", "edit": "“{}” is saved.", "remo
 class TopicForm(forms.Form):
     name = forms.CharField(
         label="Topic",
-        help_text="Its children and near spellings count too.",
+        help_text="Its children and other forms count too. Commas separate topics.",
         widget=forms.TextInput({"autofocus": True}),
     )
     segment = segment_field()
@@ -53,10 +53,10 @@ def topics(ctx: PageContext) -> HttpResponse:
     book, entries = policy_book(ctx.space), list[Entry]()
     edited = (sent["segment"].value(), sent["name"].value()) if operation != "add" else None
     for segment in sorted({"", *book.values}):
-        for topic in topics_set_in(book, segment):
+        for topic in book.topics_set_in(segment):
             initial = {"name": topic.name, "segment": segment, "triggers": ", ".join(topic.triggers)}
             form = TopicForm(initial=initial, auto_id=f"topic-{len(entries)}-%s")
-            holds = protected_by(ctx.caller, ctx.space.space, topic.name)
+            holds = protected_by(ctx.caller, ctx.space.space, topic.name, segment)
             entries.append(Entry(segment, topic, holds, sent if edited == (segment, topic.name) else form))
     is_placed = any(entry.form is sent for entry in entries)
     return ctx.render(
@@ -74,7 +74,7 @@ def topics(ctx: PageContext) -> HttpResponse:
 def _change(ctx: PageContext, operation: str, name: str, segment: str, triggers: str) -> Preview | None:
     scope = scope_in(ctx, segment)
     topic = ProtectedTopic.parse({"name": name, "triggers": listed(triggers)})
-    own: dict[str, Any] = {each.name: each for each in topics_set_in(policy_book(ctx.space), scope.segment)}
+    own: dict[str, Any] = {each.name: each for each in policy_book(ctx.space).topics_set_in(scope.segment)}
     if operation == "add" and topic.name in own:
         raise Conflict.about("name", "This topic is protected already. Edit it below")
     own[topic.name] = None if operation == "remove" else topic
