@@ -4,7 +4,6 @@ An action changes facts and records what it did. On the way out the claims it to
 events are sealed onto the chain, so all of it commits together or not at all.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,16 +14,17 @@ from django.utils import timezone
 from governance.actions import etags
 from governance.actions.derived import resettle, settle
 from governance.actions.mail import queue_mail
+from governance.actions.outcomes import note_outcomes
 from governance.db.writing import insert_rows, update_rows, writing
 from governance.errors import Forbidden, Refusal
-from governance.models import Actor, Claim, Endorsement, Episode, Event, Link, Note
+from governance.models import Actor, Claim, Episode, Event, Link, Note
 from governance.queries.claims import get_claim, with_digests
 from governance.queries.etags import out_of_date
 from governance.queries.situations import situation_of
 from governance.queries.spaces import Spaces
 from governance.rules.access import Caller
 from governance.rules.etags import CHANGES, UNSTATED, Seen
-from governance.rules.history import SETTING_DATES, Action, endorsements_digest, seal, text_digest
+from governance.rules.history import Action, seal, text_digest
 from governance.rules.permissions import Operation, Situation
 
 
@@ -134,24 +134,8 @@ class Change:
         for claim in (*changed, *self._claims.values(), *self._touched.values()):
             claim.last_change = numbers.get(claim.id, claim.last_change)
 
-    def _note_outcomes(self) -> None:
-        """Each event vouches for how its claim was left, so that a row edited by hand shows."""
-        open_ids: defaultdict[int, list[int]] = defaultdict(list)
-        # A new claim has no endorsements, so a proposal is spared the query.
-        if older := {e.claim.id for e in self._events if e.claim and e.action != Action.PROPOSED}:
-            rows = Endorsement.objects.filter(claim_id__in=older, closed_how="")
-            for claim_id, pk in rows.values_list("claim_id", "id"):
-                open_ids[claim_id].append(pk)
-        for event in self._events:
-            if claim := event.claim:
-                event.data["outcome"] = {
-                    **claim.outcome,
-                    **(claim.dates if event.action in SETTING_DATES else {}),
-                    "open_endorsements": endorsements_digest(open_ids[claim.id]),
-                }
-
     def _seal_events(self) -> None:
-        self._note_outcomes()
+        note_outcomes(self._events, self.now)
         for event in self._events:
             space = event.space
             event.number = space.head_number = space.head_number + 1

@@ -1,6 +1,6 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from django.db import models
 from django.db.models import Q
@@ -20,9 +20,14 @@ PLAIN_CONTENT = (
 )
 # What lists and recomputation leave in the database, because each can be large.
 LONG_TEXT = ("statement", "title", "subject", "future_use", "provenance", "limitations", "lesson", "marks")
+# What an action may change, and its event vouches for.
+VOUCHED = ("status", "approved", "live", "last_reviewed")
 
 
 class Claim(models.Model):
+    # The `VOUCHED` fields as they were read, or last vouched for. Empty for a new claim.
+    as_read: Mapping[str, Any] = {}
+
     # The id that callers see.
     digest = models.CharField(max_length=64, unique=True)
     space = models.ForeignKey("Space", models.PROTECT, related_name="claims")
@@ -157,6 +162,16 @@ class Claim(models.Model):
             ),
             models.Index(fields=["space", "times_asked"], condition=Q(times_asked__gt=0), name="claim_asked"),
         ]
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        claim = super().from_db(db, field_names, values)
+        claim.keep_as_read()
+        return claim
+
+    def keep_as_read(self) -> None:
+        loaded = self.__dict__
+        self.as_read = {name: loaded[name] for name in VOUCHED if name in loaded}
 
     @property
     def scope(self) -> str:

@@ -42,6 +42,8 @@ class _Vouched:
     """What the chain says, gathered while walking it."""
 
     outcomes: dict[int, dict[str, Any]] = field(default_factory=dict)
+    # When each claim's latest event was.
+    times: dict[int, datetime] = field(default_factory=dict)
     backing: defaultdict[int, _Backing] = field(default_factory=lambda: defaultdict(_Backing))
     episodes: dict[int, str] = field(default_factory=dict)
     policies: dict[int, str] = field(default_factory=dict)
@@ -91,6 +93,8 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
             vouched.blank_notes.append((event.number, set(filter(None, (_about(event), other)))))
         elif text_digest(event.basis) != event.note_digest:
             yield f"The text of event {event.number} was edited."
+        if edited := _edited_before(event, vouched):
+            yield f"Claim {_about(event)} was edited before event {event.number} ({', '.join(edited)})."
         _remember(event, vouched)
         number, previous = event.number, event.seal
     if (number, previous) != (space.head_number, space.head_seal):
@@ -100,8 +104,19 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
         yield f"Event {beyond} lies past the recorded end of the history."
 
 
+def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
+    """Where an action found its claim other than the previous one left it."""
+    # Events of one action share their time. Those that version 0.1.0 wrote do not say what they found.
+    if not event.claim_id or "found" not in event.data or vouched.times.get(event.claim_id) == event.at:
+        return []
+    found = event.data["outcome"] | event.data["found"]
+    left = vouched.outcomes.get(event.claim_id, {})
+    return [name for name, value in left.items() if found.get(name, value) != value]
+
+
 def _remember(event: Event, vouched: _Vouched) -> None:
     if event.claim_id:
+        vouched.times[event.claim_id] = event.at
         known = vouched.outcomes.setdefault(event.claim_id, {})
         # No action changes this one, so no later event may vouch for another value.
         fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}

@@ -9,7 +9,6 @@ from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.core.mail import EmailMessage
-from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
 
 from governance.actions import mail
@@ -19,10 +18,10 @@ from governance.queries.mail import newest_pending, people_to_mail, takes_mail
 from governance.rules.mail import next_request_mail
 from kbportal.mail import letters
 from kbportal.mail.configuration import MailSettings
+from kbportal.mail.smtp import Backend
 
 log = logging.getLogger(__name__)
 
-TIMEOUT_SECONDS = 15
 SOON = timedelta(minutes=1)
 LATER = timedelta(minutes=30)
 
@@ -82,15 +81,7 @@ def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> bool:
         "List-Unsubscribe": f"<{letters.account_url()}>",
         "Message-ID": make_msgid(domain=parseaddr(server.sender)[1].rpartition("@")[2]),
     }
-    backend = EmailBackend(
-        server.host,
-        server.port,
-        server.user,
-        server.password,
-        use_tls=server.starts_tls,
-        use_ssl=server.uses_ssl,
-        timeout=TIMEOUT_SECONDS,
-    )
+    backend = Backend(server)
     try:
         backend.open()
         backend.send_messages([EmailMessage(*letter, server.sender, [person.email], headers=headers)])

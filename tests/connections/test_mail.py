@@ -1,9 +1,9 @@
 """Mail, delivered to a real SMTP server."""
 
 import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
 import time_machine
@@ -17,9 +17,9 @@ from governance.models import Actor, PendingMail
 from governance.rules.access import OPERATOR
 from kbportal.mail.configuration import mail_settings
 from tests.cast import REQUIRED, ok
+from tests.certificates import self_signed
 from tests.installations import wait_until
 from tests.jobs import run_jobs
-from tests.programs import program
 
 SENDER = "kbportal <kb@example.com>"
 
@@ -228,27 +228,46 @@ def test_claim_text_is_inert_and_visible(team, post):
     assert "[U+202E]gnp.exe" in mail.text
 
 
+@pytest.mark.parametrize("scheme", ["smtp+tls", "smtp+ssl"])
+@pytest.mark.parametrize(("password", "not_offered"), [("p/ss", []), ("pä§§ 密", []), ("pä§§ 密", ["PLAIN"])])
 def test_it_logs_in_over_tls_to_a_server_it_can_trust(
-    team, post, later, smtp, settings, tmp_path, monkeypatch
+    team, post, later, smtp, settings, tmp_path, monkeypatch, scheme, password, not_offered
 ):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [program("openssl", "openssl"), *request.split(), "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    def set_password(given):
+        url = f"{scheme}://kb%40example.com:{quote(given, safe='')}@127.0.0.1:{smtp.port}"
+        settings.MAIL = mail_settings(url, SENDER, "23")
+
+    def check(*args):
+        tried.append(tuple(args[-1]))
+        return AuthResult(success=tried[-1] == (b"kb@example.com", password.encode()), handled=False)
+
+    certificate, key = self_signed(tmp_path)
+    context, tried = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), []
     context.load_cert_chain(certificate, key)
-    smtp.stop()
-    smtp.start(
-        tls_context=context,
-        auth_required=True,
-        authenticator=lambda *args: AuthResult(success=tuple(args[-1]) == (b"kb@example.com", b"p/ss")),
+    # The server only knows of the TLS that it started itself.
+    tls = (
+        {"tls_context": context}
+        if scheme == "smtp+tls"
+        else {"ssl_context": context, "auth_require_tls": False}
     )
-    settings.MAIL = mail_settings(f"smtp+tls://kb%40example.com:p%2Fss@127.0.0.1:{smtp.port}", SENDER, "23")
+    smtp.stop()
+    smtp.start(auth_required=True, authenticator=check, auth_exclude_mechanism=not_offered, **tls)
+    set_password(password)
     team.scout.propose("Refunds take five days.", reviewer="mina")
-    assert post() == []
+    assert (post(), tried) == ([], [])
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    set_password(f"{password}?")
     later(minutes=2)
+    assert post() == [] and tried
+    set_password(password)
+    later(minutes=5)
     assert len(post()) == 1
+
+
+def test_nothing_is_sent_in_the_clear_to_a_server_that_does_not_offer_starttls(team, post, smtp, settings):
+    settings.MAIL = mail_settings(f"smtp+tls://127.0.0.1:{smtp.port}", SENDER, "23")
+    team.scout.propose("Refunds take five days.", reviewer="mina")
+    assert post() == [] and PendingMail.objects.exists()
 
 
 @pytest.mark.parametrize(

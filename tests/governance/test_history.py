@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 from django.db import IntegrityError, connection, transaction
 
-from governance.models import Claim, Event
+from governance.models import Event
 from kbportal.management.commands.verify import Command
 from tests.conftest import DROP_TRIGGERS
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, redact
@@ -119,12 +119,28 @@ def test_verify_finds_each_kind_of_tampering(eventful):
         assert not passed and words in report, (statements, report)
 
 
-def test_a_later_approval_does_not_vouch_for_an_edited_date(team):
-    claim = team.scout.propose("Vans are blue.")
-    observed_at = team.row(claim).observed_at
-    with connection.cursor() as cursor:
-        cursor.execute(f"{CLAIM} observed_at = {LONG_AGO}")
-    team.mina.approve(claim)
-    passed, report = verify()
-    assert not passed and "(observed_at)" in report
-    Claim.objects.update(observed_at=observed_at)
+@pytest.mark.parametrize(
+    ("edit", "field"),
+    [
+        (f"{CLAIM} status = 'accepted', live = TRUE WHERE NOT approved", "status"),
+        (f"{CLAIM} approved = TRUE WHERE NOT approved", "approved"),
+        (f"{CLAIM} observed_at = {LONG_AGO} WHERE NOT approved", "observed_at"),
+        (f"{CLAIM} last_reviewed = {LONG_AGO} WHERE approved", "last_reviewed"),
+        (f"{ENDORSEMENT} closed_how = 'upheld' WHERE is_objection", "open_endorsements"),
+        (f"{ENDORSEMENT} closed_how = '', closed_at = NULL WHERE NOT is_objection", "open_endorsements"),
+    ],
+)
+def test_no_later_event_vouches_for_an_edit_by_hand(team, edit, field):
+    waiting, live = team.scout.propose("Vans are blue."), team.approved(REFUNDS)
+    team.scribe.endorse(live, "corroborate")
+    team.scribe.endorse(live, "withdraw")
+    team.critic.endorse(live, "contradict")
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(edit)
+        for claim in (waiting, live):
+            team.mina.post(f"/claims/{claim['id']}/comments", {"text": "Since when?"})
+            for verdict in ("approve", "uphold", "reconfirm", "revoke"):
+                team.mina.try_review(claim, verdict)
+        passed, report = verify()
+        transaction.set_rollback(True)
+    assert not passed and field in report

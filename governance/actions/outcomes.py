@@ -1,0 +1,49 @@
+"""Each event says how its action found a claim and how it left it, so that an edit by hand shows for good."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+
+from django.db.models import Q
+
+from governance.models import Endorsement, Event
+from governance.rules.history import SETTING_DATES, Action, endorsements_digest
+
+Ids = defaultdict[int, list[int]]
+
+
+def note_outcomes(events: Sequence[Event], now: datetime) -> None:
+    """`found` holds only what differs from `outcome`."""
+    # A new claim has no endorsements, so a proposal is spared the query.
+    older = {event.claim.id for event in events if event.claim and event.action != Action.PROPOSED}
+    open_before, open_after = _open_endorsements(older, now)
+    for event in events:
+        if not (claim := event.claim):
+            continue
+        outcome = event.data["outcome"] = {
+            **claim.outcome,
+            **(claim.dates if event.action in SETTING_DATES else {}),
+            "open_endorsements": endorsements_digest(open_after[claim.id]),
+        }
+        if claim.as_read:
+            found = {**claim.as_read, "open_endorsements": endorsements_digest(open_before[claim.id])}
+            if found.get("last_reviewed"):
+                found["last_reviewed"] = found["last_reviewed"].astimezone(UTC).isoformat()
+            event.data["found"] = {name: was for name, was in found.items() if outcome.get(name, was) != was}
+    for event in events:
+        if event.claim:
+            event.claim.keep_as_read()
+
+
+def _open_endorsements(claim_ids: Collection[int], now: datetime) -> tuple[Ids, Ids]:
+    """By claim: those open before the action at `now`, and those open after it."""
+    before: Ids = defaultdict(list)
+    after: Ids = defaultdict(list)
+    if claim_ids:
+        rows = Endorsement.objects.filter(Q(closed_how="") | Q(closed_at=now), claim_id__in=claim_ids)
+        for claim_id, pk, at, closed_how in rows.values_list("claim_id", "id", "at", "closed_how"):
+            if at != now:
+                before[claim_id].append(pk)
+            if not closed_how:
+                after[claim_id].append(pk)
+    return before, after
