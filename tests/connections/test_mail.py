@@ -251,7 +251,7 @@ def test_it_logs_in_over_tls_to_a_server_it_can_trust(
         else {"ssl_context": context, "auth_require_tls": False}
     )
     smtp.stop()
-    smtp.start(auth_required=True, authenticator=check, auth_exclude_mechanism=not_offered, **tls)
+    smtp.start(authenticator=check, auth_exclude_mechanism=not_offered, **tls)
     set_password(password)
     team.scout.propose("Refunds take five days.", reviewer="mina")
     assert (post(), tried) == ([], [])

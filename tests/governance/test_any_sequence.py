@@ -218,7 +218,8 @@ class Portal(RuleBasedStateMachine):
         else:
             self.ledger.reviewers ^= {name}
             set_active(member, name in self.ledger.reviewers)
-            member.token = tokens.issue_token(name, "again", by=OPERATOR)
+            if name in self.ledger.reviewers:
+                member.token = tokens.issue_token(name, "again", by=OPERATOR)
 
     def reweigh(self, random):
         name = random.choice(AGENTS)
