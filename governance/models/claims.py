@@ -56,6 +56,14 @@ class Claim(models.Model):
     # People approved, rejected or revoked it, so a look-alike may not slip in by policy.
     judged = models.BooleanField(default=False)
     superseded_by = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    # How a ruling closed it as a proposal, short of rejecting it: one of `ClosedAs`.
+    closed_as = models.CharField(max_length=12, default="", db_default="")
+    # The claim of another line that its approvers named for it to end.
+    replaces = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    # For a correction: the proposal that it takes in.
+    merges = models.ForeignKey("self", models.PROTECT, null=True, db_index=False, related_name="+")
+    # Shared by proposals that say the same, which wait as one row. It is the id of the first.
+    duplicate_group = models.BigIntegerField(null=True)
     deferred_until = models.DateTimeField(null=True)
     last_reviewed = models.DateTimeField(null=True)
     # When it last stopped being live or was closed; its dependants are in doubt from then.
@@ -65,6 +73,8 @@ class Claim(models.Model):
     # When the resolver last wanted it and had to abstain.
     withheld_at = models.DateTimeField(null=True)
     times_asked = models.BigIntegerField(default=0)
+    # Its place within its lane, highest first.
+    harm = models.SmallIntegerField(default=0, db_default=0)
     # The number of the latest event that bears on a decision about it, whichever claim that event is about.
     last_change = models.BigIntegerField(null=True)
 
@@ -141,6 +151,12 @@ class Claim(models.Model):
                 fields=["space", "lane", "id", "headline"], condition=Q(lane__isnull=False), name="claim_lane"
             ),
             models.Index(
+                fields=["duplicate_group", "id"],
+                condition=Q(duplicate_group__isnull=False),
+                name="claim_group",
+            ),
+            models.Index(fields=["merges"], condition=Q(merges__isnull=False), name="claim_merges"),
+            models.Index(
                 fields=["space", "next_state_at"],
                 condition=Q(next_state_at__isnull=False),
                 name="claim_next_state",
@@ -207,6 +223,7 @@ class Claim(models.Model):
             approved=self.approved,
             retired=self.retired,
             superseded=self.superseded_by_id is not None,
+            kept_elsewhere=self.closed_as in (states.ClosedAs.DUPLICATE, states.ClosedAs.MERGED),
             is_replacement=self.predecessor_id is not None,
             disputed=self.contradictions > 0,
             deferred_until=self.deferred_until,
@@ -224,14 +241,15 @@ class Claim(models.Model):
     @property
     def segments(self) -> tuple[str, ...]:
         """The segments whose policies it answers to: until it is approved, also those of what it replaces."""
-        predecessor = None if self.approved else self.predecessor
-        if not predecessor:
+        if self.approved:
             return (self.segment,)
-        if self.live or predecessor.live:
-            return (self.segment, predecessor.segment)
+        predecessor = self.predecessor
+        segments = tuple(claim.segment for claim in (self, predecessor, self.replaces, self.merges) if claim)
+        if not predecessor or self.live or predecessor.live:
+            return segments
         # A revision of a draft still replaces the line's live claim, whose quorum two steps must not escape.
         holder = Claim.objects.filter(line=self.line, live=True).values_list("segment", flat=True)
-        return (self.segment, predecessor.segment, *holder)
+        return (*segments, *holder)
 
     @property
     def content(self) -> Proposal:

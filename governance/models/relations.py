@@ -32,12 +32,17 @@ class Link(models.Model):
         RELATED = "related"
         CONFLICTS_WITH = "conflicts_with"
         DEPENDS_ON = "depends_on"
-        # Stored in both directions.
+        # To a counterpart, and back from a close one.
         LOOKALIKE = "lookalike"
 
     source = models.ForeignKey(Claim, models.PROTECT, related_name="links")
     target = models.ForeignKey(Claim, models.PROTECT, related_name="backlinks")
     kind = models.CharField(max_length=16)
+    # For a counterpart: the sentences that match, and how well. Redacting either claim deletes the link.
+    score = models.FloatField(null=True)
+    rewords = models.BooleanField(default=False, db_default=False)
+    source_sentence = models.TextField(default="", db_default="")
+    target_sentence = models.TextField(default="", db_default="")
 
 
 class Approval(models.Model):

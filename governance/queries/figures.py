@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from governance.models import Claim, DailyFigures
 from governance.rules.access import Caller
-from governance.rules.states import State
+from governance.rules.states import ClosedAs, State
 
 LIVE_STATES = (State.VALIDATED, State.CORRECTED, State.PROVISIONAL, State.STALE, State.DISPUTED)
 
@@ -35,11 +35,13 @@ def count(space_id: int, now: datetime) -> dict[str, Any]:
     claims = Claim.objects.filter(space_id=space_id)
     by_state: Counter[str] = Counter()
     by_author: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    groups = claims.values_list("author_id", "settled_state", "approved", "judged").annotate(Count("id"))
-    for author, state, approved, judged, size in groups:
+    groups = claims.values_list("author_id", "settled_state", "approved", "judged", "closed_as")
+    for author, state, approved, judged, closed_as, size in groups.annotate(Count("id")):
         by_state[state] += size
-        if approved or (judged and state == State.REJECTED):
-            by_author[author]["approved" if approved else "rejected"] += size
+        if approved or closed_as == ClosedAs.MERGED:
+            by_author[author]["approved"] += size
+        elif judged and state == State.REJECTED and not closed_as:
+            by_author[author]["rejected"] += size
         elif state in (State.PROPOSED, State.DEFERRED, *LIVE_STATES):
             by_author[author]["provisional" if state in LIVE_STATES else "waiting"] += size
     arrivals = claims.filter(settled_state=State.PROPOSED).order_by("id").values_list("created_at", flat=True)

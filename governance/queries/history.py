@@ -10,7 +10,7 @@ from governance.queries.claims import PAGE_SIZE
 from governance.queries.visibility import in_audience
 from governance.rules.access import Caller
 from governance.rules.content import BEYOND_SPACE
-from governance.rules.history import Action
+from governance.rules.history import CLOSINGS, Action
 
 CONVERSATION = (Action.ASKED, Action.ANSWERED)
 # What was said while a claim waited stays between its author and the reviewers.
@@ -18,6 +18,7 @@ BEHIND_THE_SCENES = (*CONVERSATION, Action.DEFERRED, Action.RETURNED, Action.REQ
 DECISIONS = (
     *(Action.APPROVED, Action.REJECTED, Action.DEFERRED, Action.UPHELD, Action.REVOKED),
     *(Action.CORRECTED, Action.OUTDATED, Action.REQUEUED, Action.REDACTED),
+    *CLOSINGS.values(),
 )
 NAMES = (
     *("space__name", "actor__name", "actor__kind", "subject__name", "subject__kind"),

@@ -20,6 +20,9 @@ DECISIVE = {
     Action.RETIRED: "withdrew it",
     Action.SUPERSEDED: "replaced it",
     Action.OUTDATED: "chose another revision",
+    Action.CLOSED_AS_DUPLICATE: "closed it as a duplicate",
+    Action.CLOSED_AS_CONFLICT: "closed it and opened a dispute",
+    Action.MERGED: "merged it into another claim",
     Action.REDACTED: "redacted it",
 }
 
@@ -67,6 +70,7 @@ def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = 
             contested=claim.contradictions > 0 or claim.retirement_requested,
             has_successor=claim.superseded_by_id is not None,
             redacted=claim.redacted,
+            is_replacing=bool(claim.replaces and claim.replaces.live),
             summary=f"This claim is {claim.state}{last_word.get(claim.id, '')}.",
         )
 

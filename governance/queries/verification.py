@@ -13,9 +13,19 @@ from governance.models.claims import LONG_TEXT
 from governance.queries.claims import in_chunks, whole_claims
 from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
-from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, endorsements_digest, seal, text_digest
+from governance.rules.history import (
+    CLOSINGS,
+    WITH_A_CORRECTIONS_REASON,
+    Action,
+    endorsements_digest,
+    seal,
+    text_digest,
+)
 
 CHUNK = 500
+OBJECTIONS = (Action.CONTRADICTED, Action.CONFLICT_OPENED)
+STANCES = (*OBJECTIONS, Action.CORROBORATED, Action.REPEATED)
+CLOSED_AS: dict[str, str] = {action: closed_as for closed_as, action in CLOSINGS.items()}
 
 
 class _Stance(NamedTuple):
@@ -35,6 +45,10 @@ class _Backing:
 
     stances: Counter[_Stance] = field(default_factory=Counter)
     approvers: set[int | None] = field(default_factory=set)
+    # What rulings did with it: the claims that it replaces and merges, and how it was closed.
+    replaces: str | None = None
+    merges: str | None = None
+    closed_as: str = ""
 
 
 @dataclass
@@ -122,9 +136,11 @@ def _remember(event: Event, vouched: _Vouched) -> None:
         fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}
         known.update(event.data.get("outcome", {}) | fixed)
         if event.action in (Action.APPROVED, Action.CORRECTED):
-            vouched.backing[event.claim_id].approvers.add(event.actor_id)
-        if event.action in (Action.CORROBORATED, Action.CONTRADICTED, Action.CONFLICT_OPENED):
+            _remember_approval(event, vouched.backing[event.claim_id])
+        if event.action in STANCES:
             vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
+        if event.action in CLOSED_AS:
+            vouched.backing[event.claim_id].closed_as = CLOSED_AS[event.action]
     if event.action == Action.OBSERVED and event.episode_id:
         vouched.episodes[event.episode_id] = event.data.get("digest")
     if event.action == Action.POLICY_CHANGED:
@@ -133,15 +149,23 @@ def _remember(event: Event, vouched: _Vouched) -> None:
         vouched.redacted.add(_about(event))
 
 
+def _remember_approval(event: Event, backing: _Backing) -> None:
+    if event.data.get("replaces") != backing.replaces:
+        backing.replaces, backing.approvers = event.data.get("replaces"), set()
+    backing.merges = event.data.get("merges", backing.merges)
+    backing.approvers.add(event.actor_id)
+
+
 def _about(event: Event) -> str | None:
     return event.claim.digest if event.claim else event.episode.uid if event.episode else None
 
 
 def _stance_in(event: Event) -> _Stance:
+    actors: dict[str, int | None] = {Action.CONFLICT_OPENED: None, Action.REPEATED: event.subject_id}
     return _Stance(
-        actor_id=None if event.action == Action.CONFLICT_OPENED else event.actor_id,
-        at=event.at,
-        objects=event.action != Action.CORROBORATED,
+        actor_id=actors.get(event.action, event.actor_id),
+        at=datetime.fromisoformat(event.data["proposed_at"]) if event.action == Action.REPEATED else event.at,
+        objects=event.action in OBJECTIONS,
         rival=event.data.get("other"),
         overruled=event.data.get("overruled", False),
         # Of the text as it is now, since a redaction blanks both copies.
@@ -151,7 +175,12 @@ def _stance_in(event: Event) -> _Stance:
 
 def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int, list[int]]]:
     """For each claim, its backing and the ids of its open endorsements."""
-    backing = {pk: _Backing() for pk in claim_ids}
+    ruled = Claim.objects.filter(id__in=claim_ids).values_list(
+        "id", "replaces__digest", "merges__digest", "closed_as"
+    )
+    backing = {
+        pk: _Backing(replaces=replaces, merges=merges, closed_as=how) for pk, replaces, merges, how in ruled
+    }
     open_ids: dict[int, list[int]] = {pk: [] for pk in claim_ids}
     endorsements = Endorsement.objects.filter(claim_id__in=claim_ids).annotate(
         rival_digest=F("rival__digest")
@@ -171,7 +200,9 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
 def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
     if stored.stances != vouched.stances:
         return "has an endorsement that was edited, added or removed"
-    return "has an approval that was added or removed" if stored.approvers != vouched.approvers else None
+    if stored.approvers != vouched.approvers:
+        return "has an approval that was added or removed"
+    return None if stored == vouched else "has a ruling that was edited, added or removed"
 
 
 def _claim_fault(claim: Claim, open_ids: list[int], vouched: _Vouched) -> str | None:

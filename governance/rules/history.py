@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from governance.rules.content import digest_of
+from governance.rules.states import ClosedAs
 
 
 class Action(StrEnum):
@@ -27,11 +28,16 @@ class Action(StrEnum):
     RETIREMENT_REQUESTED = "retirement_requested"
     RETIREMENT_CANCELLED = "retirement_cancelled"
     REDACTED = "redacted"
+    CLOSED_AS_DUPLICATE = "closed_as_duplicate"
+    CLOSED_AS_CONFLICT = "closed_as_conflict"
     CHANGE_REPORTED = "change_reported"
 
     # What one claim undergoes because of an action on another, on the policy, or of time.
     SUPERSEDED = "superseded"
     OUTDATED = "outdated"
+    MERGED = "merged"
+    # A proposal was closed as its duplicate, and counts as that author's corroboration.
+    REPEATED = "repeated"
     CONFLICT_OPENED = "conflict_opened"
     OBJECTION_CLOSED = "objection_closed"
     REQUEUED = "requeued"
@@ -53,6 +59,11 @@ class Action(StrEnum):
 
 
 WITH_A_CORRECTIONS_REASON = (Action.CORRECTED, Action.SUPERSEDED, Action.REJECTED)
+CLOSINGS = {
+    ClosedAs.DUPLICATE: Action.CLOSED_AS_DUPLICATE,
+    ClosedAs.MERGED: Action.MERGED,
+    ClosedAs.CONFLICT: Action.CLOSED_AS_CONFLICT,
+}
 SETTING_DATES = (Action.PROPOSED, Action.APPROVED, Action.CORRECTED, Action.RECONFIRMED)
 
 

@@ -12,6 +12,9 @@ class Operation(StrEnum):
     APPROVE = "approve"
     REJECT = "reject"
     DEFER = "defer"
+    REPLACE = "replace"
+    SAME_AS = "same_as"
+    CONFLICTS = "conflicts"
     CORRECT = "correct"
     RECONFIRM = "reconfirm"
     UPHOLD = "uphold"
@@ -25,7 +28,9 @@ class Operation(StrEnum):
 
 
 BY_CONTRIBUTORS = (Operation.ANSWER, Operation.ENDORSE, Operation.REVISE, Operation.RETIRE)
-VOUCHING = (Operation.APPROVE, Operation.CORRECT, Operation.RECONFIRM, Operation.UPHOLD)
+# How a refusal words those whose names are no verb for what is done to the claim.
+VERBS = {Operation.REPLACE: "approve", Operation.SAME_AS: "close", Operation.CONFLICTS: "close"}
+VOUCHING = (Operation.APPROVE, Operation.REPLACE, Operation.CORRECT, Operation.RECONFIRM, Operation.UPHOLD)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class Situation:
     contested: bool
     has_successor: bool
     redacted: bool
+    # Its approvals so far name a live claim for it to replace.
+    is_replacing: bool
     # Where the claim stands and who put it there, for an actor who came too late.
     summary: str
 
@@ -60,8 +67,17 @@ class Situation:
         possible, condition = self._timing(operation)
         if not possible:
             return Conflict(f"{self.summary} {condition}")
+        if operation != Operation.APPROVE:
+            return None
+        if self.is_replacing and self.quorum.approvers != {self.actor}:
+            return Conflict(
+                "It was approved in place of another claim, so every approver must choose replace."
+            )
+        return self.repeated_approval()
+
+    def repeated_approval(self) -> Refusal | None:
         # Once the quorum has shrunk to the approvals already given, any of their givers may finish.
-        if operation == Operation.APPROVE and self.actor in self.quorum.approvers and not self.quorum.met:
+        if self.actor in self.quorum.approvers and not self.quorum.met:
             return Conflict("You have approved this claim already; it is waiting for another reviewer.")
         return None
 
@@ -73,14 +89,15 @@ class Situation:
             if operation in BY_CONTRIBUTORS
             else "reviewer"
         )
+        verb = VERBS.get(operation, operation)
         if self.role is None:
             return "Outside its own space a claim is read-only."
         if ROLES.index(self.role) < ROLES.index(needed):
-            return f"To {operation} a claim you need the role {needed}, and yours is {self.role}."
+            return f"To {verb} a claim you need the role {needed}, and yours is {self.role}."
         if operation in VOUCHING and self.actor not in self.quorum.eligible:
             if self.quorum.eligible:
-                return f"Nobody may {operation} their own claim. Another reviewer has to."
-            return f"Nobody may {operation} their own claim. Invite a reviewer, or turn on self_approval."
+                return f"Nobody may {verb} their own claim. Another reviewer has to."
+            return f"Nobody may {verb} their own claim. Invite a reviewer, or turn on self_approval."
         undecided_or_live = self.pending or self.live
         if not self.is_author and (
             operation == Operation.RETIRE or (operation == Operation.REVISE and undecided_or_live)
@@ -91,12 +108,13 @@ class Situation:
         return None
 
     def _timing(self, operation: Operation) -> tuple[bool, str]:
+        verb = VERBS.get(operation, operation)
         match operation:
-            case Operation.APPROVE | Operation.REJECT:
+            case Operation.APPROVE | Operation.REPLACE | Operation.REJECT:
                 undecided = self.pending or (self.live and not self.approved)
-                return undecided, f"You can {operation} only a claim that is waiting or provisional."
-            case Operation.DEFER:
-                return self.pending, "You can defer only a claim that is waiting."
+                return undecided, f"You can {verb} only a claim that is waiting or provisional."
+            case Operation.DEFER | Operation.SAME_AS | Operation.CONFLICTS:
+                return self.pending, f"You can {verb} only a claim that is waiting."
             case Operation.CORRECT | Operation.RETIRE:
                 return self.pending or self.live, f"You can {operation} only a claim that is waiting or live."
             case Operation.RECONFIRM:

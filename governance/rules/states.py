@@ -28,6 +28,12 @@ class State(StrEnum):
     PROVISIONAL = "provisional"
 
 
+class ClosedAs(StrEnum):
+    DUPLICATE = "duplicate"
+    MERGED = "merged"
+    CONFLICT = "conflict"
+
+
 VERIFY_FIRST = (State.DISPUTED, State.STALE)
 
 
@@ -61,6 +67,8 @@ class Facts:
     approved: bool
     retired: bool
     superseded: bool
+    # It was closed as a proposal, because another claim says it.
+    kept_elsewhere: bool
     is_replacement: bool
     disputed: bool
     deferred_until: datetime | None
@@ -75,7 +83,7 @@ def state_at(facts: Facts, now: datetime) -> State:
     if facts.retired:
         return State.RETIRED
     if facts.status == Status.REJECTED:
-        return State.REJECTED
+        return State.SUPERSEDED if facts.kept_elsewhere else State.REJECTED
     if facts.status == Status.PENDING:
         return State.DEFERRED if facts.deferred_until and now < facts.deferred_until else State.PROPOSED
     if facts.superseded:
