@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models.functions import Left
 
 from governance.db.prepared import checked
 from governance.models import ArtifactChange, Claim
@@ -16,6 +17,7 @@ from governance.rules.states import State
 SOON = timedelta(days=14)
 MAX_GROUPS = 100
 SHOWN = 50
+OPENING_LENGTH = 400
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,16 @@ class StaleClaims:
         count = capped_count(rows)
         asked = self._asked(rows).values_list("times_asked", flat=True)[:COUNT_CAP]
         return [Group(cause, count, sum(asked))] if count else []
+
+
+def openings(claims: list[Claim]) -> dict[int, str]:
+    """By id, how each claim's text starts, unless its headline already says all of it."""
+    rows = Claim.objects.filter(id__in=[claim.id for claim in claims])
+    return {
+        pk: f"{text[:OPENING_LENGTH]}…" if len(text) > OPENING_LENGTH else text
+        for pk, headline, text in rows.values_list("id", "headline", Left("statement", OPENING_LENGTH + 1))
+        if text.strip() != headline
+    }
 
 
 def _tally(rows: QuerySet[Claim], by: str, cause: str) -> list[tuple[int, int, int]]:

@@ -24,7 +24,7 @@ LISTED = (
     *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
     *("live", "lane", "settled_state", "next_state_at", "next_state", "protected", "approvals"),
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
-    *("last_reviewed", "fell_at", "doubting_change", "doubting_premise"),
+    *("last_reviewed", "fell_at", "doubting_change", "doubting_premise", "last_change"),
     *("topics", "superseded_by", "redacted"),
 )
 

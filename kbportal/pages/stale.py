@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from governance.queries.etags import latest_event_number
 from governance.queries.situations import situations
-from governance.queries.stale import StaleClaims
+from governance.queries.stale import StaleClaims, openings
 from governance.rules.permissions import Operation
 from kbportal.pages import bulk
 from kbportal.pages.context import PageContext, number, page
@@ -49,6 +49,7 @@ def stale(ctx: PageContext) -> HttpResponse:
         group=group,
         chosen=bool(name),
         rows=rows,
+        openings=openings(rows),
         correctable={
             pk for pk, s in situations(ctx.caller, rows).items() if not s.refusal(Operation.CORRECT)
         },

@@ -10,10 +10,23 @@ from governance.errors import Conflict, NotFound
 from governance.models import Claim
 from governance.queries import queue
 from governance.queries.claims import PAGE_SIZE, get_claim
+from governance.queries.details import ClaimDetails
 from governance.queries.etags import latest_event_number
 from governance.queries.workload import capped_count
-from kbportal.pages import cards, operations
+from governance.rules.history import Action
+from kbportal.pages import cards, failures, operations
 from kbportal.pages.context import PageContext, number
+from kbportal.pages.operations import written
+
+MAX_ROWS_ABOVE = 300
+# What the browser may hold for a moment, and how each is recorded.
+HELD = {
+    "approve": Action.APPROVED,
+    "reject": Action.REJECTED,
+    "defer": Action.DEFERRED,
+    "uphold": Action.UPHELD,
+    "revoke": Action.REVOKED,
+}
 
 
 class Worklist:
@@ -33,8 +46,7 @@ class Worklist:
         """Does what the open item's form asks, and moves on to the next item if that decided it."""
         ctx = self.ctx
         if "KB-Held" in ctx.request.headers:
-            operations.perform(ctx)
-            return HttpResponse(status=204)
+            return self._submit_held()
         before = self._claim(ctx.request.POST.get("claim", ""))
         try:
             done = operations.perform(ctx)
@@ -54,19 +66,48 @@ class Worklist:
 
         as_of = latest_event_number(ctx.space.space_id)
         lane, after = number(ctx.query.get("lane")), number(ctx.query.get("after"))
-        found = queue.following(
-            self.claims, queue.Position(lane, after) if lane and after else None, PAGE_SIZE + 1
-        )
-        rows = list(dict.fromkeys([*(pinned or []), *found[:PAGE_SIZE]]))
-        if len(found) > PAGE_SIZE:
-            last = found[PAGE_SIZE - 1]
+        start, size = queue.Position(lane, after) if lane and after else None, PAGE_SIZE
+        found = queue.following(self.claims, start, size + 1)
+        claim = self._claim(item) if item else None
+        if claim and claim not in found[:size] and len(found) > size:
+            start, size = self._reaching(claim)
+            found = queue.following(self.claims, start, size + 1)
+        rows = list(dict.fromkeys([*(pinned or []), *found[:size]]))
+        context["starts_later"] = start is not None
+        if len(found) > size:
+            last = found[size - 1]
             context["more"] = self.url(lane=str(last.lane), after=str(last.id))
         if ctx.target == "more":
             return ctx.render(f"{self.template}#rows", rows=rows, **context)
 
         if item or rows:
-            context |= cards.card(ctx.caller, self._claim(item or rows[0].digest))
+            context |= cards.card(ctx.caller, claim or self._claim(rows[0].digest))
         return ctx.render(self.template, rows=rows, total=capped_count(self.claims), as_of=as_of, **context)
+
+    def _submit_held(self) -> HttpResponse:
+        """The browser has moved on to another item, and needs only to know what became of this one."""
+        ctx, sent = self.ctx, self.ctx.request.POST
+        try:
+            operations.perform(ctx)
+        except Conflict as conflict:
+            claim = self._claim(sent.get("claim", ""))
+            # A browser that never got the reply sends the decision again.
+            last = ClaimDetails(ctx.caller, claim).last_decision
+            same = (claim.last_change, ctx.caller.id, HELD.get(sent.get("do", "")), written(sent, "basis"))
+            if not last or (last.number, last.actor_id, last.action, last.basis) != same:
+                response = failures.refused(ctx.request, conflict)
+                response["KB-Listed"] = "yes" if self.claims.filter(id=claim.id).exists() else "no"
+                return response
+        return HttpResponse(status=204)
+
+    def _reaching(self, claim: Claim) -> tuple[queue.Position | None, int]:
+        """Where a list starts, and its length, for it to hold an open claim from beyond the first page."""
+        if not self.claims.filter(id=claim.id).exists():
+            return None, PAGE_SIZE
+        ids = list(self.claims.order_by("lane", "id").values_list("id", flat=True)[:MAX_ROWS_ABOVE])
+        if claim.id in ids:
+            return None, ids.index(claim.id) + PAGE_SIZE
+        return queue.Position(claim.lane or 0, claim.id - 1), PAGE_SIZE
 
     def _claim(self, digest: str) -> Claim:
         claim = get_claim(self.ctx.caller, digest)

@@ -1,4 +1,4 @@
-// Menus, panels, the theme switch, filters that apply themselves, and copy buttons.
+// Menus, the theme switch, filters that apply themselves, and copy buttons.
 import { toast } from "./toasts.js";
 
 document.addEventListener("click", (event) => {
@@ -6,19 +6,11 @@ document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
-  if (target.closest("[data-close]")) close(target.closest("details, dialog"));
+  if (target.closest("[data-close]") && !target.closest(".panel")) close(target.closest("details, dialog"));
   const theme = target.closest("[data-set-theme]");
   if (theme) setTheme(theme.dataset.setTheme);
   const copier = target.closest("[data-copy]");
   if (copier) copy(document.getElementById(copier.dataset.copy));
-
-  // Opened here and not by the browser, so that focus is in the panel before the next key arrives.
-  const panel = target.closest(".panel:not([open]) > summary")?.parentElement;
-  if (panel) {
-    event.preventDefault();
-    panel.open = true;
-    (panel.querySelector("[data-first]") ?? panel.querySelector("textarea, .panel-body button"))?.focus();
-  }
 });
 
 document.addEventListener("change", ({ target }) => {

@@ -1,12 +1,18 @@
 // A decision made by key waits here for a few seconds, so that a slip can be taken back. The server has no undo.
 import { refreshCounts } from "./counts.js";
-import { currentLink, detail, links, neighbour, open } from "./lists.js";
-import { adoptToken, askToLogIn, explain } from "./requests.js";
+import { draw } from "./draw.js";
+import { neighbour, open, reloadFailedCard, showCleared } from "./lists.js";
+import { linkIn, rowOf } from "./page.js";
+import { askToLogIn, redraw, request } from "./requests.js";
+import { untick } from "./selection.js";
+import { isSteady, save, state } from "./state.js";
 import { toast } from "./toasts.js";
 
 const HOLD_MS = 5000;
-const held = [];
-const sending = new Set();
+// Browsers refuse to keep a larger request alive when its page is gone.
+const MAX_KEPT_ALIVE = 30000;
+
+const replies = new Map();
 let byPointer = false;
 
 addEventListener("pointerdown", () => (byPointer = true), true);
@@ -19,138 +25,124 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  const link = currentLink();
-  if (!form.matches("[data-hold]") || !link || !document.getElementById("list-cleared")) return;
+  const row = rowOf(form.closest("[data-item]")?.dataset.item);
+  if (!form.matches("[data-hold]") || !row || !document.getElementById("list-cleared")) return;
   event.preventDefault();
   event.stopPropagation();
+  if (!isSteady()) return;
+  const fields = new URLSearchParams(new FormData(form, event.submitter));
+  fields.delete("csrfmiddlewaretoken");
   const decision = {
-    link,
+    item: row.dataset.row,
     url: form.action,
-    body: new URLSearchParams(new FormData(form, event.submitter)),
-    summary: `${form.dataset.hold}: ${link.textContent.trim()}`,
+    body: fields.toString(),
+    word: form.dataset.hold,
+    title: linkIn(row).textContent.trim(),
     typed: form.querySelector("textarea")?.value ?? "",
+    sent: false,
   };
-  decision.timer = setTimeout(() => send(decision), HOLD_MS);
-  held.push(decision);
-  offerUndo();
-  advanceFrom(link);
+  hold(decision);
   // A click is aimed, so it goes at once; a key can slip.
-  if (byPointer && held.includes(decision)) send(decision).then((saved) => saved && toast(decision.summary));
+  if (byPointer) send(decision).then((saved) => saved && toast(summary(decision), { id: "decided" }));
+  else setTimeout(() => state.held.includes(decision) && send(decision), HOLD_MS);
+  offerUndo();
 }, true);
 
-export function undo() {
-  const decision = held.at(-1);
-  if (!decision) return;
-  release(decision);
-  setListed(decision.link, true);
-  open(decision.link);
-}
+const summary = ({ word, title }) => `${word}: ${title}`;
+const latest = () => state.held.findLast((decision) => !decision.sent);
 
-function advanceFrom(link) {
-  const next = neighbour(link);
-  link.removeAttribute("aria-current");
-  link.closest(".row").querySelector(":checked")?.click();
-  setListed(link, false);
-  for (const old of detail().children) old.inert = true;
-  if (next) return open(next);
-  history.replaceState(history.state, "", link.closest("form").action);
-  if (document.getElementById("more")) return flush().then((saved) => saved && location.reload());
-  detail().replaceChildren(document.getElementById("list-cleared").content.cloneNode(true));
-  detail().focus();
-}
-
-function setListed(link, listed) {
-  const row = link.closest(".row");
-  if (row.hidden !== listed) return;
-  row.hidden = !listed;
-  const label = document.querySelector("[data-remaining]");
-  // A count that stopped at its cap stays there.
-  const remaining = Number(label?.textContent.replace(",", ""));
-  if (!Number.isNaN(remaining)) label.textContent = (remaining + (listed ? 1 : -1)).toLocaleString("en");
-}
-
-function offerUndo() {
-  document.getElementById("undo")?.remove();
-  if (!held.length) return;
-  toast(held.at(-1).summary, { id: "undo", stays: true, action: { label: "Undo", key: "u", run: undo } });
+function hold(decision) {
+  const { item } = decision;
+  const next = neighbour(item);
+  state.held.push(decision);
+  if (rowOf(item)) untick(item);
+  if (item !== state.open) return draw();
+  if (next) return open(next, { fade: true });
+  if (document.getElementById("more")) redraw(document.querySelector(".split-list").getAttribute("action"));
+  else showCleared();
 }
 
 function release(decision) {
-  clearTimeout(decision.timer);
-  if (!held.includes(decision)) return;
-  const wasLatest = decision === held.at(-1);
-  held.splice(held.indexOf(decision), 1);
-  if (wasLatest) offerUndo();
+  state.held = state.held.filter((other) => other !== decision);
+  draw();
+  offerUndo();
 }
 
-function send(decision, { leaving = false } = {}) {
+export function undo() {
+  const decision = latest();
+  if (!decision) return;
   release(decision);
-  setListed(decision.link, false);
-  decision.body.set("csrfmiddlewaretoken", document.querySelector("[name=csrfmiddlewaretoken]").value);
-  // When the page is being left, the server keeps any refusal for the next page to show.
-  const headers = { "HX-Request": "true", "KB-Held": leaving ? "leaving" : "staying" };
-  // Browsers refuse to keep a large request alive.
-  const keepalive = decision.body.toString().length < 30000;
-  const sent = fetch(decision.url, { method: "POST", body: decision.body, headers, keepalive })
-    .then(async (reply) => {
-      adoptToken(reply.headers.get("X-CSRFToken"));
-      if (!reply.ok) refused(decision, reply.status, reply.headers.get("Content-Type"), await reply.text());
-      return reply.ok;
-    })
-    .catch(() => refused(decision, 0))
-    .finally(() => {
-      sending.delete(sent);
-      if (!sending.size) refreshCounts();
-    });
-  sending.add(sent);
-  return sent;
+  open(decision.item, { fade: true });
 }
 
-function refused(decision, status, contentType, body) {
-  const { link, typed } = decision;
-  const settled = status === 409;
-  setListed(link, !settled);
-  const message = `Not saved: “${link.textContent.trim()}”. ${explain(status, contentType, body)}`;
-  const action = settled ? undefined : { label: "Try again", run: () => retry(decision) };
-  toast(message, { tone: "bad", typed, action });
+let offered = null;
+
+function offerUndo() {
+  if (offered === latest()) return;
+  offered = latest();
+  document.getElementById("undo")?.remove();
+  if (offered) toast(summary(offered), { id: "undo", stays: true, action: { label: "Undo", key: "u", run: undo } });
+}
+
+// Resolves to whether the server took it. The server takes a repeat as done, so one in doubt is sent again.
+function send(decision, { leaving = false } = {}) {
+  if (!replies.has(decision)) replies.set(decision, post(decision, leaving));
+  return replies.get(decision);
+}
+
+async function post(decision, leaving) {
+  decision.sent = true;
+  offerUndo();
+  const body = new URLSearchParams(decision.body);
+  body.set("csrfmiddlewaretoken", document.querySelector("[name=csrfmiddlewaretoken]").value);
+  // When the page is being left, the server keeps any refusal for the next page to show.
+  const headers = { "KB-Held": leaving ? "leaving" : "staying" };
+  const keepalive = decision.body.length < MAX_KEPT_ALIVE;
+  const reply = await request(decision.url, { method: "POST", body, headers, keepalive });
+  replies.delete(decision);
+  if (reply.ok) delete state.drafts[decision.item];
+  if (reply.ok || reply.headers?.get("KB-Listed") === "no") state.decided.add(decision.item);
+  release(decision);
+  if (!reply.ok) refused(decision, reply);
+  if (!replies.size) refreshCounts();
+  return reply.ok;
+}
+
+function refused(decision, { status, text }) {
+  const { item, title, typed } = decision;
+  const canOpen = () => rowOf(item)?.hidden === false;
+  const look = { label: "Look again", run: () => canOpen() && open(item) };
+  const action = status === 409 ? canOpen() && look : { label: "Try again", run: () => retry(decision) };
+  toast(`Not saved: “${title}”. ${text}`, { tone: "bad", typed, action, id: `refused-${item}` });
   if (status === 401) askToLogIn();
 }
 
 function retry(decision) {
-  if (decision.link === currentLink()) advanceFrom(decision.link);
-  send(decision);
+  if (state.held.some(({ item }) => item === decision.item)) return;
+  hold(decision);
+  reloadFailedCard();
+  send(decision).then((saved) => saved && toast(summary(decision), { id: "decided" }));
 }
 
 // Resolves to whether the server took every decision.
-async function flush(options) {
-  for (const decision of [...held]) send(decision, options);
-  return (await Promise.all(sending)).every(Boolean);
+export async function flush(options) {
+  return (await Promise.all(state.held.map((decision) => send(decision, options)))).every(Boolean);
 }
-
-// Whatever redraws or leaves the page waits for the held decisions, so that it shows their result.
-document.addEventListener("htmx:confirm", (event) => {
-  if (event.detail.target !== document.body || !(held.length || sending.size)) return;
-  event.preventDefault();
-  flush().then(() => event.detail.issueRequest());
-});
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || !(held.length || sending.size)) return;
+  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || !state.held.length) return;
   event.preventDefault();
   flush().then((saved) => saved && location.assign(link.href));
 });
 
-// An empty queue shows what has arrived since it was drawn.
-document.addEventListener("htmx:afterRequest", ({ target }) => {
-  const isEmpty = document.getElementById("list-cleared") && !detail().querySelector(".item") && !links().length;
-  const isBusy = held.length || sending.size || document.querySelector("#toasts [role=alert]");
-  if (target.id !== "counts" || !isEmpty || isBusy || location.search) return;
-  if (document.getElementById("count-queue").textContent.trim()) location.reload();
-});
+function leave() {
+  flush({ leaving: true });
+  save();
+}
 
-addEventListener("pagehide", () => flush({ leaving: true }));
+addEventListener("pagehide", leave);
 // A phone may discard a hidden page without any further event.
-document.addEventListener("visibilitychange", () => document.hidden && flush({ leaving: true }));
+document.addEventListener("visibilitychange", () => document.hidden && leave());
 // Whoever turns to another window, to ask an agent for what they just approved, expects it to be there.
 addEventListener("blur", () => flush());

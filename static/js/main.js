@@ -1,11 +1,5 @@
-// Every page works without these; they make it quicker and keep what was typed.
-import "./requests.js";
-import "./focus.js";
+// Every page works without these; they make it quicker and keep what was typed. docs/pages.md says how they fit.
 import "./controls.js";
 import "./keys.js";
-import "./lists.js";
-import "./drafts.js";
-import "./held.js";
-import "./selection.js";
-import "./counts.js";
+import "./redraws.js";
 import "./results.js";

@@ -5,9 +5,28 @@ const NO_ANSWER = "The server did not answer. What you typed is still here; chec
 const BROKEN = "Something went wrong on the server. What you typed is still here; try again.";
 
 // The server explains a refusal in plain text. Anything else came from a crash or a proxy.
-export function explain(status, contentType, body) {
+function explain(status, contentType, body) {
   if (!status) return NO_ANSWER;
   return contentType?.startsWith("text/plain") && body ? body : BROKEN;
+}
+
+// For what htmx does not send. It never throws, and the `text` of a failure says why.
+export async function request(url, { headers, ...options }) {
+  try {
+    const reply = await fetch(url, { ...options, headers: { "HX-Request": "true", ...headers } });
+    const { ok, status } = reply;
+    const body = await reply.text();
+    adoptToken(reply.headers.get("X-CSRFToken"));
+    return { ok, status, headers: reply.headers, text: ok ? body : explain(status, reply.headers.get("Content-Type"), body) };
+  } catch {
+    return { ok: false, status: 0, text: NO_ANSWER };
+  }
+}
+
+// Unlike a reload, this keeps the toasts.
+export function redraw(url) {
+  history.replaceState({ htmx: true }, "", url);
+  htmx.ajax("GET", url, { source: document.body, target: document.body }).catch(() => {});
 }
 
 export function askToLogIn() {
@@ -16,7 +35,7 @@ export function askToLogIn() {
 }
 
 // Logging in changes the token that every form on the page was drawn with.
-export function adoptToken(token) {
+function adoptToken(token) {
   if (!token) return;
   for (const input of document.querySelectorAll("[name=csrfmiddlewaretoken]")) input.value = token;
 }
@@ -30,7 +49,9 @@ for (const failure of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) 
   document.addEventListener(failure, ({ target, detail: { xhr } }) => {
     if (target.closest("[data-background]")) return;
     const message = explain(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
-    const slot = target.closest("form")?.querySelector("[data-failure]");
+    // A form may have several panels, and a closed one would hide the reason.
+    const slots = (target.closest(".panel") ?? target.closest("form"))?.querySelectorAll("[data-failure]") ?? [];
+    const slot = [...slots].find((each) => each.parentElement.checkVisibility());
     if (slot) {
       slot.textContent = message;
       slot.hidden = false;

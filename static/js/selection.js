@@ -1,48 +1,69 @@
-// Ticking rows for a bulk decision: one, a range with Shift, or all that are listed.
+// Ticking rows for a bulk decision: one, a range with Shift, all that are listed, or all that match.
+import { draw } from "./draw.js";
+import { all, boxes, bulkForm, ownerOf } from "./page.js";
+import { state } from "./state.js";
+import { toast } from "./toasts.js";
+
 let anchor = null;
 
-const boxes = (form) => [...form.elements].filter((box) => box.matches("[data-select]") && !box.closest("[hidden]"));
+function tick(some, on) {
+  const ticks = (state.ticks[ownerOf(bulkForm())] ??= { rows: {} });
+  ticks.listed = boxes().length;
+  for (const box of some) {
+    if (on) ticks.rows[box.value] = box.dataset.etag;
+    else delete ticks.rows[box.value];
+  }
+}
 
 document.addEventListener("click", ({ target, shiftKey }) => {
-  if (!target.matches("[data-select], [data-select-all]")) return;
-  const { form, checked } = target;
-  const all = boxes(form);
-  if (target.matches("[data-select-all]")) {
-    for (const box of all) box.checked = checked;
-  } else if (shiftKey && all.includes(anchor)) {
-    const [from, to] = [all.indexOf(anchor), all.indexOf(target)].sort((a, b) => a - b);
-    for (const box of all.slice(from, to + 1)) box.checked = checked;
+  if (!target.matches("[data-select], [data-select-all], [name=everything]")) return;
+  const { checked } = target;
+  const listed = boxes();
+  // Rows that arrived under "all that match" stay ticked when one is unticked.
+  if (state.everything) tick(listed, true);
+  if (!target.matches("[data-select]")) {
+    tick(listed, checked);
+  } else {
+    const ends = [listed.indexOf(target), listed.indexOf(shiftKey && listed.includes(anchor) ? anchor : target)];
+    tick(listed.slice(Math.min(...ends), Math.max(...ends) + 1), checked);
   }
   anchor = target;
-  // Unticking any row ends "everything that matches", which would otherwise still include it.
-  if (!checked && form.elements.everything) form.elements.everything.checked = false;
-  describe(form);
+  state.everything = checked && target.name === "everything" ? ownerOf(target.form) : null;
+  draw();
+});
+
+export function untick(id) {
+  delete state.ticks[ownerOf(bulkForm())]?.rows[id];
+}
+
+// For rows that the server has just drawn. It ticks those that it refused.
+export function adoptTicks() {
+  if (!bulkForm()) return;
+  const refused = all("[data-select][checked]");
+  for (const box of refused) box.defaultChecked = false;
+  if (refused.length) tick(refused, true);
+
+  const { rows = {}, listed = 0 } = state.ticks[ownerOf(bulkForm())] ?? {};
+  const drawn = new Map(all("[data-select]").map((box) => [box.value, box.dataset.etag]));
+  const changed = Object.keys(rows).filter((id) => drawn.has(id) && drawn.get(id) !== rows[id]);
+  for (const id of changed) delete rows[id];
+  if (changed.length) toast("Rows that changed after you ticked them are no longer ticked.", { tone: "warn" });
+
+  const missing = Object.keys(rows).filter((id) => !drawn.has(id));
+  const more = document.getElementById("more");
+  if (missing.length && more && drawn.size < listed) htmx.trigger(more, "nearing");
+  else for (const id of missing) delete rows[id];
+}
+
+// Arrow keys move between the boxes of a list.
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || !event.target.matches("[data-select]")) return;
+  event.preventDefault();
+  boxes()[boxes().indexOf(event.target) + step]?.focus();
 });
 
 // htmx would send the form that the browser itself leaves alone.
 document.addEventListener("submit", (event) => {
   if (event.submitter?.formMethod === "dialog") event.stopPropagation();
 }, true);
-
-document.addEventListener("change", ({ target }) => {
-  if (target.name === "everything") describe(target.form);
-});
-
-function describe(form) {
-  const all = boxes(form);
-  const everything = form.elements.everything;
-  if (everything?.checked) for (const box of all) box.checked = true;
-  const ticked = all.filter((box) => box.checked).length;
-  const master = [...form.elements].find((box) => box.matches("[data-select-all]"));
-  master.checked = ticked > 0 && ticked === all.length;
-  master.indeterminate = ticked > 0 && ticked < all.length;
-  const label = form.querySelector("[data-selected]");
-  if (label) label.textContent = everything?.checked ? everything.dataset.total : ticked;
-}
-
-document.addEventListener("htmx:afterSettle", describeAll);
-describeAll();
-
-function describeAll() {
-  for (const master of document.querySelectorAll("[data-select-all]")) describe(master.form);
-}

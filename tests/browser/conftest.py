@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.steps import QUEUE
 from tests.programs import program
 
 PATIENCE_MS = 15_000
@@ -81,3 +82,16 @@ def assert_accessible():
             assert findings == []
 
     return check
+
+
+@pytest.fixture
+def queue(browse, team):
+    """Mina's queue, on a clock that stands still until the test moves it."""
+
+    def opened(path=QUEUE, **options):
+        page = browse(team.mina, path, **options)
+        page.clock.install(time=0)
+        page.clock.pause_at(1000)
+        return page
+
+    return opened

@@ -91,6 +91,7 @@ def test_a_group_made_stale_by_one_file_is_reconfirmed_but_for_the_unticked(brow
     expect(page.locator(".split-list .row")).to_contain_text(["prices.md changed"])
     page.locator(".peek summary", has_text="Solo").click()
     expect_open(page, "Ask sales about Solo.")
+    page.get_by_label("Select all listed").check()
     page.get_by_role("checkbox", name="Solo").uncheck()
     decide(page, "Reconfirm", "Only the layout changed", "Reconfirm the selected")
     expect_toast(page, "Reconfirmed 2 claims.")

@@ -44,7 +44,7 @@ def test_no_screen_has_a_serious_accessibility_finding(browse, team, busy, asser
     for label in ("Edit", "Reject"):
         open_panel(page, label, "#detail")
         assert_accessible(page)
-    page.keyboard.type("1")
+    page.keyboard.type("1\n")
     expect(page.locator("#undo")).to_be_visible()
     page.keyboard.type("?")
     expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_be_visible()

@@ -1,31 +1,18 @@
 import pytest
 from playwright.sync_api import expect
 
-from governance.actions.proposals import propose
 from governance.models import Claim
-from governance.rules.content import Proposal
-from tests.browser.steps import QUEUE, decide, expect_open, expect_toast, let_held_decisions_go, open_panel
-from tests.cast import PASSWORD, REQUIRED, ok
+from tests.browser.steps import (
+    QUEUE,
+    decide,
+    expect_open,
+    expect_toast,
+    flood,
+    let_held_decisions_go,
+    open_panel,
+)
+from tests.cast import PASSWORD, ok
 from tests.installations import wait_until
-
-
-def flood(agent, count):
-    for number in range(count):
-        proposal = Proposal(scope="support", statement=f"Shelf {number} is full.", **REQUIRED)
-        propose(proposal, by=agent.caller, lookalikes=[])
-
-
-@pytest.fixture
-def queue(browse, team):
-    """Mina's queue, on a clock that stands still until the test moves it."""
-
-    def opened(path=QUEUE, **options):
-        page = browse(team.mina, path, **options)
-        page.clock.install(time=0)
-        page.clock.pause_at(1000)
-        return page
-
-    return opened
 
 
 def test_twenty_proposals_are_cleared_by_keyboard_and_a_slip_is_taken_back(queue, team):
@@ -40,7 +27,7 @@ def test_twenty_proposals_are_cleared_by_keyboard_and_a_slip_is_taken_back(queue
             expect_open(page, "Shelf 8 is full.")
             page.keyboard.press("u")
             expect_open(page, "Shelf 7 is full.")
-            page.keyboard.type("r2")
+            page.keyboard.type("r2\n")
         else:
             page.keyboard.press("a")
     expect(page.get_by_role("heading", name="The queue is clear")).to_be_visible()
@@ -85,8 +72,10 @@ def test_words_typed_into_a_panel_are_not_shortcuts_and_outlast_a_look_elsewhere
     page.keyboard.press("j")
     expect_open(page, "Shelf 1")
     page.keyboard.press("k")
+    expect_open(page, "Shelf 0")
+    page.keyboard.press("r")
     expect(page.locator("#reject-basis")).to_have_value("adjusted weekly")
-    page.locator("#reject-basis").press("Control+Enter")
+    page.keyboard.press("Control+Enter")
     let_held_decisions_go(page)
     assert Claim.objects.get(status="rejected").decision_basis == "adjusted weekly"
 
@@ -199,7 +188,7 @@ def test_refused_rows_stay_ticked_and_say_why(browse, team):
     page.locator("[data-select]").first.press("Enter")
     team.raj.review(second, "reject")
     open_panel(page, "Approve", ".bulk-bar").get_by_role("button", name="Approve the selected").click()
-    expect(page.locator(".row")).to_contain_text(["raj rejected it"])
+    expect(page.locator(".row")).to_contain_text(["raj rejected this claim"])
     expect(page.locator(".row input")).to_be_checked()
     expect(page.locator(".split-list > .notice")).to_contain_text("Approved 1 claim.")
     assert team.scout.read(first)["approved"]
@@ -216,7 +205,7 @@ def test_the_slower_of_two_reviewers_learns_who_was_first_and_keeps_their_words(
     rajs.wait_for_url("**/s/support/")
 
     decide(minas, "Reject", "The handbook says 7", "Reject it", within="#detail")
-    expect_toast(minas, "raj approved it")
+    expect_toast(minas, "raj approved this claim")
     expect_toast(minas, "The handbook says 7")
 
     adas.get_by_role("button", name="Save and approve").click()
@@ -265,7 +254,7 @@ def test_an_expired_log_in_is_renewed_without_leaving_the_page(browse, team, los
     expect(page.locator(".timeline .quote")).to_have_text("Working days?")
 
 
-def test_focus_follows_the_open_item_and_back_renext_state_it(browse, team):
+def test_focus_follows_the_open_item_and_back_returns_to_it(browse, team):
     flood(team.scout, 3)
     page = browse(team.mina, QUEUE)
     page.keyboard.press("j")
