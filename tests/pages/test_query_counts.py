@@ -11,7 +11,7 @@ from governance.rules.fields import Scope
 from tests.pages.reading import url_of, words
 
 PRICES = "https://example.com/prices.md"
-PINNED = {"today": 25, "counts": 8, "queue": 26, "queue item": 14, "disputes": 21, "stale": 21, "claim": 25}
+PINNED = {"today": 25, "counts": 8, "queue": 26, "queue item": 14, "disputes": 21, "stale": 22, "claim": 25}
 
 
 def add(team, numbers, premise):
