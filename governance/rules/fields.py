@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import (
@@ -25,6 +26,7 @@ MAX_TEXT_BYTES = 64 * KIB
 MAX_TOPICS = 32
 MAX_REFS = 100
 SHORT_ID_LENGTH = 12
+MAX_KEYS_CHECKED = 100
 MAX_DAYS = 36_500
 CLOCK_SKEW = timedelta(minutes=5)
 
@@ -139,6 +141,15 @@ class Strict(BaseModel):
 
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_surplus_keys(cls, data: Any) -> Any:
+        """The first few unknown keys are enough to refuse a body, and an error for each of the rest is costly."""
+        if isinstance(data, dict) and len(data) > MAX_KEYS_CHECKED:
+            known = {name: data[name] for name in cls.model_fields if name in data}
+            return dict(islice(data.items(), MAX_KEYS_CHECKED)) | known
+        return data
+
     @classmethod
     def parse(cls, data: object) -> Self:
         try:
@@ -163,7 +174,10 @@ class Input(Strict):
     @classmethod
     def _drop_nulls(cls, data: Any) -> Any:
         if isinstance(data, dict) and None in data.values():
-            return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+            data = data.copy()
+            for name in cls.model_fields:
+                if data.get(name, ...) is None:
+                    del data[name]
         return data
 
 
