@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
@@ -42,7 +43,7 @@ def wait_until(condition: Callable[[], T], what: str) -> T:
 def find_program(name: str, package: str) -> str:
     # Debian keeps PostgreSQL's programs off PATH, and Chroma's is beside this Python.
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    places = [str(Path(sys.executable).parent), *os.get_exec_path(), *debian]
+    places = [str(Path(sys.executable).parent), *os.get_exec_path(), *debian, "/usr/sbin"]
     if found := shutil.which(name, path=os.pathsep.join(places)):
         return found
     raise NotInstalled(f"needs {name}: install the package {package}")
@@ -127,16 +128,21 @@ class Service:
         self.stop()
 
 
+def _not_as_root(home: Path) -> dict[str, Any]:
+    """Options for a program that refuses to run as root, whose files are in `home`."""
+    if os.geteuid():
+        return {}
+    for path in (home, *home.iterdir()):
+        shutil.chown(path, "nobody")
+    return {"user": "nobody"}
+
+
 def postgresql(folder: Path, *, durable: bool = True) -> Service:
     initdb = Path(find_program("initdb", "postgresql"))
     home, port, password = folder / "postgresql", free_port(), secrets.token_hex(16)
     home.mkdir(mode=0o700)
     (home / "password").write_text(password)
-    options: dict[str, Any] = {}
-    if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-        options["user"] = "nobody"
-        for path in (home, home / "password"):
-            shutil.chown(path, "nobody")
+    options = _not_as_root(home)
     data = f"--pgdata={home / 'data'}"
     access = ["--username=kbportal", "--auth=scram-sha-256", f"--pwfile={home / 'password'}"]
     text = ["--encoding=UTF8", "--locale=C"]
@@ -152,6 +158,21 @@ def postgresql(folder: Path, *, durable: bool = True) -> Service:
     url = f"postgresql://kbportal:{password}@127.0.0.1:{port}/postgres"
     log = folder / "postgresql.log"
     return Service("postgresql", command, log, url, lambda: psycopg.connect(url).close(), options)
+
+
+def pgbouncer(folder: Path, postgresql_url: str) -> Service:
+    """In session mode, with its settings otherwise as they come."""
+    server, port, home = urlsplit(postgresql_url), free_port(), folder / "pgbouncer"
+    home.mkdir(mode=0o700)
+    (home / "users").write_text(f'"{server.username}" "{server.password}"\n')
+    (home / "ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={server.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+        f"listen_port = {port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = {home / 'users'}\n"
+    )
+    options = _not_as_root(home)
+    command = [find_program("pgbouncer", "pgbouncer"), str(home / "ini")]
+    url, log = postgresql_url.replace(f":{server.port}/", f":{port}/"), folder / "pgbouncer.log"
+    return Service("pgbouncer", command, log, url, lambda: psycopg.connect(url).close(), options)
 
 
 def redis_server(folder: Path) -> Service:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 from difflib import get_close_matches
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -41,6 +41,19 @@ def url(name: str, schemes: Collection[str], example: str) -> str:
             f"{name} must look like {example}. In a password, write / # ? @ as %2F %23 %3F %40."
         )
     return value
+
+
+def redis_url(name: str) -> str:
+    """With TLS, it says to verify the server, in words that both Celery and redis-py read. Celery would not."""
+    address, _, query = url(name, ("redis", "rediss"), "redis://:password@host:6379/0").partition("?")
+    is_tls = urlsplit(address).scheme == "rediss"
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} if is_tls else {}
+    options |= parse_qsl(query)
+    if is_tls:
+        options["ssl_cert_reqs"] = options["ssl_cert_reqs"].lower().removeprefix("cert_")
+        if options["ssl_cert_reqs"] not in ("required", "optional", "none"):
+            raise ImproperlyConfigured(f"In {name}, ssl_cert_reqs must be required, optional or none.")
+    return f"{address}?{urlencode(options)}" if options else address
 
 
 def origin(name: str, example: str) -> str:

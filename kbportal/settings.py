@@ -20,7 +20,7 @@ SECRET_KEY = environment.text("KB_SECRET_KEY") or data_folder.secret_key(DATA_DI
 DATABASE_URL = environment.url(
     "KB_DATABASE_URL", ("postgresql", "postgres", "sqlite"), "postgresql://user:password@host/name"
 )
-REDIS_URL = environment.url("KB_REDIS_URL", ("redis", "rediss"), "redis://:password@host:6379/0")
+REDIS_URL = environment.redis_url("KB_REDIS_URL")
 CHROMA_URL = environment.origin("KB_CHROMA_URL", "http://host:8000")
 # Blank for the default, which `retrieval.index.embedding` names.
 EMBEDDING_MODEL = environment.text("KB_EMBEDDING_MODEL")
@@ -83,7 +83,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         ),
     }
 else:
-    # One round trip a request, so that none fails on a connection from before PostgreSQL restarted.
+    DATABASES["default"]["ENGINE"] = "kbportal.postgresql"
+    # So that no request fails on a connection from before PostgreSQL restarted.
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
@@ -91,9 +92,6 @@ else:
         "prepare_threshold": 2,
         "keepalives_idle": 20,
         "tcp_user_timeout": 30_000,
-        # A machine that vanishes in mid-write must not keep the write lock from the others.
-        # jit: a capped count looks costly to the planner, which would compile it for longer than it runs.
-        "options": "-c lock_timeout=60s -c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c jit=off",
         **DATABASES["default"].get("OPTIONS", {}),
     }
 

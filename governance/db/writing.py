@@ -6,12 +6,24 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, models, transaction
 
 from governance.errors import Unavailable
 
 LOCK_TIMEOUT_SECONDS = 60
 ADVISORY_LOCK = int.from_bytes(b"kbportal")
+BUSY = "A long write is in progress and nothing was stored. Try again shortly."
+IDLE_HOLDER_SECONDS = 30
+WAIT_STEP_SECONDS = 5
+LOCK_NOT_AVAILABLE = "55P03"
+# PostgreSQL's own idle_in_transaction_session_timeout misses a client that stops within a batch of statements.
+END_IDLE_HOLDER = """
+    SELECT pg_stat_clear_snapshot();
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = %s
+        AND datname = current_database() AND usename = current_user
+        AND wait_event_type = 'Client' AND state_change < clock_timestamp() - %s * interval '1 second'
+"""
 
 # SQLite's own wait is a sleep loop that can starve a thread, so threads queue here first.
 _lock = threading.RLock()
@@ -27,14 +39,31 @@ def writing() -> Iterator[None]:
         connection = connections[DEFAULT_DB_ALIAS]
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+                cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+                if not cursor.fetchone()[0]:
+                    _wait_for_advisory_lock(cursor)
         yield
+
+
+def _wait_for_advisory_lock(cursor: Any) -> None:
+    """A holder whose process is paused or gone is disconnected, which rolls its transaction back."""
+    cursor.execute("SET LOCAL lock_timeout = %s", [f"{WAIT_STEP_SECONDS}s"])
+    for _ in range(LOCK_TIMEOUT_SECONDS // WAIT_STEP_SECONDS):
+        try:
+            with transaction.atomic():
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+            return
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", None) != LOCK_NOT_AVAILABLE:
+                raise
+        cursor.execute(END_IDLE_HOLDER, [ADVISORY_LOCK, IDLE_HOLDER_SECONDS])
+    raise Unavailable(BUSY)
 
 
 @contextmanager
 def write_lock() -> Iterator[None]:
     if not _lock.acquire(timeout=LOCK_TIMEOUT_SECONDS):
-        raise Unavailable("A long write is in progress and nothing was stored. Try again shortly.")
+        raise Unavailable(BUSY)
     try:
         yield
     finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from typing import IO, Any
 
 from governance.actions import uploads
@@ -14,6 +15,8 @@ UPLOAD_PAGE = re.compile(r"/s/[^/]+/imports")
 # With room for the form around the files, whose own size the page checks.
 MAX_UPLOAD_BYTES = (uploads.MAX_MIB + 1) * MIB
 SILENCE_SECONDS = 30
+# Or a byte now and then would keep a connection for ever.
+SLOWEST_BYTES_A_SECOND = 1024
 
 
 class Disconnected(Exception):
@@ -25,13 +28,14 @@ async def read_body(scope: Any, receive: Any, into: IO[bytes]) -> int:
     is_upload = UPLOAD_PAGE.fullmatch(scope["path"])
     limit = MAX_UPLOAD_BYTES if is_upload else MAX_REQUEST_BYTES
     declared = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
-    size = 0
+    size, began = 0, time.monotonic()
     while max(declared, size) <= limit:
+        behind = max(0, time.monotonic() - began - size / SLOWEST_BYTES_A_SECOND)
         try:
-            async with asyncio.timeout(SILENCE_SECONDS):
+            async with asyncio.timeout(SILENCE_SECONDS - behind):
                 message = await receive()
         except TimeoutError:
-            raise Invalid(f"The rest of the body did not arrive within {SILENCE_SECONDS} seconds.") from None
+            raise Invalid("The rest of the body did not arrive in time.") from None
         if message["type"] == "http.disconnect":
             raise Disconnected
         size += into.write(message["body"])

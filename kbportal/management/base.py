@@ -8,13 +8,14 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import Error as DatabaseError
-from django.db import OperationalError, connection
+from django.db import NotSupportedError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from governance.errors import Refusal
 from kbportal import logs
 from kbportal.backups.schema import refuse_newer
 from kbportal.management.migrating import sole_migrator
+from kbportal.management.prerequisites import check_database, check_rights_to_migrate
 from kbportal.outages import outage_behind
 from kbportal.server import peers
 
@@ -43,12 +44,16 @@ class PortalCommand(BaseCommand):
             peers.join(self.serves_pages)
         except OperationalError as error:
             raise CommandError(f"The database in KB_DATABASE_URL cannot be reached: {error}") from None
+        except NotSupportedError as error:
+            raise CommandError(f"The database in KB_DATABASE_URL is too old. {error}") from None
+        check_database()
 
     def prepare(self) -> None:
         with sole_migrator():
             executor = MigrationExecutor(connection)
             refuse_newer(executor.loader, executor.loader.applied_migrations, "The database")
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                check_rights_to_migrate()
                 self.migrate()
 
     def migrate(self) -> None:

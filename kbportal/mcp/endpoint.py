@@ -1,8 +1,6 @@
 """`/mcp`: the checks that Django and the API make of their requests, and then the protocol."""
 
-import asyncio
 from collections.abc import Callable
-from concurrent.futures import Executor
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
@@ -23,6 +21,7 @@ from governance.rules.access import Caller
 from kbportal.api.app import refusal_for
 from kbportal.api.bodies import Disconnected, read_body
 from kbportal.api.problems import NO_TOKEN, problem_response
+from kbportal.threads import Threads
 from kbportal.throttle import caller_for_bearer
 
 PATH = "/mcp"
@@ -31,7 +30,7 @@ PATHS = (PATH, f"{PATH}/")
 Result = TypeVar("Result")
 
 
-def with_mcp(others: ASGIApp, threads: Executor) -> ASGIApp:
+def with_mcp(others: ASGIApp, threads: Threads) -> ASGIApp:
     """`threads` are those that serve Django, so MCP opens no database connections of its own."""
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,9 +43,9 @@ def with_mcp(others: ASGIApp, threads: Executor) -> ASGIApp:
     return route
 
 
-async def _serve(request: Request, send: Send, threads: Executor) -> None:
-    async def off_loop(work: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(threads, _as_a_request, work)
+async def _serve(request: Request, send: Send, threads: Threads) -> None:
+    async def off_loop(work: Callable[[], Result], writes: bool = False) -> Result:
+        return await threads.run(partial(_as_a_request, work), writes=writes)
 
     try:
         _check_site(request)

@@ -27,7 +27,8 @@ class Exchange(NamedTuple):
     """What the endpoint knows of one request: who calls, or why they must wait."""
 
     caller: Caller | Refusal
-    off_loop: Callable[[Callable[[], types.CallToolResult]], Awaitable[types.CallToolResult]]
+    # Takes the work, and whether it writes.
+    off_loop: Callable[[Callable[[], types.CallToolResult], bool], Awaitable[types.CallToolResult]]
 
 
 # Only the hints that differ from the protocol's defaults.
@@ -62,8 +63,10 @@ async def _call_tool(
         return _refused(caller)
     if params.name not in TOOLS:
         raise MCPError(types.INVALID_PARAMS, f"There is no such tool. The tools are {', '.join(TOOLS)}.")
+    tool = TOOLS[params.name]
     try:
-        return await exchange.off_loop(partial(_run, TOOLS[params.name], caller, params.arguments or {}))
+        work = partial(_run, tool, caller, params.arguments or {})
+        return await exchange.off_loop(work, tool.effect != "reads")
     except Refusal as refusal:
         return _refused(refusal)
     except Exception:

@@ -1,9 +1,8 @@
-"""What uvicorn serves: MCP and Django on one pool of threads, with each request timed and logged."""
+"""What uvicorn serves: MCP and Django on the same threads, with each request timed and logged."""
 
 import asyncio
 import logging
 import time
-from concurrent.futures import ThreadPoolExecutor
 from http import HTTPMethod
 
 from django.conf import settings
@@ -12,17 +11,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from kbportal import metrics
 from kbportal.mcp import endpoint
 from kbportal.server.bridge import ROUTE, DjangoBridge
+from kbportal.threads import Threads
 from retrieval.resolver import tallies
 
 log = logging.getLogger("kbportal.requests")
 
-THREADS = 16
 METHODS = frozenset(HTTPMethod)
 
 
 def application() -> ASGIApp:
-    threads = ThreadPoolExecutor(THREADS, "request")
-    doors = endpoint.with_mcp(DjangoBridge(threads), threads)
+    threads = Threads()
+    interfaces = endpoint.with_mcp(DjangoBridge(threads), threads)
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -35,7 +34,7 @@ def application() -> ASGIApp:
                 _record(scope, message["status"], time.perf_counter() - began)
             await send(message)
 
-        await doors(scope, receive, send_and_record)
+        await interfaces(scope, receive, send_and_record)
 
     return serve
 

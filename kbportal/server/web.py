@@ -18,6 +18,7 @@ from django.core.management import CommandError
 from uvicorn.supervisors import Multiprocess
 
 from kbportal import logs
+from kbportal.server.connections import KEEP_ALIVE_SECONDS, Connection
 
 OPTIONS: dict[str, Any] = {
     "log_config": None,
@@ -26,8 +27,8 @@ OPTIONS: dict[str, Any] = {
     "lifespan": "on",
     "ws": "none",
     "timeout_graceful_shutdown": 5,
-    # Longer than proxies keep an idle connection, so that none is closed under a request.
-    "timeout_keep_alive": 75,
+    "http": Connection,
+    "timeout_keep_alive": KEEP_ALIVE_SECONDS,
 }
 
 

@@ -12,6 +12,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from deploy.installation import CHECKOUT
+from governance.db.prepared import Prepared, Slot
+from governance.models import Claim
+from kbportal.api.app import Api, JsonParser
+from kbportal.postgresql.base import DatabaseWrapper
+from kbportal.server import bridge, connections, web
 from tests.programs import program
 
 OWN = {"kbportal", "governance", "retrieval"}
@@ -39,6 +44,29 @@ def test_no_dependency_may_move_to_its_next_major_version():
     majors = {name: int(metadata.version(name).partition(".")[0]) for name in DECLARED}
     # A version that is a year promises nothing either way.
     assert not [name for name, n in majors.items() if n < 2000 and f"{n + 1}.0" in DECLARED[name].specifier]
+
+
+@pytest.mark.parametrize(
+    "ours", [Api, JsonParser, DatabaseWrapper, bridge._Handler, connections.Connection, web._Supervisor]
+)
+def test_the_methods_that_we_override_are_still_there(ours):
+    """If one were renamed, ours would silently never be called."""
+    overrides = [name for name, member in vars(ours).items() if callable(member) and name[0] != "_"]
+    assert overrides
+    assert not [name for name in overrides if not hasattr(ours.__base__, name)]
+
+
+def test_a_query_prepared_with_djangos_compiler_gives_what_its_queryset_gives(team):
+    team.scout.propose("Half of 100% is 50%.", topics=["sums"])
+    team.scout.propose("The office closes at six.")
+
+    def rows(space):
+        claims = Claim.objects.filter(space__name=space, statement__contains="50%")
+        return claims.values_list("digest", "topics", "live", "created_at", "author__name", named=True)
+
+    [expected] = rows("support")
+    [found] = Prepared(lambda: rows(Slot("space", str)))(space="support")
+    assert found._asdict() == expected._asdict()
 
 
 @pytest.mark.parametrize(

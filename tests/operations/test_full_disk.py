@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 from contextlib import suppress
 from itertools import count
@@ -44,6 +45,25 @@ def test_a_nearly_full_disk_holds_indexing_back_until_there_is_room(disk, crampe
     assert desk.resolve("when is the recycling collected?").status_code == 503
     (disk / "ballast").unlink()
     wait_until(lambda: article["id"] in desk.resolve("when is the recycling collected?").text, "the article")
+
+
+def test_a_stopped_server_starts_on_a_full_disk_and_serves_reads(disk, cramped):
+    cramped.serve()
+    desk = desks(cramped)[0]
+    article = desk.publish("The fire assembly point is the north car park.")
+    wait_until(desk.is_settled, "the index")
+    for how in (signal.SIGTERM, signal.SIGKILL, signal.SIGTERM):
+        cramped.stop(how)
+        fill(disk)
+        cramped.serve()
+        fill(disk)
+        desk = desk._replace(url=cramped.url)
+        assert article["id"] in desk.resolve("where is the fire assembly point?").text
+        assert desk.call(f"/claims/{article['id']}").status_code == 200
+        assert "disk" in desk.health()["down"]
+    (disk / "ballast").unlink()
+    desk.publish("The recycling is collected on Mondays.")
+    wait_until(desk.is_settled, "the index")
 
 
 def test_a_full_disk_is_named_and_damages_nothing(disk, cramped):

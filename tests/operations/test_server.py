@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from kbportal.management.commands import serve
-from kbportal.server.application import THREADS
+from kbportal.threads import READERS
 from tests.installations import Installation
 from tests.operations.desks import desks
 
@@ -84,7 +84,7 @@ def test_the_upload_page_has_a_larger_limit(site):
 def test_stalled_clients_leave_the_threads_to_others(site):
     header = f"Authorization: Bearer {site.desk.member.agent_token}\r\nContent-Length: 100"
     with ExitStack() as stalled:
-        for _ in range(2 * THREADS):
+        for _ in range(2 * READERS):
             stalled.enter_context(begin_post(site, header)).sendall(b"{")
         assert site.desk.call("/me", timeout=20).status_code == 200
 

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from deploy.topology import several_machines
-from kbportal.server.application import THREADS
+from kbportal.threads import READERS
 from retrieval.index.chroma import HTTP_TIMEOUT_SECONDS
 from tests.cast import REQUIRED
 from tests.connections.conftest import MailServer
@@ -154,8 +154,8 @@ def test_without_redis_requests_work_and_the_workers_catch_up_later(topology, de
 def test_without_chroma_reviewing_works_and_nothing_is_accepted_unchecked(topology, desk, how, thing):
     question, automatic = f"when does the {thing} close?", topology.desks[1]
     with failing(topology.parts["chroma"], how):
-        with ThreadPoolExecutor(THREADS) as threads:
-            replies = list(threads.map(desk.resolve, [question] * 3 * THREADS))
+        with ThreadPoolExecutor(READERS) as threads:
+            replies = list(threads.map(desk.resolve, [question] * 3 * READERS))
         assert {(reply.status_code, "Retry-After" in reply.headers) for reply in replies} == {(503, True)}
         # Only calls that were under way when it stopped answering wait for it.
         waited = [reply for reply in replies if reply.elapsed.total_seconds() >= HTTP_TIMEOUT_SECONDS]

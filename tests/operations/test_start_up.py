@@ -73,6 +73,14 @@ def test_a_data_folder_that_cannot_be_made_is_explained(tmp_path):
         data_folder.prepare(tmp_path / "file/data")
 
 
+def test_an_old_sqlite_is_named(installation, tmp_path):
+    pretence = "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.34.1', (3, 34, 1)"
+    (tmp_path / "sitecustomize.py").write_text(pretence)
+    installation.env["PYTHONPATH"] = str(tmp_path)
+    assert "SQLite 3.34.1, and kbportal needs 3.35" in installation.run("verify", check=False).stderr
+    assert not (installation.folder / "kbportal.sqlite3").exists()
+
+
 def test_a_name_that_the_terminal_cannot_show_does_not_break_a_command_off(installation):
     installation.env["PYTHONIOENCODING"] = "ascii"
     assert installation.run("space", "add", "café").stdout == "Created the space caf\\xe9.\n"

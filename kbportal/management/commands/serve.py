@@ -13,7 +13,7 @@ from governance.actions import jobs
 from governance.actions.links import first_admin_link
 from governance.errors import Unavailable
 from governance.queries.callers import anyone_exists
-from kbportal.data_folder import note_address
+from kbportal.data_folder import note_address, use_reserve_if_full
 from kbportal.demo import seeding
 from kbportal.management.base import ServiceCommand
 from kbportal.pages.auth import welcome_url
@@ -44,6 +44,7 @@ class Command(ServiceCommand):
         if options["demo"]:
             # Before anything is migrated: an abbreviated flag gets here with the real data folder.
             seeding.check_folder()
+        use_reserve_if_full(settings.DATA_DIR)
         return super().execute(*args, **options)
 
     def several_for(self, options: dict[str, Any]) -> str:
