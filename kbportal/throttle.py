@@ -13,6 +13,7 @@ from governance.errors import RateLimited
 from governance.queries.callers import caller_with_token
 from governance.rules.access import Caller, Via
 from governance.rules.history import text_digest
+from kbportal import token_uses
 from kbportal.counters import Counters
 
 FAILURES_A_NAME_AND_ADDRESS = 5
@@ -31,6 +32,8 @@ def caller_for_bearer(secret: str, via: Via) -> Caller:
     """Who a bearer token stands for, counted against its limit. Every door that takes tokens calls this."""
     secret = secret.strip()
     caller = caller_with_token(secret, via)
+    if caller.token:
+        token_uses.note(caller.token)
     limit = settings.TOKEN_REQUESTS_PER_MINUTE
     if limit and (seconds := counters().take({f"token:{text_digest(secret)}": limit})):
         raise RateLimited(f"A token may make {limit:,} requests a minute. Try again in {seconds} s.", seconds)

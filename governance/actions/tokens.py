@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Annotated
 
@@ -6,11 +7,12 @@ from pydantic import Field
 
 from governance.actions import credentials
 from governance.actions.change import changing
+from governance.db.writing import update_rows, writing
 from governance.errors import Forbidden, Invalid, NotFound
 from governance.models import Actor, Token
 from governance.queries.callers import as_of_now
 from governance.queries.members import administered_actor, administers_wholly, may_stop, spaces_of
-from governance.rules.access import Caller
+from governance.rules.access import GROUPS, OPERATOR, Caller
 from governance.rules.fields import FilledText, Input
 from governance.rules.history import Action, text_digest
 
@@ -22,8 +24,18 @@ class Label(Input):
     name: Annotated[FilledText, Field(max_length=100)]
 
 
-def issue_token(actor_name: str, label: str, expires_at: datetime | None = None, *, by: Caller) -> str:
-    """Returns the secret, which is not stored."""
+def issue_token(
+    actor_name: str,
+    label: str,
+    expires_at: datetime | None = None,
+    *,
+    by: Caller,
+    only: Collection[str] = (),
+    space: str | None = None,
+) -> str:
+    """Returns the secret, which is not stored. `only` limits it to those groups of calls, and `space` to that one."""
+    if not set(only) <= set(GROUPS):
+        raise Invalid.about("only", f"Choose among {', '.join(GROUPS)}")
     Label.parse({"name": label}).refuse_secrets()
     secret = PREFIX + secrets.token_urlsafe(32)
     with changing(by) as change:
@@ -37,11 +49,20 @@ def issue_token(actor_name: str, label: str, expires_at: datetime | None = None,
             raise Invalid(f"{actor.name} belongs to no space. Add them to one first.")
         if actor.is_person and not actor.is_active:
             raise Invalid(f"{actor.name} is deactivated. Restore them first.")
+        held = actor.grants.filter(removed=False, space__name=space).first() if space is not None else None
+        if space is not None and not held:
+            raise Invalid.about("space", f"Name a space that {actor.name} belongs to")
         token = Token.objects.create(
-            actor=actor, name=label, digest=text_digest(secret), created_at=change.now, expires_at=expires_at
+            actor=actor,
+            name=label,
+            digest=text_digest(secret),
+            created_at=change.now,
+            expires_at=expires_at,
+            only=",".join(group for group in GROUPS if group in only),
+            space_id=held.space_id if held else None,
         )
-        for space_id in spaces_of(actor):
-            change.record(Action.TOKEN_ISSUED, space_id, subject=actor, token=token.id)
+        for space_id in [held.space_id] if held else spaces_of(actor):
+            change.record(Action.TOKEN_ISSUED, space_id, subject=actor, token=token.id, only=token.only)
     return secret
 
 
@@ -53,6 +74,21 @@ def revoke_token(actor_name: str, token_id: int, *, by: Caller) -> None:
         if not (found := actor.tokens.filter(id=token_id, revoked_at=None)):
             raise NotFound("There is no such token, or it has been revoked already.")
         credentials.revoke(change, found, spaces_of(actor))
+
+
+def revoke_every_token() -> int:
+    """For the operator. Returns how many there were."""
+    with changing(OPERATOR) as change:
+        found = list(Token.objects.filter(revoked_at=None).select_related("actor"))
+        for token in found:
+            credentials.revoke(change, [token], spaces_of(token.actor))
+    return len(found)
+
+
+def record_uses(times: Mapping[int, datetime]) -> None:
+    """By token id."""
+    with writing():
+        update_rows([Token(id=pk, last_used_at=at) for pk, at in times.items()], ("last_used_at",))
 
 
 def _holder(by: Caller, name: str) -> Actor:

@@ -1,6 +1,7 @@
 """Who a token or a log-in stands for. Nothing is cached, so a lost grant or token bites at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -9,7 +10,7 @@ from django.utils import timezone
 from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound, Unauthenticated
 from governance.models import Actor, OneTimeLink
-from governance.rules.access import Caller, Membership, Via, token_reaches
+from governance.rules.access import Bearer, Caller, Membership, Via, token_reaches
 from governance.rules.history import text_digest
 
 COLUMNS = (
@@ -22,7 +23,13 @@ COLUMNS = (
 def _by_token() -> QuerySet[Any, Any]:
     holder = Actor.objects.filter(tokens__digest=Slot("digest", str), tokens__revoked_at=None)
     return holder.values_list(
-        *COLUMNS, "grants__tokens_after", "tokens__id", "tokens__space_id", "tokens__expires_at"
+        *COLUMNS,
+        "grants__tokens_after",
+        "tokens__id",
+        "tokens__space_id",
+        "tokens__expires_at",
+        "tokens__only",
+        "tokens__last_used_at",
     )
 
 
@@ -39,15 +46,20 @@ def caller_with_token(secret: str, via: Via) -> Caller:
         )
     if rows[0].tokens__expires_at and rows[0].tokens__expires_at <= timezone.now():
         raise Unauthenticated("This token has expired. Ask an admin for a new one.")
-    reached = [
-        row
-        for row in rows
-        if row.grants__space_id
-        and token_reaches(
-            row.tokens__id, row.tokens__space_id, row.grants__space_id, row.grants__tokens_after
-        )
-    ]
-    return _caller(rows[0], reached, via)
+    first = rows[0]
+
+    def reached(limited_to: int | None) -> list[Any]:
+        held = [row for row in rows if row.grants__space_id]
+        return [
+            r
+            for r in held
+            if token_reaches(first.tokens__id, limited_to, r.grants__space_id, r.grants__tokens_after)
+        ]
+
+    holder = _caller(first, reached(None), via) if first.tokens__space_id else None
+    only = first.tokens__only.split(",") if first.tokens__only else []
+    token = Bearer(first.tokens__id, first.tokens__last_used_at, only, holder)
+    return _caller(first, reached(first.tokens__space_id), via, token)
 
 
 def caller_named(name: str, via: Via) -> Caller:
@@ -59,16 +71,19 @@ def caller_named(name: str, via: Via) -> Caller:
 
 def as_of_now(caller: Caller) -> Caller:
     """Called under the write lock, so that no credential is made with a role that ended a moment before."""
-    return caller_named(caller.name, caller.via) if caller.id else caller
+    if not caller.id:
+        return caller
+    held = caller_named(caller.name, caller.via).memberships
+    return replace(caller, memberships={space: held[space] for space in caller.memberships if space in held})
 
 
-def _caller(actor: Any, rows: Sequence[Any], via: Via) -> Caller:
+def _caller(actor: Any, rows: Sequence[Any], via: Via, token: Bearer | None = None) -> Caller:
     is_person = actor.kind == Actor.Kind.PERSON
     if not actor.is_active:
         raise Unauthenticated(f"{actor.name} is {'deactivated' if is_person else 'suspended'}. Ask an admin.")
     memberships = [Membership(*row[5:11]) for row in rows if row.grants__space_id and not row.grants__removed]
     by_space = {found.space: found for found in sorted(memberships, key=lambda found: found.space)}
-    return Caller(actor.id, actor.name, via, is_person, by_space)
+    return Caller(actor.id, actor.name, via, is_person, by_space, token)
 
 
 def usable_link(secret: str) -> OneTimeLink:

@@ -79,6 +79,8 @@ def full_claim_id(caller: Caller, given: str) -> str:
 def get_claim(caller: Caller, digest: str) -> Claim:
     for claim in with_digests(caller, [full_claim_id(caller, digest)]):
         return claim
+    if (holder := caller.without_space_limit) and with_digests(holder, [full_claim_id(holder, digest)]):
+        raise caller.outside_its_space()
     raise no_such_claim()
 
 

@@ -20,6 +20,8 @@ def readable_episodes(caller: Caller) -> QuerySet[Episode]:
 def get_episode(caller: Caller, uid: str) -> Episode:
     rows = readable_episodes(caller)
     episode = rows.filter(uid=full_id(rows, "uid", uid)).first() if uid.isalnum() else None
+    if not episode and (holder := caller.without_space_limit) and get_episode(holder, uid):
+        raise caller.outside_its_space()
     if not episode:
         raise NotFound("There is no episode with this id that you may read.")
     return episode

@@ -10,6 +10,7 @@ from governance.models import Actor, ArtifactChange, Event, Grant, HistoryCheck
 from governance.queries.claims import CHUNK_SIZE, MAX_CHOICES, PAGE_SIZE, Page
 from governance.queries.history import events
 from governance.rules.access import Caller
+from governance.rules.fields import Scope
 from governance.rules.history import Action
 
 
@@ -41,6 +42,24 @@ def page(rows: QuerySet[Event], before: int | None, limit: int = PAGE_SIZE) -> P
     ids = earlier.order_by("-number").values("id")[: limit + 1]
     found = list(events().filter(id__in=ids).order_by("-number"))
     return Page(found[:limit], found[limit - 1].number if len(found) > limit else None)
+
+
+def after(caller: Caller, scope: Scope, number: int, limit: int) -> tuple[list[Event], int]:
+    """The next events, oldest first, and the cursor to ask with next time.
+
+    A segment comes with the events of the whole space, and without those of other segments.
+    """
+    rows = matching(caller, scope.space, Filters()).filter(number__gt=number)
+    # Read first, so that an event committed after the next query is left for the next call.
+    newest = rows.order_by("-number").values_list("number", flat=True).first() or number
+    if scope.segment:
+        here = ["", scope.segment]
+        rows = rows.filter(
+            Q(claim=None) | Q(claim__segment__in=here), Q(episode=None) | Q(episode__segment__in=here)
+        )
+    ids = rows.filter(number__lte=newest).order_by("number").values("id")[:limit]
+    found = list(events().filter(id__in=ids).order_by("number"))
+    return found, found[-1].number if len(found) == limit else newest
 
 
 def every(rows: QuerySet[Event]) -> Iterator[list[Event]]:

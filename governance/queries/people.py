@@ -17,14 +17,20 @@ def _grants(caller: Caller, space: str) -> QuerySet[Grant]:
     return Grant.objects.filter(space_id=space_id).select_related("actor")
 
 
-def _usable_tokens() -> QuerySet[Token]:
+def usable_tokens() -> QuerySet[Token]:
     return Token.objects.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+
+
+def able_to_log_in() -> list[str]:
+    """In the whole installation, for its operator."""
+    people = Actor.objects.filter(kind=Actor.Kind.PERSON, is_active=True).order_by("name")
+    return [person.name for person in people if person.has_usable_password()]
 
 
 def members(caller: Caller, space: str, kind: str, after: int | None) -> Page[Grant]:
     """Each has `last_active`, the time of its latest event here, and `token_count`."""
     acted = Event.objects.filter(space=OuterRef("space"), actor=OuterRef("actor")).order_by("-number")
-    tokens = _usable_tokens().filter(actor=OuterRef("actor")).values("actor").annotate(size=Count("id"))
+    tokens = usable_tokens().filter(actor=OuterRef("actor")).values("actor").annotate(size=Count("id"))
     rows = _grants(caller, space).filter(actor__kind=kind, removed=False)
     rows = rows.annotate(last_active=acted.values("at")[:1], token_count=tokens.values("size"))
     return page_of(rows, after, PAGE_SIZE)
@@ -44,11 +50,11 @@ def active_agents(caller: Caller, space: str) -> list[str]:
 
 def tokens_of(caller: Caller, actor: Actor, after: int | None) -> Page[Token]:
     """Those not revoked, for their holder and its admins."""
-    rows = actor.tokens.filter(revoked_at=None)
+    rows = actor.tokens.filter(revoked_at=None).select_related("space")
     if actor.id != caller.id:
         rows = rows.filter(
             actor__in=Grant.objects.filter(space__in=caller.space_ids("admin")).values("actor")
-        )
+        ).filter(Q(space=None) | Q(space__in=caller.space_ids("admin")))
     return page_of(rows, after, PAGE_SIZE, newest_first=True)
 
 

@@ -2,13 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from governance.errors import Forbidden, NotFound
 
 Role = Literal["reader", "contributor", "reviewer", "admin"]
 Via = Literal["api", "mcp", "web", "command", "import", "worker"]
+# Every call of the API and every MCP tool is in exactly one group, and a token can be limited to some.
+Group = Literal[
+    "resolve", "brief", "read", "contribute", "feedback", "report", "import", "review", "events", "admin"
+]
 
+GROUPS: dict[Group, str] = {
+    "resolve": "answer tickets, singly or in batches",
+    "brief": "get briefings",
+    "read": "read claims, episodes, the inbox and the policy",
+    "contribute": "observe, propose, endorse, comment and retire",
+    "feedback": "say how an answer went",
+    "report": "report changes to sources",
+    "import": "import articles",
+    "review": "review and correct",
+    "events": "read the history",
+    "admin": "change the policy, and redact",
+}
 ROLES: tuple[Role, ...] = ("reader", "contributor", "reviewer", "admin")
 DECIDING_ROLES = ("reviewer", "admin")
 
@@ -26,6 +43,17 @@ class Membership:
         return ROLES.index(self.role) >= ROLES.index(role)
 
 
+class Bearer(NamedTuple):
+    """The token that a caller came with."""
+
+    id: int
+    last_used_at: datetime | None
+    # Empty for all groups.
+    only: list[str]
+    # For a token that is limited to one space: its holder without that limit.
+    holder: "Caller | None"
+
+
 @dataclass(frozen=True)
 class Caller:
     """An actor and its grants, read afresh for each request.
@@ -38,9 +66,29 @@ class Caller:
     via: Via
     is_person: bool = False
     memberships: Mapping[str, Membership] = field(default_factory=dict)
+    token: Bearer | None = None
+
+    def may_call(self, group: Group | None) -> bool:
+        return not self.token or not self.token.only or group in self.token.only
+
+    def check_group(self, group: Group | None) -> None:
+        if self.token and not self.may_call(group):
+            raise Forbidden(
+                f"This token is only for {', '.join(self.token.only)}, and this call is for {group}."
+            )
+
+    @property
+    def without_space_limit(self) -> "Caller | None":
+        """None unless its token is limited to one space."""
+        return self.token.holder if self.token else None
+
+    def outside_its_space(self) -> Forbidden:
+        return Forbidden(f"This token works only in the space {', '.join(self.memberships)}.")
 
     def membership(self, space: str, role: Role = "reader") -> Membership:
         found = self.memberships.get(space)
+        if not found and self.without_space_limit:
+            raise self.outside_its_space()
         if not found:
             raise NotFound(f"There is no space {space} among yours ({', '.join(self.memberships) or 'none'})")
         if not found.at_least(role):

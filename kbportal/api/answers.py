@@ -7,7 +7,7 @@ from ninja import Query, Router
 
 from governance.rules.fields import Scope, ScopeName
 from kbportal.api import present, replies
-from kbportal.api.requests import Request
+from kbportal.api.requests import Request, TokenAuth
 from kbportal.api.responses import json_response
 from retrieval.briefing import briefing
 from retrieval.models import Resolution
@@ -27,13 +27,18 @@ RESOLVE_REPLIES: dict[int, Any] = {
 }
 
 
-@router.post("/briefings", response=replies.BriefingReply)
+@router.post("/briefings", auth=TokenAuth("brief"), response=replies.BriefingReply)
 def brief(request: Request, body: briefing.Task) -> HttpResponse:
     """The claims relevant to a task, ranked by relevance, confidence and freshness."""
     return json_response(present.briefing(request.auth, briefing.brief(request.auth, body)))
 
 
-@router.post("/resolve", response={200: None, 204: None}, openapi_extra={"responses": RESOLVE_REPLIES})
+@router.post(
+    "/resolve",
+    auth=TokenAuth("resolve"),
+    response={200: None, 204: None},
+    openapi_extra={"responses": RESOLVE_REPLIES},
+)
 def resolve(request: Request, scope: Query[ScopeName], body: resolver.RoutedRequest) -> HttpResponse:
     """One approved article, word for word, or nothing."""
     answer = resolver.resolve(request.auth, Scope.parse(scope), body)
@@ -42,13 +47,13 @@ def resolve(request: Request, scope: Query[ScopeName], body: resolver.RoutedRequ
     return HttpResponse(answer.markdown, content_type="text/markdown; charset=utf-8")
 
 
-@router.post("/resolutions", response={202: replies.BatchReply})
+@router.post("/resolutions", auth=TokenAuth("resolve"), response={202: replies.BatchReply})
 def submit_batch(request: Request, body: batches.Batch) -> HttpResponse:
     """Hands many routed requests to the workers."""
     return _batch(batches.submit(body, by=request.auth), 202)
 
 
-@router.get("/resolutions/{id}", response=replies.BatchReply)
+@router.get("/resolutions/{id}", auth=TokenAuth("resolve"), response=replies.BatchReply)
 def read_batch(request: Request, id: str) -> HttpResponse:
     """Once `done`, `results` has an article or a null for each request, in order."""
     return _batch(batches.get_batch(request.auth, id), 200)

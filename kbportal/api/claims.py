@@ -16,7 +16,7 @@ from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
 from governance.rules.submissions import Comment, Correction, Reason, Review, SeenEtag, Stance
 from kbportal.api import present, replies
-from kbportal.api.requests import Paging, Request
+from kbportal.api.requests import Paging, Request, TokenAuth
 from kbportal.api.responses import json_response
 from retrieval import proposing
 from retrieval.index import indexing
@@ -41,14 +41,18 @@ def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
     return json_response(changed_claim(request.auth, claim), status)
 
 
-@router.post("", response={201: replies.ClaimReply, 200: replies.ClaimReply | replies.RepeatReply})
+@router.post(
+    "",
+    auth=TokenAuth("contribute"),
+    response={201: replies.ClaimReply, 200: replies.ClaimReply | replies.RepeatReply},
+)
 def propose(request: Request, body: Proposal) -> HttpResponse:
     """Policy accepts the claim or queues it for people. A repeat returns the existing claim with 200."""
     result = proposing.propose(body, by=request.auth)
     return json_response(present.proposed(request.auth, result), 200 if result.is_repeat else 201)
 
 
-@router.get("", response=replies.ClaimPage)
+@router.get("", auth=TokenAuth("read"), response=replies.ClaimPage)
 def browse_claims(
     request: Request,
     scope: Query[ScopeName],
@@ -62,13 +66,13 @@ def browse_claims(
     )
 
 
-@router.get("/{id}", response=replies.ClaimReply)
+@router.get("/{id}", auth=TokenAuth("read"), response=replies.ClaimReply)
 def read_claim(request: Request, id: str) -> HttpResponse:
     """One claim in full, with its current state."""
     return json_response(present.claim(request.auth, get_claim(request.auth, id)))
 
 
-@router.get("/{id}/history", response=replies.EventPage)
+@router.get("/{id}/history", auth=TokenAuth("read"), response=replies.EventPage)
 def read_history(request: Request, id: str, paging: Query[Paging]) -> HttpResponse:
     """All that happened to a claim, oldest first: who, when, why and through which interface."""
     page = page_of(history_of(request.auth, get_claim(request.auth, id)), paging.position, paging.limit)
@@ -77,19 +81,19 @@ def read_history(request: Request, id: str, paging: Query[Paging]) -> HttpRespon
     )
 
 
-@router.post("/{id}/endorsements", response=replies.ClaimReply)
+@router.post("/{id}/endorsements", auth=TokenAuth("contribute"), response=replies.ClaimReply)
 def endorse(request: Request, id: str, body: Stance) -> HttpResponse:
     """Sets your one position on a live claim."""
     return json_response(present.claim(request.auth, endorsements.endorse(id, body, by=request.auth)))
 
 
-@router.post("/{id}/retirement", response=replies.ClaimReply)
+@router.post("/{id}/retirement", auth=TokenAuth("contribute"), response=replies.ClaimReply)
 def retire(request: Request, id: str, body: Reason) -> HttpResponse:
     """Withdraws your own claim, or asks a reviewer to if it is approved or disputed."""
     return _changed(request, retirements.retire(id, body, by=request.auth))
 
 
-@router.post("/{id}/comments", response={201: replies.CommentReply})
+@router.post("/{id}/comments", auth=TokenAuth("contribute"), response={201: replies.CommentReply})
 def comment(request: Request, id: str, body: Comment) -> HttpResponse:
     """A reviewer's question, or the answer to one."""
     return json_response(
@@ -97,19 +101,19 @@ def comment(request: Request, id: str, body: Comment) -> HttpResponse:
     )
 
 
-@router.post("/{id}/reviews", response=replies.ClaimReply)
+@router.post("/{id}/reviews", auth=TokenAuth("review"), response=replies.ClaimReply)
 def review(request: Request, id: str, body: Review) -> HttpResponse:
     """For people with the role reviewer or admin. Nobody approves their own claim."""
     return _changed(request, reviews.review(id, body, by=request.auth))
 
 
-@router.post("/{id}/corrections", response={201: replies.ClaimReply})
+@router.post("/{id}/corrections", auth=TokenAuth("review"), response={201: replies.ClaimReply})
 def correct(request: Request, id: str, body: CorrectionBody) -> HttpResponse:
     """For reviewers. Returns the successor, which has your approval."""
     return _changed(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
 
 
-@router.post("/{id}/redaction", response=replies.ClaimReply)
+@router.post("/{id}/redaction", auth=TokenAuth("admin"), response=replies.ClaimReply)
 def redact_claim(request: Request, id: str, body: Reason) -> HttpResponse:
     """For admins. Blanks the claim's text, and all that was written about it, for good."""
     return _changed(request, redactions.redact_claim(id, body, by=request.auth))

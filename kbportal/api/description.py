@@ -19,11 +19,11 @@ SECTIONS = {
     "answers": "Get knowledge: a briefing for a task, or one approved article for a customer",
     "claims": "Propose, read, endorse and review",
     "evidence": "Report what happened, and what changed",
-    "membership": "Who you are, your inbox, and the policy",
+    "membership": "Who you are, your inbox, the policy and the history",
 }
 REFUSALS = {
     401: "The token is missing, expired or revoked",
-    403: "Your role, or your part in this claim, does not allow it",
+    403: "Your role, your token's limits or your part in this claim does not allow it",
     404: "It does not exist, or you may not see it",
     409: "Its state does not allow it, or someone else acted first",
     413: "The request or one of its texts is past its limit",

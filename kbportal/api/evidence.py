@@ -8,19 +8,19 @@ from governance.queries.episodes import get_episode, list_episodes
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.submissions import ChangeReport, Observation, Reason
 from kbportal.api import present, replies
-from kbportal.api.requests import Paging, Request
+from kbportal.api.requests import Paging, Request, TokenAuth
 from kbportal.api.responses import json_response
 
 router = Router(tags=["evidence"])
 
 
-@router.post("/episodes", response={201: replies.EpisodeReply})
+@router.post("/episodes", auth=TokenAuth("contribute"), response={201: replies.EpisodeReply})
 def observe(request: Request, body: Observation) -> HttpResponse:
     """Records a raw note that claims can cite. Episodes are never briefed."""
     return json_response(present.episode(episodes.observe(body, by=request.auth)), 201)
 
 
-@router.get("/episodes", response=replies.EpisodePage)
+@router.get("/episodes", auth=TokenAuth("read"), response=replies.EpisodePage)
 def browse_episodes(request: Request, scope: Query[ScopeName], paging: Query[Paging]) -> HttpResponse:
     """Your own episodes; for reviewers and consolidators, everyone's."""
     page = list_episodes(request.auth, Scope.parse(scope), paging.position, paging.limit)
@@ -28,19 +28,19 @@ def browse_episodes(request: Request, scope: Query[ScopeName], paging: Query[Pag
     return json_response(replies.EpisodePage(items=items, next=present.cursor(page.next)))
 
 
-@router.get("/episodes/{id}", response=replies.EpisodeReply)
+@router.get("/episodes/{id}", auth=TokenAuth("read"), response=replies.EpisodeReply)
 def read_episode(request: Request, id: str) -> HttpResponse:
     """For its observer, the space's reviewers, and agents that may read episodes."""
     return json_response(present.episode(get_episode(request.auth, id)))
 
 
-@router.post("/episodes/{id}/redaction", response=replies.EpisodeReply)
+@router.post("/episodes/{id}/redaction", auth=TokenAuth("admin"), response=replies.EpisodeReply)
 def redact_episode(request: Request, id: str, body: Reason) -> HttpResponse:
     """For admins. Blanks the episode's text for good."""
     return json_response(present.episode(redactions.redact_episode(id, body, by=request.auth)))
 
 
-@router.post("/invalidations", response=replies.AffectedReply)
+@router.post("/invalidations", auth=TokenAuth("report"), response=replies.AffectedReply)
 def report_change(request: Request, body: ChangeReport) -> HttpResponse:
     """Makes suspect every claim in the space that refers to these exact URIs."""
     return json_response(replies.AffectedReply(affected=invalidations.report_change(body, by=request.auth)))

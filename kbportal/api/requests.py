@@ -5,7 +5,7 @@ from ninja.security import HttpBearer
 from pydantic import BaseModel, Field
 
 from governance.queries.claims import PAGE_SIZE
-from governance.rules.access import Caller
+from governance.rules.access import Caller, Group
 from kbportal.throttle import caller_for_bearer
 
 
@@ -23,5 +23,13 @@ class Request(HttpRequest):
 
 
 class TokenAuth(HttpBearer):
+    """Each call names its group, as `auth=TokenAuth("read")`. One that does not is closed to limited tokens."""
+
+    def __init__(self, group: Group | None = None) -> None:
+        super().__init__()
+        self.group = group
+
     def authenticate(self, request: HttpRequest, token: str) -> Caller:
-        return caller_for_bearer(token, "api")
+        caller = caller_for_bearer(token, "api")
+        caller.check_group(self.group)
+        return caller

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from governance.rules.access import Caller
+from governance.rules.access import Caller, Group
 from governance.rules.content import Proposal
 from governance.rules.submissions import ChangeReport, Comment, Observation, Reason, Stance
 from kbportal.mcp import tools
@@ -27,16 +27,22 @@ A failed call's `detail` says what to fix. If it has `retry_after`, wait that ma
 
 
 class Tool(NamedTuple):
-    call: Callable[[Caller, tools.Arguments], tools.Reply]
+    function: Callable[[Caller, tools.Arguments], tools.Reply]
+    group: Group
     # A second call that "sets" or "withdraws" the same thing changes nothing more; one that "appends" does.
     effect: Literal["reads", "appends", "sets", "withdraws"]
     inputs: Inputs
     description: str
 
+    def call(self, caller: Caller, arguments: tools.Arguments) -> tools.Reply:
+        caller.check_group(self.group)
+        return self.function(caller, arguments)
+
 
 TOOLS = {
     "brief": Tool(
         tools.brief,
+        "brief",
         "reads",
         inputs(Task, listed="task scope topics refs max_chars"),
         "Find what the team knows about a task. Call it before you start. "
@@ -44,20 +50,23 @@ TOOLS = {
     ),
     "resolve": Tool(
         tools.resolve,
+        "resolve",
         "reads",
         inputs(tools.Place, RoutedRequest, listed="body scope label"),
         "Find the approved article to quote to a customer; body is their whole message. "
         "If it abstains, do not reword and retry.",
     ),
-    "get": Tool(tools.get, "reads", inputs(tools.Target), "Read a claim or episode in full."),
+    "get": Tool(tools.get, "read", "reads", inputs(tools.Target), "Read a claim or episode in full."),
     "observe": Tool(
         tools.observe,
+        "contribute",
         "appends",
         inputs(Observation),
         "Note what happened, as an episode to cite. It is never briefed.",
     ),
     "propose": Tool(
         tools.propose,
+        "contribute",
         "sets",
         inputs(
             Proposal,
@@ -70,28 +79,36 @@ TOOLS = {
     ),
     "endorse": Tool(
         tools.endorse,
+        "contribute",
         "sets",
         inputs(tools.Target, Stance, listed="id verdict basis rival"),
         "Support or dispute a claim that you checked yourself. basis is what you saw, "
         "rival the claim that is right instead. Also takes refs, episodes.",
     ),
     "retire": Tool(
-        tools.retire, "withdraws", inputs(tools.Target, Reason), "Withdraw a claim that you wrote."
+        tools.retire,
+        "contribute",
+        "withdraws",
+        inputs(tools.Target, Reason),
+        "Withdraw a claim that you wrote.",
     ),
     "report_change": Tool(
         tools.report_change,
+        "report",
         "appends",
         inputs(ChangeReport, listed="uris scope"),
         "Report changed files or pages. Claims with these refs become suspect.",
     ),
     "inbox": Tool(
         tools.inbox,
+        "read",
         "reads",
         inputs(tools.StrictPaging),
         "Read decisions, questions and recalls. Send the reply's next as after.",
     ),
     "answer": Tool(
         tools.answer,
+        "contribute",
         "appends",
         inputs(tools.Target, Comment, listed="id text"),
         "Answer a reviewer's question; id is its claim_id.",

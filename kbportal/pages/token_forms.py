@@ -12,6 +12,8 @@ from django.utils import timezone
 from governance.actions import tokens
 from governance.models import Actor
 from governance.queries import people
+from governance.queries.members import spaces_of
+from governance.rules.access import GROUPS
 from kbportal.pages import lists
 from kbportal.pages.context import PageContext, number
 from kbportal.pages.form_fields import errors_on
@@ -25,6 +27,18 @@ class TokenForm(forms.Form):
         required=False,
         choices=[("", "Never"), (30, "In 30 days"), (90, "In 90 days"), (365, "In a year")],
     )
+    only = forms.MultipleChoiceField(
+        label="Only these calls",
+        help_text="With none ticked, it can do all that the role allows.",
+        required=False,
+        choices=[(group, f"{group}: {meaning}") for group, meaning in GROUPS.items()],
+        widget=forms.CheckboxSelectMultiple,
+    )
+    space = forms.ChoiceField(label="Only in", required=False)
+
+    def __init__(self, sent: Any, spaces: list[str]) -> None:
+        super().__init__(sent, auto_id="token-%s")
+        self.fields["space"].choices = [("", "Any of its spaces"), *((name, name) for name in spaces)]  # type: ignore[attr-defined]
 
 
 def shown_once(holder: str, secret: str) -> dict[str, str]:
@@ -40,13 +54,17 @@ def shown_once(holder: str, secret: str) -> dict[str, str]:
 
 def section(ctx: PageContext, holder: Actor, sent: Any) -> dict[str, Any]:
     """What the tokens card needs, after making a token if its form was `sent`."""
-    form, issued = TokenForm(sent, auto_id="token-%s"), None
+    held = spaces_of(holder)
+    spaces = [name for name, own in ctx.caller.memberships.items() if own.space_id in held]
+    form, issued = TokenForm(sent, spaces), None
     if form.is_valid():
         with errors_on(form):
-            days = form.cleaned_data["days"]
+            name, days, only, space = (form.cleaned_data[key] for key in ("name", "days", "only", "space"))
             expiry = timezone.now() + timedelta(days) if days else None
-            secret = tokens.issue_token(holder.name, form.cleaned_data["name"], expiry, by=ctx.caller)
-            form, issued = TokenForm(auto_id="token-%s"), shown_once(holder.name, secret)
+            secret = tokens.issue_token(
+                holder.name, name, expiry, by=ctx.caller, only=only, space=space or None
+            )
+            form, issued = TokenForm(None, spaces), shown_once(holder.name, secret)
     found = people.tokens_of(ctx.caller, holder, lists.cursor(ctx))
     return {
         "token_form": form,

@@ -11,7 +11,8 @@ from mcp.shared.exceptions import MCPError
 
 from governance.rules.content import Proposal
 from tests.cast import REQUIRED
-from tests.installations import PATIENCE_SECONDS, Installation
+from tests.data.conftest import database_of
+from tests.installations import PATIENCE_SECONDS, Installation, wait_until
 from tests.mcp_client import in_session
 
 TOOLS = "brief resolve get observe propose endorse retire report_change inbox answer".split()  # noqa: SIM905
@@ -308,3 +309,16 @@ def test_the_api_and_mcp_share_one_rate_limit(installation):
     assert result.structured_content["retry_after"] > 0
     refused = scout.post(json=LIST)
     assert (refused.status_code, "Retry-After" in refused.headers) == (429, True)
+
+
+def test_a_limited_token_has_only_its_own_tools_and_its_use_is_noted(live):
+    run = live.installation.run
+    limited = Connection(
+        live.installation, run("token", "roamer", "--only", "brief,report", "--space", "sales").stdout.strip()
+    )
+    assert limited.call("brief", task="Anything at all")["items"] is not None
+    for refusal in (limited.refusal("inbox"), limited.refusal("brief", task="Anything", scope="support")):
+        assert refusal["status"] == 403
+    last_use = "SELECT last_used_at FROM governance_token WHERE space_id IS NOT NULL"
+    with database_of(live.installation) as database:
+        wait_until(lambda: database.execute(last_use).fetchone()[0], "the token's last use")

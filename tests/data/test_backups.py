@@ -192,3 +192,18 @@ def test_backup_replaces_neither_another_file_nor_data_with_nothing(transactiona
     (tmp_path / "file").write_bytes(content or BACKUP.read_bytes())
     with pytest.raises(CommandError, match=why):
         call_command("backup", tmp_path / "file")
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_restore_lists_the_tokens_that_it_revives_and_can_revoke_them(another, at_once):
+    installation = another()
+    said = installation.run("restore", BACKUP, "--no-wait", *["--revoke-tokens"] * at_once).stdout
+    assert "passwords that they had then: mina." in said
+    assert ("  scout: tests (made " in said and "kbportal token --revoke-all" in said) != at_once
+    if not at_once:
+        said = installation.run("token", "--revoke-all").stdout
+    with database_of(installation) as database:
+        revoked, every = database.execute(
+            "SELECT count(revoked_at), count(*) FROM governance_token"
+        ).fetchone()
+    assert f"Tokens revoked: {every}." in said and revoked == every > 0

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from governance.actions import tokens
 from governance.models import Event, Upload
-from governance.rules.access import OPERATOR
+from governance.rules.access import GROUPS, OPERATOR
 from kbportal.api.app import api
 from kbportal.mcp import oauth
 from tests.cast import REQUIRED, Member, ok
@@ -31,6 +31,7 @@ HERE, WHY = {"scope": "support"}, {"reason": "Because"}
 CALLS = {
     "GET /me": (ANY_MEMBER, None),
     "GET /inbox": (ANY_MEMBER, None),
+    "GET /events": (REVIEWERS, None),
     "GET /policy": (READERS, None),
     "PATCH /policy": (ADMINS, {"k": 5}),
     "POST /briefings": (READERS, {**HERE, "task": "refunds"}),
@@ -208,6 +209,20 @@ def test_every_call_lets_through_those_it_should_and_nobody_else(walk):
                     refusals = (403, 404) if kind in READERS else (404,) if kind in ANY_MEMBER else (401,)
                     assert response.status_code in refusals, seen
                     assert tells_nothing(response, walk) and Event.objects.count() == events, seen
+
+
+def test_every_call_is_in_exactly_one_group_that_a_token_can_be_limited_to(walk):
+    """A call names its group with `auth=TokenAuth(group)`."""
+    secrets = {group: tokens.issue_token("ada", group, by=OPERATOR, only=[group]) for group in GROUPS}
+    for call in CALLS:
+        method, path = call.split()
+        address = f"/api/v1{re.sub('{.*?}', '0', path)}"
+        let_in = []
+        for group, secret in secrets.items():
+            with undone():
+                response = Client().generic(method, address, headers={"Authorization": f"Bearer {secret}"})
+            let_in += [] if response.status_code == 403 else [group]
+        assert len(let_in) == 1, (call, let_in)
 
 
 def test_every_page_lets_through_those_it_should_and_nobody_else(walk):

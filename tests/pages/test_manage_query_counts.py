@@ -25,7 +25,7 @@ QUERIES = {
     "playground": 9,
     "playground/briefing": 9,
     "people": 11,
-    "people/scout": 13,
+    "people/scout": 14,
     "invite": 8,
     "add-agent": 8,
     "add-space": 8,
@@ -33,7 +33,7 @@ QUERIES = {
     "imports/{upload}": 10,
     "insights": 11,
     "history": 11,
-    "/account": 9,
+    "/account": 10,
 }
 
 
