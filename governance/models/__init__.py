@@ -6,6 +6,7 @@ from governance.models.jobs import Job
 from governance.models.mail import Mailbox, PendingMail
 from governance.models.relations import Approval, IndexDebt, Link, Tag
 from governance.models.reports import DailyFigures, HistoryCheck
+from governance.models.servings import Recall, Serving
 from governance.models.spaces import PolicyVersion, Segment, Space
 from governance.models.uploads import Upload, UploadFile, UploadLine
 
@@ -28,7 +29,9 @@ __all__ = [
     "OneTimeLink",
     "PendingMail",
     "PolicyVersion",
+    "Recall",
     "Segment",
+    "Serving",
     "Space",
     "Tag",
     "Token",

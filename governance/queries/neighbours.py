@@ -10,6 +10,7 @@ from governance.db.prepared import Prepared, Slots
 from governance.models import Actor, Endorsement, Grant, Link
 from governance.queries.visibility import readable_by_id
 from governance.rules.access import Caller
+from governance.rules.fields import SHORT_ID_LENGTH
 
 RIVAL = "rival"
 SUPERSEDES = "supersedes"
@@ -24,8 +25,7 @@ def _links() -> QuerySet[Any, Any]:
     return Link.objects.filter(source_id__in=Slots("ids")).values_list("source_id", "kind", "target_id")
 
 
-@Prepared
-def _rivals() -> QuerySet[Any, Any]:
+def _counted() -> QuerySet[Endorsement]:
     heard = Grant.objects.filter(
         Q(actor__is_active=True) | Q(actor__kind=Actor.Kind.PERSON),
         actor=OuterRef("actor"),
@@ -33,8 +33,18 @@ def _rivals() -> QuerySet[Any, Any]:
         weight__gt=0,
     )
     still_open = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
-    return still_open.filter(claim_id__in=Slots("ids"), rival__isnull=False).values_list(
-        "claim_id", "rival_id"
+    return still_open.filter(claim_id__in=Slots("ids"))
+
+
+@Prepared
+def _rivals() -> QuerySet[Any, Any]:
+    return _counted().filter(rival__isnull=False).values_list("claim_id", "rival_id")
+
+
+@Prepared
+def _objections() -> QuerySet[Any, Any]:
+    return (
+        _counted().filter(is_objection=True).order_by("id").values_list("claim_id", "actor__name", "rival_id")
     )
 
 
@@ -60,4 +70,21 @@ def neighbours_of(caller: Caller, claims: Sequence[Any], *, live_only: bool = Fa
     for origin, relation, other in dict.fromkeys(pointers):
         if other in digests:
             found[origin][relation].append(digests[other])
+    return found
+
+
+def objectors_of(caller: Caller, claims: Sequence[Any]) -> dict[int, list[str]]:
+    """Who disputes each claim, and then the live rivals that they name. Outside its own space, nobody."""
+    spaces = caller.space_ids()
+    ids = [claim.id for claim in claims if claim.contradictions and claim.space_id in spaces]
+    objections = _objections(ids=ids) if ids else []
+    rivals = {rival for _, _, rival in objections if rival}
+    live = {row.id: row.digest for row in readable_by_id(caller, rivals) if row.live} if rivals else {}
+    pairs = [(claim, name) for claim, name, _ in objections if name]
+    pairs += [
+        (claim, f"claim {live[rival][:SHORT_ID_LENGTH]}") for claim, _, rival in objections if rival in live
+    ]
+    found = defaultdict(list)
+    for claim, objector in dict.fromkeys(pairs):
+        found[claim].append(objector)
     return found

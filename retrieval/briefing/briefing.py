@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any
+from operator import attrgetter
+from typing import Annotated, Any, Literal
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -13,6 +14,7 @@ from pydantic import Field
 
 from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.models import Claim, Tag
+from governance.queries.neighbours import objectors_of
 from governance.queries.spaces import policy_book
 from governance.queries.visibility import SHARED, briefable
 from governance.rules.access import Caller
@@ -20,10 +22,14 @@ from governance.rules.fields import FilledText, Identifier, Input, Refs, Scope, 
 from governance.rules.freshness import freshness_factor
 from governance.rules.history import text_digest
 from governance.rules.states import LIVE_REACHES, Reach, State
-from retrieval.briefing.excerpts import Item, Ranked, assemble
+from retrieval.briefing import items, markdown
+from retrieval.briefing.items import Item, Ranked
+from retrieval.briefing.long_tasks import telling_sentences
+from retrieval.briefing.named import named_in
+from retrieval.briefing.on_topic import is_on_topic
 from retrieval.index import generations
 from retrieval.index.chroma import Collection
-from retrieval.retrievers import BRIEFING_FLOOR
+from retrieval.retrievers import BRIEFING_FLOOR, best_passage
 from retrieval.scoring.query import Purpose
 from retrieval.search.concurrency import search_slot
 from retrieval.search.pools import RANKING_COLUMNS, Filter, Pool
@@ -31,6 +37,7 @@ from retrieval.search.search import Scored, Search, index_was_behind
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
 MAX_ITEMS = 50
+DEFAULT_CHARACTERS = {"json": 12_000, "markdown": 4_500}
 REF_RELEVANCE = 0.5
 UNAPPROVED_SHARE = 0.5
 HITS_A_CLAIM = 2
@@ -47,7 +54,13 @@ class Task(Input):
     topics: Topics = Field([], description="Claims with these topics are included")
     refs: Refs = Field([], description="URIs of the artifacts you are working on")
     limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 12
-    max_chars: Annotated[int, Field(ge=1, le=1_000_000, description="Bounds the text of all items")] = 12_000
+    format: Literal["json", "markdown"] = Field(
+        "json", description="Markdown is compact, for a model to read"
+    )
+    max_chars: Annotated[int, Field(ge=1, le=1_000_000)] | None = Field(
+        None,
+        description="Bounds the whole of the Markdown (4,500), or the text of all items in JSON (12,000)",
+    )
     session: Identifier = Field("", description="Also use your claims that are private to this session")
     shared: bool = Field(False, description="Also use what other spaces share")
 
@@ -56,6 +69,8 @@ class Task(Input):
 class Briefing:
     items: list[Item]
     conflicts: list[str]
+    # If that was the format asked for.
+    markdown: str | None = None
 
 
 class _Filters:
@@ -113,34 +128,59 @@ def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
         "name": caller.name,
         "session": task.session,
     }
-    text = " ".join([task.task[:MAX_SEARCH_CHARACTERS], *task.topics])
-    search = Search(text, space_id, scope.segment, LIVE_REACHES)
-
-    ranked = {
-        hit.row.id: _ranked(hit.row, hit.score, hit, now) for hit in _relevant(search, filters, values, task)
-    }
+    ranked = {place.row.id: place for place in _matching(task, space_id, scope.segment, filters, values, now)}
     for kind, tags, least in (
         (Tag.Kind.REF, [text_digest(ref) for ref in task.refs], REF_RELEVANCE),
         (Tag.Kind.TOPIC, task.topics, BRIEFING_FLOOR),
     ):
         for row in _tagged(filters, values, kind, tags):
-            known = ranked.get(row.id)
-            if not known or known.relevance < least:
-                ranked[row.id] = _ranked(row, least, known.hit if known else None, now)
+            ranked[row.id] = _asked_for(ranked.get(row.id), row, least, now)
     servable = filters.served_or_shared if task.shared else filters.served
     if not ranked and may_retry and index_was_behind(servable, values, anywhere=task.shared):
         return _brief(caller, task, may_retry=False)
 
-    order = sorted(ranked.values(), key=lambda entry: (-entry.score, entry.row.id))
-    items = assemble(
-        _places(order, task.limit), search.query, filters.served_or_shared, values, task.max_chars
-    )
-    return Briefing(items, [entry.row.digest for entry in order if entry.row.contradictions])
+    order = sorted(ranked.values(), key=attrgetter("order"))
+    places = items.in_full(_places(order, task.limit), filters.served_or_shared, values)
+    conflicts = [entry.row.digest for entry in order if entry.row.contradictions]
+    max_chars = task.max_chars or DEFAULT_CHARACTERS[task.format]
+    if task.format == "json":
+        return Briefing(items.fit(places, max_chars), conflicts)
+    objectors = objectors_of(caller, [place.row for place in places])
+    text, shown, _ = markdown.write(places, conflicts, objectors, [], space_id, max_chars, now)
+    return Briefing(shown, conflicts, text)
 
 
-def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task: Task) -> list[Scored]:
-    collection = Collection(generations.current(), search.space_id)
-    served = Pool(filters.served, values, collection)
+def _matching(
+    task: Task, space_id: int, segment: str, filters: _Filters, values: Mapping[str, Any], now: datetime
+) -> list[Ranked]:
+    """The claims that the task's words lead to."""
+    opening = " ".join([task.task[:MAX_SEARCH_CHARACTERS], *task.topics])
+    searches = [first := Search(opening, space_id, segment, LIVE_REACHES)]
+    if len(task.task) > MAX_SEARCH_CHARACTERS:
+        sentences = telling_sentences(task.task, space_id, first.shelves)
+        searches += [Search(sentence, space_id, segment, LIVE_REACHES) for sentence in sentences]
+    served = Pool(filters.served, values, Collection(generations.current(), space_id))
+    results = [(search, _hits(search, served, filters, task)) for search in searches]
+    named = named_in(task.task, first, served, [hit for _, hits in results for hit in hits])
+
+    ranked: dict[int, Ranked] = {}
+    for search, hits in results:
+        relevant = _above_floor(hits)
+        if (named and search is first) or is_on_topic(search.query, relevant, len(searches)):
+            for hit in relevant:
+                if hit.row.id not in ranked or ranked[hit.row.id].relevance < hit.score:
+                    passage = best_passage(search.query, hit.candidate).text
+                    ranked[hit.row.id] = _ranked(hit.row, hit.score, now)._replace(passage=passage)
+    for each in named:
+        known = ranked.get(each.row.id)
+        relevance = (1 + (known.relevance if known else 0)) / 2 if each.by_code else 1.0
+        place = _asked_for(known, each.row, relevance, now)
+        ranked[each.row.id] = place._replace(named=each.exactness, passage=each.passage or place.passage)
+    return list(ranked.values())
+
+
+def _hits(search: Search, served: Pool, filters: _Filters, task: Task) -> list[Scored]:
+    collection, values = served.collection, served.values
     wanted = max(LEAST_PASSAGES, HITS_A_CLAIM * task.limit)
     neighbours = served.neighbours(search.vector, wanted)
     nearest = served.nearest(search.vector, wanted, HITS_A_CLAIM, neighbours)
@@ -148,7 +188,8 @@ def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task
     if task.shared:
         shared = Pool(SHARED_FILTER, {}, Collection(collection.generation, None))
         found += shared.nearest(search.vector, wanted, HITS_A_CLAIM)
-    relevant = _above_floor(search.score(found, Purpose.BRIEFING))
+    hits = search.score(found, Purpose.BRIEFING)
+    relevant = _above_floor(hits)
 
     # If even the last passage was relevant, so may be others, and two kinds of claim must not be missed.
     if len(nearest) == wanted and any(hit.row.id == nearest[-1].row.id for hit in relevant):
@@ -158,10 +199,8 @@ def _relevant(search: Search, filters: _Filters, values: Mapping[str, Any], task
             approved = Pool(filters.approved, values, collection, LEAST_COSINE)
             more += approved.nearest(search.vector, task.limit + 1, HITS_A_CLAIM, neighbours)
         known = {hit.row.id for hit in relevant}
-        relevant += _above_floor(
-            search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)
-        )
-    return relevant
+        hits += search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)
+    return hits
 
 
 def _above_floor(hits: Iterable[Scored]) -> list[Scored]:
@@ -177,15 +216,20 @@ def _tagged(filters: _Filters, values: Mapping[str, Any], kind: str, tags: Seque
     )
 
 
-def _ranked(row: Any, relevance: float, hit: Scored | None, now: datetime) -> Ranked:
+def _ranked(row: Any, relevance: float, now: datetime) -> Ranked:
     trust = row.confidence * (1 if row.approved else UNAPPROVED_SHARE)
     return Ranked(
-        row, relevance, relevance * trust * freshness_factor(row.last_confirmed, row.horizon_days, now), hit
+        row, relevance, relevance * trust * freshness_factor(row.last_confirmed, row.horizon_days, now)
     )
+
+
+def _asked_for(known: Ranked | None, row: Any, least: float, now: datetime) -> Ranked:
+    place = _ranked(row, max(least, known.relevance if known else 0), now)._replace(asked_for=True)
+    return place._replace(passage=known.passage, named=known.named) if known else place
 
 
 def _places(order: Sequence[Ranked], limit: int) -> list[Ranked]:
     """Who gets a place, in order of their right to it: approved claims have first call on half the places."""
+    first = [entry for entry in order[:1] if entry.named]
     reserved = [entry for entry in order if entry.row.approved][: math.ceil(limit / 2)]
-    taken = {entry.row.id for entry in reserved}
-    return [*reserved, *(entry for entry in order if entry.row.id not in taken)][:limit]
+    return list({entry.row.id: entry for entry in (*first, *reserved, *order)}.values())[:limit]

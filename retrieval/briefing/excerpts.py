@@ -1,103 +1,167 @@
-"""Fits the chosen claims into a briefing's size. Nothing is reworded: text is whole, or marked as cut."""
+"""Cuts an excerpt that still means what it did in its place. Nothing is reworded, and a gap is marked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+import re
+from typing import NamedTuple
 
-from django.db.models import F, QuerySet
-from django.db.models.functions import Left
+GAP = "…"
+MAX_LEAD_IN_CHARACTERS = 300
+# How far above an excerpt its table or list may begin.
+MAX_LINES_BACK = 2000
 
-from governance.db.prepared import Prepared, Slots, checked
-from governance.models import Claim
-from retrieval.retrievers import best_passage
-from retrieval.scoring.query import Query
-from retrieval.search.pools import Filter
-from retrieval.search.search import Scored
-from retrieval.text.passages import split
-
-WHOLE_CHARACTERS = 1200
-SIDE_CHARACTERS = 300
-SIDE_ENTRIES = 5
-SIDE_TEXTS = ("title", "subject", "limitations", "provenance", "future_use")
+_FENCE = re.compile(r"\n[ \t]*(`{3,}|~{3,})([^\n]*)")
+_TABLE_RULE = re.compile(r"[ \t|:]*-[-\s|:]*")
+_LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]")
+_HEADING = re.compile(r"#{1,6} ")
 
 
-class Ranked(NamedTuple):
-    row: Any
-    relevance: float
-    score: float
-    # None for a claim that was found by a ref or a topic alone.
-    hit: Scored | None
+class _Block(NamedTuple):
+    start: int
+    end: int
+    fence: str
 
 
-@dataclass(frozen=True)
-class Item:
-    row: Any
-    relevance: float
-    score: float
-    statement: str
-    excerpt: bool
-    # The other text fields, shortened; one that did not fit is absent.
-    side: dict[str, Any]
+def excerpt(text: str, passage: str, room: int, wanted: int = 0) -> str:
+    """The passage with what it needs to be understood, grown towards `wanted` characters.
+
+    It is longer than `room` only if the least that makes sense does not fit.
+    """
+    start = max(0, text.find(passage))
+    end = start + len(passage)
+    blocks = _code_blocks(text)
+    if text[(line := text.rfind("\n", 0, start) + 1) : start].isspace():
+        start = line
+    spans = [_grown(text, blocks, start, end, min(wanted, room))] if wanted else []
+    spans += [_with_whole_code(blocks, start, end), (start, end)]
+    for span in spans:
+        if len(found := _in_context(text, blocks, *span, with_heading=bool(wanted))) <= room:
+            return found
+    return found
 
 
-@cache
-def _details(allowed: Filter) -> Prepared:
-    def build() -> QuerySet[Any, Any]:
-        rows = Claim.objects.filter(checked(allowed.condition()), id__in=Slots("ids")).annotate(
-            opening=Left("statement", WHOLE_CHARACTERS + 1),
-            space_name=F("space__name"),
-            author_name=F("author__name"),
-        )
-        return rows.values_list(
-            *("id", "digest", "space_id", "space_name", "segment", "author_name", "kind", "key"),
-            *("audience", "approved", "self_approved", "settled_state", "next_state_at", "next_state"),
-            *("confidence", "corroborations", "contradictions", "last_confirmed", "last_reviewed"),
-            *("horizon_days", "doubted_at", "freshness_mode", "predecessor_id", "superseded_by_id"),
-            *("freshness_days", "epistemic_status", "sensitivity", "topics", "refs", "opening", *SIDE_TEXTS),
-        )
-
-    return Prepared(build)
-
-
-def assemble(
-    places: Sequence[Ranked], query: Query, allowed: Filter, values: Mapping[str, Any], max_chars: int
-) -> list[Item]:
-    """Gives out the characters in the order of `places`, and returns the items best first."""
-    if not places:
+def _code_blocks(text: str) -> list[_Block]:
+    if "```" not in text and "~~~" not in text:
         return []
-    rows = {row.id: row for row in _details(allowed)(ids=[place.row.id for place in places], **values)}
-    items: list[Item] = []
-    room = max_chars
-    for place in (place for place in places if place.row.id in rows):
-        row = rows[place.row.id]
-        side = _side(row)
-        statement, side_size = row.opening, _size(side)
-        if len(statement) > min(WHOLE_CHARACTERS, room - side_size):
-            statement = (
-                best_passage(query, place.hit.candidate).text if place.hit else split("", statement)[0].text
-            )
-        if len(statement) + side_size > room:
-            if items:
-                continue
-            # A relevant claim is better cut short than left out of an otherwise empty briefing.
-            statement, side, side_size = statement[:room], {}, 0
-        room -= len(statement) + side_size
-        is_whole = len(row.opening) <= WHOLE_CHARACTERS and statement.strip() == row.opening.strip()
-        items.append(Item(row, place.relevance, place.score, statement, not is_whole, side))
-    return sorted(items, key=lambda item: -item.score)
+    blocks, opening = [], None
+    # The added line break puts each match's start at the start of its line in `text`.
+    for line in _FENCE.finditer(f"\n{text}"):
+        if not opening:
+            opening = None if "`" in line[2] else line
+        elif line[1].startswith(opening[1]) and not line[2].strip():
+            blocks.append(_Block(opening.start(), line.end() - 1, opening[1]))
+            opening = None
+    return [*blocks, _Block(opening.start(), len(text), opening[1])] if opening else blocks
 
 
-def _side(row: Any) -> dict[str, Any]:
-    side: dict[str, Any] = {name: _clipped(getattr(row, name)) for name in SIDE_TEXTS}
-    side["topics"] = [_clipped(topic) for topic in row.topics[:SIDE_ENTRIES]]
-    side["refs"] = [ref for ref in row.refs[:SIDE_ENTRIES] if len(ref) <= SIDE_CHARACTERS]
-    return side
+def _block_around(blocks: list[_Block], place: int) -> _Block | None:
+    return next((block for block in blocks if block.start < place < block.end), None)
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= SIDE_CHARACTERS else text[: SIDE_CHARACTERS - 1] + "…"
+def _with_whole_code(blocks: list[_Block], start: int, end: int) -> tuple[int, int]:
+    first, last = _block_around(blocks, start), _block_around(blocks, end)
+    return first.start if first else start, last.end if last else end
 
 
-def _size(side: Mapping[str, Any]) -> int:
-    return sum(len(value) if isinstance(value, str) else sum(map(len, value)) for value in side.values())
+def _grown(text: str, blocks: list[_Block], start: int, end: int, wanted: int) -> tuple[int, int]:
+    """Takes in the start of its section if that is near, and then the paragraphs that follow."""
+    start, end = _with_whole_code(blocks, start, end)
+    spare = wanted - MAX_LEAD_IN_CHARACTERS - (end - start)
+    section = _heading_above(text, blocks, start)
+    if section is not None and start - section <= spare / 2:
+        start, spare = section, spare - (start - section)
+    stop = end + max(0, spare)
+    while stop < len(text) and (stop := text.rfind("\n\n", end, stop)) > end:
+        last_line = text[text.rfind("\n", 0, stop) + 1 : stop].rstrip()
+        # A heading or a lead-in says nothing without what follows it.
+        if not (_block_around(blocks, stop) or last_line.endswith(":") or _HEADING.match(last_line)):
+            break
+    return start, max(end, min(stop, len(text)))
+
+
+def _heading_above(text: str, blocks: list[_Block], place: int) -> int | None:
+    """Where the heading of the section that holds `place` starts."""
+    stop = place + 1
+    while stop > 0:
+        start = text.rfind("\n#", 0, stop) + 1
+        if _HEADING.match(text, start) and not _block_around(blocks, start):
+            return start
+        stop = start - 1
+    return None
+
+
+def _in_context(text: str, blocks: list[_Block], start: int, end: int, *, with_heading: bool) -> str:
+    body = text[start:end].rstrip()
+    if last := _block_around(blocks, end):
+        body += f"\n{GAP}\n{last.fence}"
+    if first := _block_around(blocks, start):
+        body = f"{_line_at(text, first.start)}\n{GAP}\n{body}"
+        start = first.start
+    body = _introduced(text, start, body, is_code=any(block.start == start for block in blocks))
+    section = _heading_above(text, blocks, start) if with_heading else None
+    if section is not None and (heading := _line_at(text, section)) not in body:
+        body = f"{heading}\n{GAP}\n{body}"
+    return body
+
+
+def _line_at(text: str, start: int) -> str:
+    return text[start : start + MAX_LEAD_IN_CHARACTERS].partition("\n")[0].rstrip()
+
+
+def _introduced(text: str, start: int, body: str, *, is_code: bool) -> str:
+    """`body` under its table's header, or under the words that lead into its list or code."""
+    *above, cut_off = text[:start].rsplit("\n", MAX_LINES_BACK)
+    line = cut_off + _line_at(text, start)
+    if "|" in line and not is_code and (header := _table_header(above, line)):
+        return "\n".join([*header, body])
+    follows_an_item = above and above[-1].strip() and _is_in_list(above[-1]) and not _HEADING.match(line)
+    if not (is_code or _is_in_list(line) or follows_an_item):
+        return body
+    leading = _lead_in(above, line)
+    if not leading:
+        return body
+    skipped = above[leading[0] :]
+    if sum(map(len, skipped)) + len(cut_off) <= MAX_LEAD_IN_CHARACTERS:
+        return "\n".join([*skipped, cut_off + body])
+    return "\n".join([*(above[row][-MAX_LEAD_IN_CHARACTERS:] for row in leading), GAP, body])
+
+
+def _table_header(above: list[str], line: str) -> list[str]:
+    if _TABLE_RULE.fullmatch(line):
+        return above[-1:]
+    for row in range(len(above) - 1, 0, -1):
+        if "|" not in above[row]:
+            break
+        if _TABLE_RULE.fullmatch(above[row]):
+            return above[row - 1 : row + 1]
+    return []
+
+
+def _is_in_list(line: str) -> bool:
+    return bool(_LIST_ITEM.match(line)) or line.startswith((" ", "\t"))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _lead_in(above: list[str], line: str) -> list[int]:
+    """The rows of the paragraph before the list, and of each item that `line` is nested in."""
+    rows: list[int] = []
+    depth = _indent(line)
+    for row in range(len(above) - 1, -1, -1):
+        other = above[row]
+        if not other.strip():
+            continue
+        if not _is_in_list(other):
+            first = row
+            while first and _is_prose(above[first - 1]):
+                if sum(map(len, above[first - 1 : row + 1])) > MAX_LEAD_IN_CHARACTERS:
+                    break
+                first -= 1
+            return [*range(first, row + 1), *rows] if not other.startswith(("```", "~~~")) else rows
+        if _LIST_ITEM.match(other) and _indent(other) < depth:
+            rows, depth = [row, *rows], _indent(other)
+    return rows
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line.strip()) and not _is_in_list(line) and not line.startswith(("```", "~~~"))

@@ -1,4 +1,4 @@
-"""The names that a claim goes by, and those that a task may be using."""
+"""The names that a claim goes by."""
 
 import regex
 
@@ -21,9 +21,14 @@ def name_term(name: str) -> str:
     return f"@{spelling(name)}"
 
 
+def file_names(key: str) -> tuple[str, str]:
+    """A key without its file ending, and its last part."""
+    path = _FILE_ENDING.sub("", key)
+    return path, path.rpartition("/")[2]
+
+
 def name_terms(key: str, title: str, text: str) -> list[str]:
     """For the index: a claim's key, the file name in it, its title and the heading that it opens with."""
     heading = _OPENING_HEADING.match(text, endpos=2 * MAX_NAME_CHARACTERS)
-    path = _FILE_ENDING.sub("", key)
-    names = (path, path.rpartition("/")[2], title, heading[1] if heading else "")
+    names = (*file_names(key), title, heading[1] if heading else "")
     return sorted({name_term(name) for name in names if len(name) <= MAX_NAME_CHARACTERS} - {name_term("")})

@@ -1,0 +1,1 @@
+"""How well briefings choose. The tasks in this folder are model-written and model-labelled."""

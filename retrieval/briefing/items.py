@@ -1,0 +1,114 @@
+"""Reads the chosen claims, and fits them into the size of a briefing in JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.db.models import F, QuerySet
+
+from governance.db.prepared import Prepared, Slots, checked
+from governance.models import Claim
+from retrieval.briefing.excerpts import GAP, excerpt
+from retrieval.search.pools import Filter
+from retrieval.text.passages import PASSAGE_CHARACTERS, split, without_image_data
+
+WHOLE_CHARACTERS = 1200
+# An excerpt passes WHOLE_CHARACTERS only to keep its code whole.
+MAX_EXCERPT_CHARACTERS = 3000
+SIDE_CHARACTERS = 300
+SIDE_ENTRIES = 5
+SIDE_TEXTS = ("title", "subject", "limitations", "provenance", "future_use")
+
+
+class Ranked(NamedTuple):
+    row: Any
+    relevance: float
+    score: float
+    # What matched best. Blank for a claim that was found by a name, a ref or a topic alone.
+    passage: str = ""
+    # Above 0 if the task names the claim, and the higher the more exactly.
+    named: int = 0
+    # The task names it, or has one of its refs or topics.
+    asked_for: bool = False
+
+    @property
+    def order(self) -> tuple[int, float, int]:
+        return -self.named, -self.score, self.row.id
+
+    def excerpt(self, room: int, wanted: int = 0) -> str:
+        text = without_image_data(self.row.statement)
+        passage = self.passage or split("", text[: 2 * PASSAGE_CHARACTERS])[0].text
+        return excerpt(text, passage, room, wanted)
+
+
+@dataclass(frozen=True)
+class Item:
+    row: Any
+    relevance: float
+    score: float
+    statement: str
+    # The other text fields, shortened; one that did not fit is absent.
+    side: dict[str, Any]
+
+    @property
+    def excerpt(self) -> bool:
+        return bool(self.statement.strip() != self.row.statement.strip())
+
+
+@cache
+def _details(allowed: Filter) -> Prepared:
+    def build() -> QuerySet[Any, Any]:
+        rows = Claim.objects.filter(checked(allowed.condition()), id__in=Slots("ids")).annotate(
+            space_name=F("space__name"), author_name=F("author__name")
+        )
+        return rows.values_list(
+            *("id", "digest", "space_id", "space_name", "segment", "author_name", "kind", "key", "reach"),
+            *("audience", "approved", "self_approved", "settled_state", "next_state_at", "next_state"),
+            *("confidence", "corroborations", "contradictions", "last_confirmed", "last_reviewed"),
+            *("horizon_days", "doubted_at", "doubting_change_id", "freshness_mode", "freshness_days"),
+            *("predecessor_id", "superseded_by_id", "epistemic_status", "sensitivity", "topics", "refs"),
+            *("statement", *SIDE_TEXTS),
+        )
+
+    return Prepared(build)
+
+
+def in_full(places: Sequence[Ranked], allowed: Filter, values: Mapping[str, Any]) -> list[Ranked]:
+    """The same places with whole rows, less any claim that has just stopped being served."""
+    ids = [place.row.id for place in places]
+    rows = {row.id: row for row in _details(allowed)(ids=ids, **values)} if ids else {}
+    return [Ranked(rows[pk], *place[1:]) for pk, place in zip(ids, places, strict=True) if pk in rows]
+
+
+def fit(places: Sequence[Ranked], room: int) -> list[Item]:
+    """Gives out the characters in the order of `places`, and returns the items best first."""
+    items: list[tuple[Ranked, Item]] = []
+    for place in places:
+        side = _side(place.row)
+        statement, side_size = without_image_data(place.row.statement), _size(side)
+        if len(statement) > min(WHOLE_CHARACTERS, room - side_size):
+            statement = place.excerpt(min(MAX_EXCERPT_CHARACTERS, room - side_size))
+        if len(statement) + side_size > room:
+            if items or not room:
+                continue
+            # A relevant claim is better cut short than left out of an otherwise empty briefing.
+            statement, side, side_size = statement[:room], {}, 0
+        room -= len(statement) + side_size
+        items.append((place, Item(place.row, place.relevance, place.score, statement, side)))
+    return [item for _, item in sorted(items, key=lambda pair: pair[0].order)]
+
+
+def clipped(text: str, length: int = SIDE_CHARACTERS) -> str:
+    return text if len(text) <= length else text[: length - 1] + GAP
+
+
+def _side(row: Any) -> dict[str, Any]:
+    side: dict[str, Any] = {name: clipped(getattr(row, name)) for name in SIDE_TEXTS}
+    side["topics"] = [clipped(topic) for topic in row.topics[:SIDE_ENTRIES]]
+    side["refs"] = [ref for ref in row.refs[:SIDE_ENTRIES] if len(ref) <= SIDE_CHARACTERS]
+    return side
+
+
+def _size(side: Mapping[str, Any]) -> int:
+    return sum(len(value) if isinstance(value, str) else sum(map(len, value)) for value in side.values())
