@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from governance.actions import drafts, transitions
+from governance.actions import drafts, rulings, transitions
 from governance.actions.change import changing, refusal_of
 from governance.errors import Conflict, Invalid
 from governance.models import Claim, Episode
@@ -42,6 +42,10 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
             drafts.resolve_people(made)
         successor.editor_id = by.id
         successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
+        if correction.merges:
+            successor.merges = rulings.to_merge(change, successor, original, correction.merges)
+        elif original.pending:
+            successor.merges = original.merges
         drafts.store(change, [made])
         # The segment it moves to may not allow the self-approval that the old one did.
         situation_of(by, successor, change.spaces).require(Operation.APPROVE)
@@ -49,7 +53,8 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
             transitions.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
             original.superseded_by, original.judged = successor, True
             transitions.end(change, [original], transitions.Closing.CORRECTED)
-        transitions.approve(change, [successor], correction.reason, Action.CORRECTED, other=original.digest)
+        named = {"other": original.digest, "merges": successor.merges and successor.merges.digest}
+        transitions.approve(change, [successor], correction.reason, Action.CORRECTED, None, **named)
     return successor
 
 

@@ -25,7 +25,7 @@ from governance.rules.history import text_digest
 FACTS = (
     *("status", "approved", "self_approved", "protected", "retired", "retirement_requested", "left_source"),
     *("judged", "superseded_by_id", "deferred_until", "last_reviewed", "fell_at", "decided_by_id"),
-    *("decided_at", "decision_basis", "queued_because"),
+    *("decided_at", "decision_basis", "queued_because", "closed_as", "replaces_id"),
 )
 DERIVED = (
     *(

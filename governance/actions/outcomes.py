@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
-from django.db.models import Q
+from django.db.models import Case, Q, When
 
 from governance.models import Endorsement, Event
 from governance.rules.history import SETTING_DATES, Action, endorsements_digest
+from governance.rules.states import ClosedAs
 
 Ids = defaultdict[int, list[int]]
 
@@ -41,7 +42,14 @@ def _open_endorsements(claim_ids: Collection[int], now: datetime) -> tuple[Ids, 
     after: Ids = defaultdict(list)
     if claim_ids:
         rows = Endorsement.objects.filter(Q(closed_how="") | Q(closed_at=now), claim_id__in=claim_ids)
-        for claim_id, pk, at, closed_how in rows.values_list("claim_id", "id", "at", "closed_how"):
+        # A duplicate's corroboration is dated back to its proposal, but is made when that is closed.
+        made = Case(
+            When(
+                proposal__closed_as=ClosedAs.DUPLICATE, proposal__retired=False, then="proposal__decided_at"
+            ),
+            default="at",
+        )
+        for claim_id, pk, at, closed_how in rows.values_list("claim_id", "id", made, "closed_how"):
             if at != now:
                 before[claim_id].append(pk)
             if not closed_how:

@@ -6,16 +6,18 @@ from django.db import OperationalError
 from django.db.models import Q, QuerySet
 
 from governance.actions import transitions
-from governance.actions.change import changing
+from governance.actions.change import Change, changing
 from governance.actions.derived import queue_indexing
 from governance.db.erasing import flush_deleted_text, rewrite_database
 from governance.db.writing import writing
 from governance.errors import Conflict, Unavailable
-from governance.models import ArtifactChange, Claim, Episode, Event, Note, Tag, Upload
+from governance.models import ArtifactChange, Claim, Endorsement, Episode, Event, Link, Note, Tag, Upload
+from governance.queries.claims import whole_claims
 from governance.queries.episodes import get_episode
 from governance.rules.access import Caller
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
 from governance.rules.permissions import Operation
+from governance.rules.states import ClosedAs
 from governance.rules.submissions import Reason
 
 log = logging.getLogger(__name__)
@@ -31,33 +33,52 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
     reason.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Operation.REDACT, digest)
-        # A correction's reason speaks of two claims, and is recorded on both.
-        naming_it = Q(claim__line=claim.line, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
-        _blank_notes(claim.events.all())
-        _blank_notes(Event.objects.filter(naming_it))
-        edited = Event.objects.filter(naming_it, action=Action.REJECTED, claim__redacted=False)
-        Claim.objects.filter(id__in=edited.values("claim_id")).update(decision_basis="")
-        claim.endorsements.update(basis="", method="", refs=[])
-        uris = [text_digest(ref) for ref in claim.refs]
-        claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
-        if claim.import_digest:
-            # The reports of uploads name files and keys.
-            Upload.objects.filter(space_id=claim.space_id).exclude(finished_at=None).delete()
-
-        blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
-        blanks |= {"lesson": None, "headline": "Redacted", "redacted": True}
-        for name, blank in blanks.items():
-            setattr(claim, name, blank)
-        claim.save(update_fields=list(blanks))
-        was_open = claim.live or claim.pending
-        transitions.close(change, claim, Action.REDACTED, reason.reason)
-        transitions.end(change, [claim] if was_open else [], transitions.Closing.REVOKED)
-        change.touch(claim)
-        queue_indexing([claim], needs_vectors=False)
-        change.flush()
-        _forget_changes(claim.space_id, uris)
+        for each in (claim, *change.hold(_joined_by_a_merge(claim))):
+            _redact(change, each, reason)
     flush_deleted_text()
     return claim
+
+
+def _joined_by_a_merge(claim: Claim) -> QuerySet[Claim]:
+    """The corrections that took in its words, and the proposal whose words it took in."""
+    taken_in = Q(id=claim.merges_id or 0, closed_as=ClosedAs.MERGED)
+    return whole_claims().filter(Q(merges=claim) | taken_in, redacted=False)
+
+
+def _redact(change: Change, claim: Claim, reason: Reason) -> None:
+    # A correction's reason speaks of two claims, and is recorded on both.
+    naming_it = Q(claim__line=claim.line, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
+    _blank_notes(claim.events.all())
+    _blank_notes(Event.objects.filter(naming_it))
+    edited = Event.objects.filter(naming_it, action=Action.REJECTED, claim__redacted=False)
+    Claim.objects.filter(id__in=edited.values("claim_id")).update(decision_basis="")
+    claim.endorsements.update(basis="", method="", refs=[])
+    if claim.closed_as == ClosedAs.CONFLICT:
+        # The reviewer's words on it also stand as an objection to the other claim.
+        objections = Endorsement.objects.filter(proposal=claim)
+        _blank_notes(
+            Event.objects.filter(claim_id__in=objections.values("claim_id"), data__proposal=claim.digest)
+        )
+        objections.update(basis="")
+    Link.objects.filter(Q(source=claim) | Q(target=claim), kind=Link.Kind.LOOKALIKE).delete()
+    uris = [text_digest(ref) for ref in claim.refs]
+    claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
+    if claim.import_digest:
+        # The reports of uploads name files and keys.
+        Upload.objects.filter(space_id=claim.space_id).exclude(finished_at=None).delete()
+
+    blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
+    blanks |= {"lesson": None, "headline": "Redacted", "redacted": True}
+    for name, blank in blanks.items():
+        setattr(claim, name, blank)
+    claim.save(update_fields=list(blanks))
+    was_open = claim.live or claim.pending
+    transitions.close(change, claim, Action.REDACTED, reason.reason)
+    transitions.end(change, [claim] if was_open else [], transitions.Closing.REVOKED)
+    change.touch(claim)
+    queue_indexing([claim], needs_vectors=False)
+    change.flush()
+    _forget_changes(claim.space_id, uris)
 
 
 def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from governance.actions import transitions
+from governance.actions import rulings, transitions
 from governance.actions.change import Change, changing, refusal_of
 from governance.actions.transitions import Closing
 from governance.errors import Forbidden, Invalid, Refusal
@@ -19,6 +19,7 @@ from governance.rules.submissions import Review
 DEFAULT_DEFERRAL = timedelta(days=7)
 # Small enough that other writers get a turn during a bulk decision.
 BATCH_SIZE = 200
+RULINGS = {"replace": rulings.replace, "same_as": rulings.same_as, "conflicts": rulings.conflicts}
 
 
 @dataclass
@@ -29,10 +30,14 @@ class Reviewed:
 
 def review(digest: str, verdict: Review, *, by: Caller, seen: Seen = UNSTATED) -> Claim:
     verdict.refuse_secrets()
+    seen = seen.including({digest: verdict.seen, verdict.other or "": verdict.other_seen})
     with changing(by) as change:
-        claim = change.claim_for(Operation(verdict.verdict), digest, seen.including({digest: verdict.seen}))
+        claim = change.claim_for(Operation(verdict.verdict), digest, seen)
         verdict.check_complete()
-        _apply(change, [claim], verdict)
+        if verdict.other:
+            RULINGS[verdict.verdict](change, claim, verdict.other, verdict.basis)
+        else:
+            _apply(change, [claim], verdict)
     return claim
 
 
@@ -42,6 +47,8 @@ def review_many(digests: Sequence[str], verdict: Review, *, by: Caller, seen: Se
         raise Forbidden("Only people review claims.")
     verdict.refuse_secrets()
     verdict.check_complete()
+    if verdict.other:
+        raise Invalid("A ruling against another claim is made on one proposal at a time.")
     result = Reviewed()
     remaining = list(dict.fromkeys(digests))
     while remaining:
@@ -65,18 +72,18 @@ def _allowed(
         claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
     }
     facing = situations(change.by, list(claims.values()), change.spaces)
-    lines = set()
+    kin: set[object] = set()
     for digest in digests:
         claim = claims.get(digest)
         if not claim:
             result.refused[digest] = no_such_claim()
-        elif claim.line in lines:
-            # The verdict on its sibling may decide it, so it is looked at afresh.
+        elif claim.line in kin or claim.duplicate_group in kin:
+            # The verdict on its sibling or its duplicate may decide it, so it is looked at afresh.
             later.append(digest)
         elif refusal := refusal_of(claim, facing[claim.id], operation, seen):
             result.refused[digest] = refusal
         else:
-            lines.add(claim.line)
+            kin |= {claim.line, claim.duplicate_group or claim.line}
             yield claim
 
 

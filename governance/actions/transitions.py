@@ -7,20 +7,28 @@ from django.db.models import Q, QuerySet
 
 from governance.actions.change import Change
 from governance.models import Approval, Claim, Endorsement, Link
+from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims
+from governance.queries.counterparts import saying_the_same
 from governance.queries.situations import approvers_of, quorum_of
-from governance.rules.history import Action
-from governance.rules.states import Status
+from governance.rules.history import CLOSINGS, Action
+from governance.rules.states import ClosedAs, Status
 
 Closing = Endorsement.Closing
 
 
 def approve(
-    change: Change, claims: Sequence[Claim], basis: str = "", action: Action = Action.APPROVED, **data: Any
+    change: Change,
+    claims: Sequence[Claim],
+    basis: str = "",
+    action: Action = Action.APPROVED,
+    replacing: Claim | None = None,
+    **data: Any,
 ) -> None:
     """Adds the caller's approval to claims of distinct lines, and accepts those that reach their quorum."""
     person = change.by.id
     assert person is not None
+    name_replaced(claims, replacing)
     approvers, in_import = approvers_of(claims), change.by.via == "import"
     Approval.objects.bulk_create(
         Approval(claim=claim, person_id=person, at=change.now, in_import=in_import)
@@ -40,6 +48,7 @@ def approve(
             needed=quorum.needed,
             required=quorum.required,
             self_approved=is_own or None,
+            replaces=replacing and replacing.digest,
             **data,
         )
         change.touch(claim)
@@ -49,22 +58,44 @@ def approve(
             claim.last_reviewed = change.now
             mark_decided(change, claim)
             waiting += [claim] if claim.pending else []
+            if replacing:
+                _replace(change, claim, replacing)
     accept(change, waiting, basis if action == Action.CORRECTED else "")
+
+
+def name_replaced(claims: Sequence[Claim], other: Claim | None) -> None:
+    """Approvals count together only if they name the same claim to replace, or none. Earlier ones lapse."""
+    if changing := [claim for claim in claims if claim.replaces_id != (other and other.id)]:
+        Approval.objects.filter(claim__in=changing).delete()
+        for claim in changing:
+            claim.replaces = other
+
+
+def _replace(change: Change, claim: Claim, other: Claim) -> None:
+    _take_over_line(change, claim, other.line, "")
+    # As the next version in the other's line, it is what an import of that key meets. A line has one key.
+    if not Claim.objects.filter(line=claim.line).exclude(key="").exists():
+        Claim.objects.filter(id=other.id).update(live=False)
+        Claim.objects.filter(line=claim.line).update(line=other.line)
+        claim.line = other.line
 
 
 def accept(change: Change, claims: Sequence[Claim], reason: str = "") -> None:
     for claim in claims:
         # One that a stricter policy sent back to the queue took its place in the line long ago.
         if claim.predecessor_id and not claim.fell_at:
-            _take_over_line(change, claim, reason)
+            _take_over_line(change, claim, claim.line, reason)
         claim.status, claim.deferred_until = Status.ACCEPTED, None
         change.touch(claim)
+        if claim.merges_id:
+            _close_merged(change, claim)
+    _close_duplicates(change, claims)
     _open_conflicts(change, claims)
 
 
-def _take_over_line(change: Change, claim: Claim, reason: str) -> None:
+def _take_over_line(change: Change, claim: Claim, line: str, reason: str) -> None:
     ended = []
-    for other in change.hold(brief_claims().filter(line=claim.line).exclude(id=claim.id)):
+    for other in change.hold(brief_claims().filter(line=line).exclude(id=claim.id)):
         if other.facts.live:
             other.superseded_by = claim
             change.record(Action.SUPERSEDED, other, reason, recalls=True, other=claim.digest)
@@ -74,10 +105,56 @@ def _take_over_line(change: Change, claim: Claim, reason: str) -> None:
             mark_decided(change, other, "Outdated: another revision was accepted.")
             change.record(Action.OUTDATED, other, subject=other.author, other=claim.digest)
             ended.append(other)
-        if other.id == claim.predecessor_id:
+        if other.id == claim.predecessor_id and not other.closed_as:
             other.superseded_by = claim
             change.touch(other)
     end(change, ended, Closing.CORRECTED if claim.approved else None)
+
+
+def _close_merged(change: Change, correction: Claim) -> None:
+    for proposal in change.hold(brief_claims().filter(id=correction.merges_id or 0)):
+        if proposal.pending:
+            close_as(change, proposal, ClosedAs.MERGED, correction)
+
+
+def _close_duplicates(change: Change, accepted: Sequence[Claim]) -> None:
+    if by_group := {claim.duplicate_group: claim for claim in accepted if claim.duplicate_group}:
+        for other in change.hold(saying_the_same(accepted).defer(*LONG_TEXT)):
+            if other.pending:
+                close_as_duplicate(change, other, by_group[other.duplicate_group or 0])
+
+
+def close_as_duplicate(change: Change, claim: Claim, other: Claim, basis: str = "") -> None:
+    """It counts as its author's corroboration, unless they object to the other or have spoken on it since."""
+    close_as(change, claim, ClosedAs.DUPLICATE, other, basis)
+    positions = Endorsement.objects.filter(claim=other, actor_id=claim.author_id)
+    latest = positions.order_by("id").last()
+    spoke_since = latest and (latest.closed_at or latest.at) >= claim.created_at
+    if (
+        claim.author_id == other.author_id
+        or spoke_since
+        or (latest and latest.is_objection and not latest.closed_how)
+    ):
+        return
+    positions.filter(closed_how="").update(closed_how=Closing.CHANGED_POSITION, closed_at=change.now)
+    Endorsement.objects.create(
+        claim=other, actor_id=claim.author_id, is_objection=False, at=claim.created_at, proposal=claim
+    )
+    proposed_at = claim.created_at.isoformat()
+    change.record(
+        Action.REPEATED, other, subject=claim.author, proposal=claim.digest, proposed_at=proposed_at
+    )
+    change.touch(other)
+
+
+def close_as(change: Change, claim: Claim, how: ClosedAs, other: Claim, basis: str = "") -> None:
+    """Closes a proposal by a ruling that is no rejection."""
+    change.record(CLOSINGS[how], claim, basis, subject=claim.author, other=other.digest)
+    claim.status, claim.closed_as = Status.REJECTED, how
+    if how != ClosedAs.CONFLICT:
+        claim.superseded_by = other
+    mark_decided(change, claim, basis)
+    end(change, [claim], ruling=None)
 
 
 def _open_conflicts(change: Change, claims: Sequence[Claim]) -> None:

@@ -47,6 +47,8 @@ class Endorsement(models.Model):
     actor = models.ForeignKey("Actor", models.PROTECT, null=True, related_name="+")
     is_objection = models.BooleanField()
     rival = models.ForeignKey("Claim", models.PROTECT, null=True, related_name="+")
+    # The closed proposal that a ruling made it from.
+    proposal = models.ForeignKey("Claim", models.PROTECT, null=True, db_index=False, related_name="+")
     at = models.DateTimeField()
     # A reviewer upheld the claim against this agent before: shown, but not counted.
     overruled = models.BooleanField(default=False)

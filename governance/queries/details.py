@@ -20,7 +20,7 @@ from governance.queries.workload import capped_count
 from governance.rules.access import Caller
 from governance.rules.history import Action, text_digest
 from governance.rules.permissions import Situation
-from governance.rules.states import Status
+from governance.rules.states import ClosedAs, Status
 
 MAX_LISTED = 50
 MAX_LOOKALIKES = 5
@@ -74,8 +74,9 @@ class ClaimDetails:
             return None
         own = Claim.objects.filter(author_id=self.claim.author_id, space_id=self.claim.space_id)
         return Record(
-            capped_count(own.filter(status=Status.ACCEPTED, approved__in=[True])),
-            capped_count(own.filter(status=Status.REJECTED, judged=True)),
+            capped_count(own.filter(status=Status.ACCEPTED, approved__in=[True]))
+            + capped_count(own.filter(status=Status.REJECTED, closed_as=ClosedAs.MERGED)),
+            capped_count(own.filter(status=Status.REJECTED, judged=True, closed_as="")),
             capped_count(own.filter(status=Status.PENDING)),
         )
 

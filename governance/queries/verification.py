@@ -104,6 +104,7 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
             yield f"Event {event.number} was edited or moved."
         if event.note_digest and not event.basis:
             other = event.data.get("other") if event.action in WITH_A_CORRECTIONS_REASON else None
+            other = other or event.data.get("proposal")
             vouched.blank_notes.append((event.number, set(filter(None, (_about(event), other)))))
         elif text_digest(event.basis) != event.note_digest:
             yield f"The text of event {event.number} was edited."

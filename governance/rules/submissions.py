@@ -18,11 +18,17 @@ from governance.rules.fields import (
 )
 
 EpisodeKind = Literal["observation", "outcome", "correction", "surprise"]
-Verdict = Literal["approve", "reject", "defer", "reconfirm", "uphold", "revoke"]
+Verdict = Literal[
+    "approve", "reject", "defer", "reconfirm", "uphold", "revoke", "replace", "same_as", "conflicts"
+]
+WITH_ANOTHER = ("replace", "same_as", "conflicts")
 Position = Literal["corroborate", "contradict", "withdraw"]
 SeenEtag = Annotated[
     FilledText | None,
     Field(description="The claim's etag as you read it; if it has changed since, the reply is 409"),
+]
+MergedId = Annotated[
+    ClaimId | None, Field(description="A waiting proposal that this takes in, and so closes")
 ]
 
 
@@ -50,12 +56,16 @@ class Stance(Input):
 
 class Review(Input):
     verdict: Verdict
-    basis: Text = Field("", description="Why; needed with every verdict but approve")
+    basis: Text = Field("", description="Why; needed unless you approve or name an other")
     until: Moment | None = Field(None, description="With defer: when it returns; a week by default")
+    other: ClaimId | None = Field(None, description="With replace, same_as and conflicts: the live claim")
     seen: SeenEtag = None
+    other_seen: FilledText | None = Field(None, description="As seen, for the other claim")
 
     def check_complete(self) -> None:
-        if self.verdict != "approve" and not self.basis.strip():
+        if bool(self.other) != (self.verdict in WITH_ANOTHER):
+            raise Invalid.about("other", "Give it with replace, same_as or conflicts, and only with those")
+        if self.verdict != "approve" and not self.other and not self.basis.strip():
             raise Invalid.about("basis", f"Say why you {self.verdict} it; the proposer will read this")
         if self.until and self.verdict != "defer":
             raise Invalid.about("until", "Give it only with the verdict defer")
@@ -92,12 +102,14 @@ class Correction(Reason):
 
     changes: Annotated[dict[str, Any], Field(min_length=1)]
     seen: SeenEtag = None
+    merges: MergedId = None
 
     @classmethod
     def from_flat(cls, body: dict[str, Any]) -> "Correction":
-        changes = {name: value for name, value in body.items() if name not in ("reason", "seen")}
+        own = {name: body.get(name) for name in ("reason", "seen", "merges")}
+        changes = {name: value for name, value in body.items() if name not in own}
         if not changes:
             raise Invalid("Send the fields that change beside the reason")
         if "supersedes" in changes:
             raise Invalid.about("supersedes", "A correction always supersedes the claim it corrects")
-        return cls.parse({"reason": body.get("reason"), "seen": body.get("seen"), "changes": changes})
+        return cls.parse({**own, "changes": changes})

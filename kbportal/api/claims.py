@@ -14,7 +14,7 @@ from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
-from governance.rules.submissions import Comment, Correction, Reason, Review, SeenEtag, Stance
+from governance.rules.submissions import Comment, Correction, MergedId, Reason, Review, SeenEtag, Stance
 from kbportal.api import present, replies
 from kbportal.api.requests import Paging, Request, TokenAuth
 from kbportal.api.responses import json_response
@@ -30,6 +30,7 @@ class CorrectionBody(Reason):
     model_config = ConfigDict(extra="allow")
 
     seen: SeenEtag = None
+    merges: MergedId = None
 
 
 def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:

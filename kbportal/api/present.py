@@ -24,6 +24,8 @@ from kbportal.api import replies
 from retrieval.briefing.briefing import Briefing
 
 EVENT_DETAILS = ("policy_version", "approvals", "needed", "required", "self_approved", "overruled", "until")
+# The claims that an event may name, and what a reply calls each.
+NAMED_CLAIMS = {"other": "other", "replaces": "other", "merges": "proposal", "proposal": "proposal"}
 TEXTS = ("title", "statement", "subject", "topics", "future_use", "refs", "provenance", "limitations")
 
 
@@ -113,6 +115,7 @@ def _claim(
         "reviewer": row.reviewer or None,
         "supersedes": next(iter(near[neighbours.SUPERSEDES]), None),
         "superseded_by": next(iter(near[neighbours.SUPERSEDED_BY]), None),
+        "closed_as": row.closed_as or None,
         "queued_because": [f"{cause}: {detail}" for cause, detail in row.queued_because if insider],
         "approvals": row.approvals,
         "retirement_requested": row.retirement_requested,
@@ -140,8 +143,9 @@ def events(caller: Caller, rows: Sequence[Event]) -> list[replies.EventReply]:
 
     def reply(event: Event) -> replies.EventReply:
         details = {name: event.data[name] for name in EVENT_DETAILS if name in event.data}
-        if event.data.get("other") in known:
-            details["other"] = event.data["other"]
+        details |= {
+            shown: event.data[name] for name, shown in NAMED_CLAIMS.items() if event.data.get(name) in known
+        }
         if event.action == Action.ASKED and event.subject:
             details["to"] = event.subject.name
         common = {"action": event.action, "actor": _name(event), "via": event.via, "at": event.at}
@@ -167,7 +171,10 @@ def inbox(caller: Caller, notices: Sequence[Notice], cursor: int) -> replies.Inb
             notice["actor"], notice["basis"] = _name(event), event.basis or None
         if kind == "question":
             notice["text"] = event.basis
-        if event.action != Action.CORRECTED and event.data.get("other") in known:
+        if (
+            event.action not in (Action.CORRECTED, Action.CLOSED_AS_CONFLICT)
+            and event.data.get("other") in known
+        ):
             notice["superseded_by"] = event.data["other"]
         return notice
 
@@ -175,7 +182,7 @@ def inbox(caller: Caller, notices: Sequence[Notice], cursor: int) -> replies.Inb
 
 
 def _readable_others(caller: Caller, rows: Sequence[Event]) -> set[str]:
-    named = {event.data["other"] for event in rows if "other" in event.data}
+    named = {event.data[name] for event in rows for name in NAMED_CLAIMS if name in event.data}
     return {row.digest for row in readable_by_digest(caller, named)} if named else set()
 
 

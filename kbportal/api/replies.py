@@ -76,6 +76,7 @@ class ClaimReply(ClaimInBrief):
     reviewer: str | None
     supersedes: str | None
     superseded_by: str | None
+    closed_as: str | None
     queued_because: list[str]
     approvals: int
     retirement_requested: bool
@@ -107,6 +108,7 @@ class EventReply(TypedDict):
     basis: str | None
     to: NotRequired[str]
     other: NotRequired[str]
+    proposal: NotRequired[str]
     status: NotRequired[str]
     policy_version: NotRequired[int]
     approvals: NotRequired[int]
