@@ -50,7 +50,11 @@ LISTING = {
 
 
 async def _list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=list(LISTING.values()))
+    assert context.request is not None
+    caller = context.request.scope[Exchange.__name__].caller
+    return types.ListToolsResult(
+        tools=[LISTING[name] for name in TOOLS if caller.may_call(TOOLS[name].group)]
+    )
 
 
 async def _call_tool(

@@ -316,7 +316,9 @@ def test_a_limited_token_has_only_its_own_tools_and_its_use_is_noted(live):
     limited = Connection(
         live.installation, run("token", "roamer", "--only", "brief,report", "--space", "sales").stdout.strip()
     )
-    assert limited.call("brief", task="Anything at all")["items"] is not None
+    listed = limited.session(lambda client: client.list_tools()).tools
+    assert [tool.name for tool in listed] == ["brief", "report_change"]
+    assert limited.call("report_change", uris=["file:none.md"])["affected"] == []
     for refusal in (limited.refusal("inbox"), limited.refusal("brief", task="Anything", scope="support")):
         assert refusal["status"] == 403
     last_use = "SELECT last_used_at FROM governance_token WHERE space_id IS NOT NULL"
