@@ -1,3 +1,4 @@
+from governance.actions import allowance
 from governance.actions.change import changing
 from governance.errors import Invalid
 from governance.models import Actor, Claim
@@ -21,6 +22,7 @@ def comment(digest: str, message: Comment, *, by: Caller, may_ask: bool = True) 
             change.record(Action.ASKED, claim, message.text, subject=_addressee(claim, message.to))
             return Action.ASKED
         situation.require(Operation.ANSWER)
+        allowance.spend(change, claim.space_id, message, claim.segment)
         change.record(Action.ANSWERED, claim, message.text)
         return Action.ANSWERED
 

@@ -1,3 +1,4 @@
+from governance.actions import allowance
 from governance.actions.change import Change, changing
 from governance.actions.drafts import cited_observers
 from governance.actions.transitions import Closing, open_objections
@@ -19,6 +20,7 @@ def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
     stance.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Operation.ENDORSE, digest)
+        allowance.spend(change, claim.space_id, stance, claim.segment)
         cited_observers(readable_episodes(by), claim.space_id, stance.episodes)
         rival = _rival(by, claim, stance.rival) if stance.rival else None
         objects = stance.verdict == "contradict"

@@ -1,3 +1,4 @@
+from governance.actions import allowance
 from governance.actions.change import changing
 from governance.actions.drafts import open_segment
 from governance.models import Episode
@@ -12,6 +13,7 @@ def observe(observation: Observation, *, by: Caller) -> Episode:
     space_id = by.membership(scope.space, "contributor").space_id
     observation.refuse_secrets()
     with changing(by) as change:
+        allowance.spend(change, space_id, observation, scope.segment)
         episode = Episode.objects.create(
             space=change.spaces.get(space_id),
             segment=scope.segment,

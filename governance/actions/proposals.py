@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from governance.actions import drafts, transitions
+from governance.actions import allowance, drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.db.prepared import Prepared, Slot, Slots, checked
@@ -16,7 +16,7 @@ from governance.queries.situations import situation_of
 from governance.queries.visibility import in_audience, readable, vouched_for
 from governance.rules.access import Caller
 from governance.rules.admission import check_required_fields, marks_in
-from governance.rules.content import Proposal
+from governance.rules.content import PRIVATE, Proposal
 from governance.rules.fields import Scope
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
@@ -55,6 +55,9 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
         replaces_own = predecessor is not None and predecessor.pending
         if reasons and not by.is_person and not replaces_own:
             _check_pending_cap(change, claim)
+        if claim.audience in PRIVATE and not reasons and not by.is_person and not _is_live_note(predecessor):
+            _check_note_cap(change, claim)
+        allowance.spend(change, space_id, proposal, claim.segment)
         if not reasons and not predecessor:
             claim.status = Status.ACCEPTED
         drafts.store(change, [made])
@@ -165,3 +168,16 @@ def _check_pending_cap(change: Change, claim: Claim) -> None:
         raise RateLimited(
             f"You have {cap} proposals waiting. Retire some, or try again once they are reviewed."
         )
+
+
+def _is_live_note(claim: Claim | None) -> bool:
+    return claim is not None and claim.live and claim.audience in PRIVATE
+
+
+def _check_note_cap(change: Change, claim: Claim) -> None:
+    cap = change.spaces.governing(claim).max_notes_per_agent
+    if Claim.objects.filter(LIVE_NOTE, author_id=claim.author_id, space_id=claim.space_id).count() >= cap:
+        raise RateLimited(f"You have {cap:,} private notes in this space. Retire or revise some.")
+
+
+LIVE_NOTE = Q(live=True) & (Q(audience="session") | Q(audience="agent"))

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from governance.actions import transitions
+from governance.actions import allowance, transitions
 from governance.actions.change import Change, changing
 from governance.models import Claim
 from governance.rules.access import Caller
@@ -13,6 +13,7 @@ def retire(digest: str, reason: Reason, *, by: Caller) -> Claim:
     reason.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Operation.RETIRE, digest)
+        allowance.spend(change, claim.space_id, reason, claim.segment)
         withdraw(change, [claim], reason.reason)
     return claim
 

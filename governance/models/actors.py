@@ -45,6 +45,9 @@ class Grant(models.Model):
     removed = models.BooleanField(default=False)
     # The actor's newest token when this grant was last removed. Only later ones reach the space.
     tokens_after = models.BigIntegerField(default=0)
+    # How much an agent stored on the last day on which it wrote here.
+    stored_on = models.DateField(null=True)
+    stored_bytes = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["actor", "space"], name="one_grant_a_space")]

@@ -46,6 +46,8 @@ class Policy:
     staleness_days: int = 90
     max_pending_per_agent: int = 200
     max_objections_per_agent: int = 25
+    max_notes_per_agent: int = 1000
+    max_daily_mib_per_agent: int = 200
     k: int = 4
     min_score: float = 0.35
 
@@ -67,6 +69,8 @@ class PolicyPatch(Strict):
     staleness_days: Days | None = Field(None, description="When a claim with no rule of its own goes stale")
     max_pending_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     max_objections_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    max_notes_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    max_daily_mib_per_agent: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     k: Annotated[int, Field(ge=1, le=MAX_K)] | None = Field(
         None, description="How many articles the resolver weighs"
     )

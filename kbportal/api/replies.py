@@ -202,5 +202,7 @@ class PolicyReply(TypedDict):
     staleness_days: int
     max_pending_per_agent: int
     max_objections_per_agent: int
+    max_notes_per_agent: int
+    max_daily_mib_per_agent: int
     k: int
     min_score: float

@@ -38,6 +38,8 @@ def test_the_defaults_are_the_safe_ones(team):
         "staleness_days": 90,
         "max_pending_per_agent": 200,
         "max_objections_per_agent": 25,
+        "max_notes_per_agent": 1000,
+        "max_daily_mib_per_agent": 200,
         "k": 4,
         "min_score": 0.35,
     }

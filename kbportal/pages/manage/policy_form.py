@@ -24,7 +24,12 @@ SOURCES = {"default": "Default", "space": "Set for the space", "segment": "Set f
 GROUPS = {
     "What gets in": ("mode", "low_stakes", "required_fields"),
     "Review": ("required_approvals", "self_approval", "staleness_days"),
-    "Limits for each agent": ("max_pending_per_agent", "max_objections_per_agent"),
+    "Limits for each agent": (
+        "max_pending_per_agent",
+        "max_objections_per_agent",
+        "max_notes_per_agent",
+        "max_daily_mib_per_agent",
+    ),
     "The resolver": ("min_score", "k"),
 }
 
@@ -77,6 +82,12 @@ class PolicyForm(forms.Form):
         "Waiting proposals", "Past this, an agent is told to come back later.", 10**6
     )
     max_objections_per_agent = _count("Open objections", "Keeps one agent from disputing everything.", 10**6)
+    max_notes_per_agent = _count(
+        "Private notes", "Live claims for itself or one session, which nobody reviews.", 10**6
+    )
+    max_daily_mib_per_agent = _count(
+        "MiB stored a day", "Of all that it writes. Keeps one agent from filling the disk.", 10**6
+    )
     min_score = forms.FloatField(
         label="Least score",
         help_text="From 0 to 1. Higher gives fewer answers, and fewer wrong ones.",
