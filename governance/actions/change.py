@@ -15,6 +15,7 @@ from governance.actions import etags
 from governance.actions.derived import resettle, settle
 from governance.actions.mail import queue_mail
 from governance.actions.outcomes import note_outcomes
+from governance.actions.servings import add_recalls
 from governance.db.writing import insert_rows, update_rows, writing
 from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim, Episode, Event, Link, Note
@@ -144,6 +145,7 @@ class Change:
                 insert_rows([event.note])
                 event.note = event.note  # Takes up the id that the note now has.
         insert_rows(self._events)
+        add_recalls([event for event in self._events if event.recalls])
         queue_mail(self._events)
         update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
 

@@ -7,6 +7,7 @@ from governance.actions.change import changing, refusal_of
 from governance.errors import Conflict, Invalid
 from governance.models import Claim, Episode
 from governance.queries.claims import get_claim
+from governance.queries.short_ids import with_full_ids
 from governance.queries.situations import situation_of
 from governance.rules.access import Caller
 from governance.rules.admission import Cause, marks_in
@@ -25,7 +26,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
     seen = seen.including({digest: correction.seen})
     if refusal := refusal_of(original, situation_of(by, original), Operation.CORRECT, seen):
         raise refusal
-    proposal = _corrected(original, correction.changes)
+    proposal = _corrected(by, original, correction.changes)
     Reason(reason=correction.reason).refuse_secrets()
     proposal.refuse_secrets()
     marks = marks_in(proposal)
@@ -58,13 +59,13 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
     return successor
 
 
-def _corrected(original: Claim, changes: dict[str, Any]) -> Proposal:
+def _corrected(by: Caller, original: Claim, changes: dict[str, Any]) -> Proposal:
     kept = original.content.model_dump(exclude_defaults=True)
     # Protected topics that it inherited may have taken it past the limit; they are added again.
     kept["topics"] = original.topics[:MAX_TOPICS]
     if changes.get("audience", original.audience) != original.audience:
         kept |= {"session": None, "shared_with": None}
-    proposal = Proposal.parse(kept | changes)
+    proposal = with_full_ids(by, Proposal.parse(kept | changes))
     if claim_id(proposal, original.author.name) == original.digest:
         raise Invalid("This changes nothing. Approve, uphold or reconfirm the claim instead.")
     # Correcting a live claim rules on its disputes; keeping its conflicts would open them again.

@@ -4,24 +4,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound, Unauthenticated
-from governance.models import Actor, OneTimeLink
+from governance.models import Actor, OneTimeLink, Recall
 from governance.rules.access import Bearer, Caller, Membership, Via, token_reaches
 from governance.rules.history import text_digest
 
 COLUMNS = (
     *("id", "name", "kind", "is_active", "grants__removed", "grants__space_id", "grants__space__name"),
     *("grants__role", "grants__weight", "grants__reads_episodes", "grants__space__policy_stamp"),
+    "has_recalls",
 )
+
+
+def _actors() -> QuerySet[Any]:
+    return Actor.objects.annotate(has_recalls=Exists(Recall.objects.filter(actor=OuterRef("pk"))))
 
 
 @Prepared
 def _by_token() -> QuerySet[Any, Any]:
-    holder = Actor.objects.filter(tokens__digest=Slot("digest", str), tokens__revoked_at=None)
+    holder = _actors().filter(tokens__digest=Slot("digest", str), tokens__revoked_at=None)
     return holder.values_list(
         *COLUMNS,
         "grants__tokens_after",
@@ -35,7 +40,7 @@ def _by_token() -> QuerySet[Any, Any]:
 
 @Prepared
 def _by_name() -> QuerySet[Any, Any]:
-    return Actor.objects.filter(name=Slot("name", str)).values_list(*COLUMNS)
+    return _actors().filter(name=Slot("name", str)).values_list(*COLUMNS)
 
 
 def caller_with_token(secret: str, via: Via) -> Caller:
@@ -83,7 +88,7 @@ def _caller(actor: Any, rows: Sequence[Any], via: Via, token: Bearer | None = No
         raise Unauthenticated(f"{actor.name} is {'deactivated' if is_person else 'suspended'}. Ask an admin.")
     memberships = [Membership(*row[5:11]) for row in rows if row.grants__space_id and not row.grants__removed]
     by_space = {found.space: found for found in sorted(memberships, key=lambda found: found.space)}
-    return Caller(actor.id, actor.name, via, is_person, by_space, token)
+    return Caller(actor.id, actor.name, via, is_person, by_space, token, actor.has_recalls)
 
 
 def usable_link(secret: str) -> OneTimeLink:

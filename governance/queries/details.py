@@ -13,6 +13,7 @@ from governance.models.claims import LONG_TEXT
 from governance.queries.claims import Page, page_of, whole_claims
 from governance.queries.episodes import readable_episodes
 from governance.queries.history import CONVERSATION, history_of, is_insider
+from governance.queries.servings import Reader, readers_of
 from governance.queries.situations import DECISIVE, situation_of
 from governance.queries.spaces import Spaces
 from governance.queries.visibility import readable_in
@@ -194,6 +195,12 @@ class ClaimDetails:
         rivals = [position.rival for position in self.objections] if self.claim.contradictions else []
         replaced = self.earlier if self.claim.pending else None
         return list(dict.fromkeys(filter(None, (self.claim, replaced, *rivals))))
+
+    @cached_property
+    def readers(self) -> dict[int, list[Reader]]:
+        """By claim, for those at stake that have been served. Empty unless the caller is a reviewer."""
+        served = [claim.id for claim in self.at_stake if claim.live or claim.fell_at]
+        return readers_of(self.caller, self.claim.space_id, served)
 
     @cached_property
     def objections_to_earlier(self) -> list[Position]:

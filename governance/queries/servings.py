@@ -12,7 +12,6 @@ from governance.rules.access import Caller
 
 KEPT_FOR = timedelta(days=90)
 SHOWN_FOR = timedelta(days=30)
-MOST_SHOWN = 8
 
 
 class Reader(NamedTuple):
@@ -21,24 +20,22 @@ class Reader(NamedTuple):
     last_day: date
 
 
-class Readers(NamedTuple):
-    """Those who were served most often, and how many others there are."""
+def readers_of(caller: Caller, space_id: int, claim_ids: Sequence[int]) -> dict[int, list[Reader]]:
+    """For reviewers: the members who were served each claim lately, the most often served first.
 
-    first: list[Reader]
-    others: int
-
-
-def readers_of(caller: Caller, space_id: int, claim_ids: Sequence[int]) -> Readers | None:
-    """For reviewers. Those outside the space, whom a shared claim also reaches, are not theirs to know of."""
-    if not caller.holds("reviewer", space_id):
-        return None
+    A shared claim also reaches other spaces, whose members are not theirs to know of.
+    """
+    if not claim_ids or not caller.holds("reviewer", space_id):
+        return {}
     members = Grant.objects.filter(space_id=space_id, removed=False).values("actor_id")
     rows = Serving.objects.filter(
         claim_id__in=claim_ids, day__gte=(timezone.now() - SHOWN_FOR).date(), actor_id__in=members
     )
-    totals = rows.values_list("actor__name").annotate(times=Sum("count"), last_day=Max("day"))
-    readers = [Reader(*row) for row in totals.order_by("-times", "actor__name")]
-    return Readers(readers[:MOST_SHOWN], len(readers[MOST_SHOWN:]))
+    totals = rows.values_list("claim_id", "actor__name").annotate(times=Sum("count"), last_day=Max("day"))
+    readers: dict[int, list[Reader]] = {claim_id: [] for claim_id in claim_ids}
+    for claim_id, name, times, last_day in totals.order_by("-times", "actor__name"):
+        readers[claim_id].append(Reader(name, times, last_day))
+    return readers
 
 
 def unused() -> Q:

@@ -67,6 +67,8 @@ class Caller:
     is_person: bool = False
     memberships: Mapping[str, Membership] = field(default_factory=dict)
     token: Bearer | None = None
+    # Read with the rest, which spares most briefings a query.
+    has_recalls: bool = False
 
     def may_call(self, group: Group | None) -> bool:
         return not self.token or not self.token.only or group in self.token.only

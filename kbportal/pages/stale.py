@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from governance.queries.etags import latest_event_number
+from governance.queries.servings import readers_of
 from governance.queries.situations import situations
 from governance.queries.stale import StaleClaims, openings
 from governance.rules.permissions import Operation
@@ -50,6 +51,7 @@ def stale(ctx: PageContext) -> HttpResponse:
         chosen=bool(name),
         rows=rows,
         openings=openings(rows),
+        readers_of=readers_of(ctx.caller, ctx.space.space_id, [row.id for row in rows]),
         correctable={
             pk for pk, s in situations(ctx.caller, rows).items() if not s.refusal(Operation.CORRECT)
         },

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from governance.actions import jobs
 from governance.db.erasing import flush_deleted_text
+from governance.db.prefixes import full_id
 from governance.db.writing import update_rows, writing
 from governance.errors import NotFound, RateLimited, SecretDetected, Unauthenticated
 from governance.queries.callers import caller_named
@@ -57,7 +58,9 @@ def submit(batch: Batch, *, by: Caller) -> Resolution:
 
 def get_batch(caller: Caller, uid: str) -> Resolution:
     own = Resolution.objects.filter(requester_id=caller.id or 0, space_id__in=caller.space_ids())
-    resolution = own.filter(uid=uid).select_related("space").first() if uid.isalnum() else None
+    resolution = (
+        own.filter(uid=full_id(own, "uid", uid)).select_related("space").first() if uid.isalnum() else None
+    )
     if not resolution:
         raise NotFound(f"You have no batch with this id. Batches are kept for {KEPT_FOR.days} days.")
     return resolution
