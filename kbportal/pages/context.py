@@ -16,7 +16,7 @@ from django_htmx.middleware import HtmxDetails
 from governance.errors import Forbidden, Invalid, NotFound, Refusal, Unauthenticated
 from governance.queries.callers import caller_named
 from governance.rules.access import Caller, Membership, Role
-from kbportal.pages import failures
+from kbportal.pages import failures, refusals
 from kbportal.pages.vocabulary import plainly
 
 View = Callable[..., HttpResponseBase]
@@ -86,7 +86,8 @@ def refusals_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> I
             name = path.partition(".")[0]
             name = (renamed or {}).get(name, name)
             for error in errors:
-                field, text = (name, error) if name in form.fields else (None, f"{path}: {error}")
+                field = name if name in form.fields else None
+                text = refusals.reworded(error) if field else refusals.labelled(path, error)
                 form.add_error(field, forms.ValidationError(text, refusal.code))
         if not refusal.errors:
             form.add_error(None, plainly(refusal.detail))

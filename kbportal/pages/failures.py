@@ -13,7 +13,7 @@ from django_htmx.middleware import HtmxDetails
 from governance.errors import Refusal, SecretDetected
 from governance.rules.content import Lesson
 from kbportal.outages import outage_behind
-from kbportal.pages.vocabulary import plainly
+from kbportal.pages.refusals import in_words
 
 # 422 is kept for a page redrawn with its errors, which htmx swaps in.
 REFUSALS = {
@@ -47,9 +47,10 @@ def typed_in(request: HttpRequest) -> str:
 
 
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    status, heading = REFUSALS.get(refusal.code, (400, "That could not be saved"))
+    failed = "That could not be saved" if request.method == "POST" else "That could not be shown"
+    status, heading = REFUSALS.get(refusal.code, (400, failed))
     typed = "" if isinstance(refusal, SecretDetected) else typed_in(request)
-    response = failure(request, status, heading, plainly(refusal.detail), typed)
+    response = failure(request, status, heading, in_words(refusal), typed)
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response

@@ -9,6 +9,7 @@ from django import forms
 from governance.errors import Invalid, SecretDetected
 from governance.rules.fields import Scope
 from kbportal.pages.context import PageContext, refusals_on
+from kbportal.pages.refusals import SEGMENT_HELP
 
 
 def segment_field(help_text: str = "Blank for the whole space.") -> forms.CharField:
@@ -23,7 +24,7 @@ def scope_in(ctx: PageContext, segment: str) -> Scope:
     try:
         return Scope.parse(str(Scope(ctx.space.space, segment.strip())))
     except Invalid:
-        raise Invalid.about("segment", "Use letters, digits and . _ - : @ +, with no spaces") from None
+        raise Invalid.about("segment", SEGMENT_HELP) from None
 
 
 def listed(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from governance.queries import browsing
 from kbportal.pages import lists, vocabulary
 from kbportal.pages.context import PageContext, page
 from retrieval.index.postings import holding_every_word
+from retrieval.search.whole_words import without_other_words
 
 STATES: dict[str, str] = {
     browsing.LIVE: "Live",
@@ -21,6 +22,7 @@ def knowledge(ctx: PageContext) -> HttpResponse:
     filters = browsing.Filters(*(ctx.query.get(name, "").strip() for name in names))
     q = ctx.query.get("q", "").strip()
     words = holding_every_word(ctx.space.space_id, q)
+    words = words and without_other_words(words, q)
     found = browsing.find(ctx.caller, ctx.space.space, filters, words, lists.cursor(ctx))
     return ctx.render(
         lists.template_for(ctx, "knowledge.html"),

@@ -24,6 +24,7 @@ SCREENS: dict[str, list[tuple[str, str, str, Role]]] = {
     "Govern": [
         ("policy", "Policy", "sliders", "reader"),
         ("people", "People and agents", "people", "reviewer"),
+        ("imports", "Import and export", "upload", "admin"),
     ],
 }
 

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from governance.errors import Conflict, NotFound
 from governance.models import Claim
-from governance.queries import queue
+from governance.queries import questions, queue
 from governance.queries.claims import PAGE_SIZE, get_claim
 from governance.queries.details import ClaimDetails
 from governance.queries.etags import latest_event_number
@@ -73,7 +73,7 @@ class Worklist:
             start, size = self._reaching(claim)
             found = queue.following(self.claims, start, size + 1)
         rows = list(dict.fromkeys([*(pinned or []), *found[:size]]))
-        context["starts_later"] = start is not None
+        context |= {"starts_later": start is not None, "last_words": questions.last_words(rows)}
         if len(found) > size:
             last = found[size - 1]
             context["more"] = self.url(lane=str(last.lane), after=str(last.id))

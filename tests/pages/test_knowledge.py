@@ -165,3 +165,24 @@ def test_a_claim_that_waits_to_be_indexed_is_found_by_its_headline(team):
         proposal = Proposal.parse({"scope": "support", "statement": text, **REQUIRED})
         proposals.propose(proposal, by=team.scout.caller, lookalikes=None)
     assert (indexing.backlog(), found(team.mina, q="refunds")) == (2, [REFUNDS])
+
+
+@pytest.mark.parametrize(
+    ("q", "holding", "other"),
+    [
+        ("contract", "Contracts last a year", "This contradicts the list"),
+        ("contradiction", "This contradicts the list", "Contracts last a year"),
+        ("categoria", "Cada categoría tiene un precio", "A catego is a typing slip"),
+        ("Rechnungen", "Die Rechnung kommt per Post", "Ein Rechnerraum ist kalt"),
+    ],
+)
+def test_search_finds_a_words_forms_but_not_words_that_only_start_alike(team, q, holding, other):
+    team.scout.propose(holding)
+    team.scout.propose(other)
+    assert found(team.mina, q=q) == [holding]
+
+
+def test_an_admin_finds_import_in_the_sidebar(team):
+    link = 'class="nav-link" href="/s/support/imports"'
+    assert link in team.ada.browser().get(KNOWLEDGE).text
+    assert link not in team.mina.browser().get(KNOWLEDGE).text

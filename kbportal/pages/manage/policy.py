@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 
+from governance.errors import Invalid
 from governance.queries import policies
 from governance.queries.claims import MAX_CHOICES
 from governance.queries.spaces import policy_book, segments_known_to
@@ -20,7 +21,12 @@ from kbportal.pages.manage.policy_saving import save_or_preview
 
 @page()
 def policy(ctx: PageContext) -> HttpResponse:
-    scope = scope_in(ctx, ctx.query.get("segment", ""))
+    try:
+        scope, bad_segment = scope_in(ctx, ctx.query.get("segment", "")), ""
+    except Invalid as refusal:
+        if ctx.posted is not None or ctx.space.role != "admin":
+            raise
+        scope, bad_segment = scope_in(ctx, ""), refusal.errors["segment"][0]
     book = drawn_from = policy_book(ctx.space)
     if ctx.posted is not None:
         ctx.caller.membership(scope.space, "admin")
@@ -35,15 +41,18 @@ def policy(ctx: PageContext) -> HttpResponse:
     segments = segments_known_to(ctx.caller, ctx.space)[:MAX_CHOICES]
     return ctx.render(
         "manage/policy.html",
-        status=200 if preview else None,
+        status=200 if preview else 400 if bad_segment else None,
         title="Policy",
+        bad_segment=bad_segment,
         scope=scope,
         form=form,
         preview=preview,
         topics=book.governing(scope.segment).protected_topics,
         adds_topics="protected_topics" in book.set_in(scope.segment),
         topics_source=SOURCES[book.source(scope.segment, "protected_topics")],
-        segments=lists.menu(ctx, "segment", "Scope", "The whole space", segments),
+        segments=lists.menu(ctx, "segment", "Scope", "The whole space", segments)._replace(
+            chosen=scope.segment
+        ),
         own_policies=sorted(name for name in book.values if name and book.set_in(name)),
     )
 
