@@ -1,4 +1,4 @@
-"""`/healthz`: whether each part answers, and how much indexing is owed."""
+"""`/healthz`: whether each part answers, and how much indexing is left."""
 
 import shutil
 from collections.abc import Callable
@@ -10,11 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from governance.errors import Unavailable
-from governance.models import Episode
 from kbportal.api.responses import json_response
 from kbportal.counters import impatient_redis
 from kbportal.outages import DISK_FULL, NOT_ANSWERING
-from retrieval.index import chroma, generations, indexing
+from retrieval.index import checks, chroma, embedding, indexing, state
 
 
 def _redis() -> None:
@@ -26,6 +25,12 @@ def _redis() -> None:
             raise Unavailable("Redis is not answering, or refuses the password.") from None
 
 
+def _model() -> None:
+    embedding.embedder()
+    if not checks.is_unbuilt():
+        state.usable()
+
+
 def _disk() -> None:
     is_used = not (settings.DATABASE_URL and settings.CHROMA_URL)
     if is_used and shutil.disk_usage(settings.DATA_DIR).free < chroma.LEAST_FREE_BYTES:
@@ -34,7 +39,8 @@ def _disk() -> None:
 
 CHECKS: dict[str, Callable[[], object]] = {
     "chroma": chroma.heartbeat,
-    "model": generations.current,
+    "model": _model,
+    "index": checks.require_indexed,
     "redis": _redis,
     "disk": _disk,
 }
@@ -46,7 +52,7 @@ def examine() -> tuple[dict[str, str], int | None]:
     down = {}
     backlog = None
     try:
-        backlog = indexing.backlog() + Episode.objects.filter(erasure_owed=True).count()
+        backlog = indexing.backlog()
     except DatabaseError:
         down["database"] = NOT_ANSWERING
     for part, check in CHECKS.items():

@@ -2,21 +2,22 @@
 
 from datetime import timedelta
 
-from governance.actions import mail, redactions, reports, upkeep, uploads
+from governance.actions import erasures, mail, reports, upkeep, uploads
 from governance.actions.derived import RECOMPUTE_JOB
 from governance.db.erasing import flush_deleted_text
 from governance.models import HistoryCheck
 from kbportal.importing.uploads import run_uploads
 from kbportal.mail.delivery import send_mail
 from kbportal.runner import Kind
-from retrieval.index import generations, indexing
+from retrieval.index import checks, indexing, state
 from retrieval.resolver import batches
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
 KINDS = {
-    "index": Kind(indexing.index_all, timedelta(seconds=1)),
-    "check_index": Kind(generations.audit, MINUTE),
+    state.JOB: Kind(indexing.index_space),
+    "check_index": Kind(checks.quick_check, MINUTE),
+    checks.FULL_CHECK_JOB: Kind(checks.full_check, DAY),
     batches.JOB: Kind(batches.answer_waiting),
     "forget_batches": Kind(batches.forget_old, HOUR),
     uploads.JOB: Kind(run_uploads),
@@ -28,6 +29,6 @@ KINDS = {
     "figures": Kind(reports.record_figures, MINUTE),
     HistoryCheck.JOB: Kind(reports.check_history),
     "check_histories": Kind(reports.queue_history_checks, HOUR),
-    "erase": Kind(redactions.finish_erasures, MINUTE),
+    **{kind: Kind(work) for kind, work in erasures.WORK.items()},
     "flush_deleted_text": Kind(flush_deleted_text, MINUTE),
 }

@@ -9,6 +9,7 @@ from datetime import timedelta
 from itertools import count
 
 from django.db import InterfaceError, OperationalError
+from django.utils import timezone
 
 from governance.actions import jobs
 from governance.errors import Unavailable
@@ -50,6 +51,7 @@ class Runner:
         self._guard = threading.Lock()
         self._busy: set[str] = set()
         self._started: dict[tuple[str, int], _Started] = {}
+        self._renewed_at = timezone.now()
         self._clock = count(1)
         self._last_step: dict[str | tuple[str, int], int] = {}
 
@@ -58,7 +60,7 @@ class Runner:
         with suppress(*OUTAGES):
             jobs.schedule([name for name, kind in self._kinds.items() if kind.every])
             while not self.stopping.is_set() and self.step():
-                pass
+                self.renew_leases()
 
     def step(self) -> bool:
         due = list(jobs.due().filter(kind__in=self._kinds).values_list("kind", "space_id"))
@@ -77,7 +79,11 @@ class Runner:
         return True
 
     def renew_leases(self) -> None:
+        """`run` does this between steps. Call it from another thread too, if one step can outlast a lease."""
         with self._guard:
+            if abs(timezone.now() - self._renewed_at) < jobs.LEASE / 5:
+                return
+            self._renewed_at = timezone.now()
             started = dict(self._started)
         with suppress(*OUTAGES):
             held = jobs.renew([each.job.id for each in started.values()], self._name) if started else set()

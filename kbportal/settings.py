@@ -25,6 +25,7 @@ CHROMA_URL = environment.origin("KB_CHROMA_URL", "http://host:8000")
 # Blank for the default, which `retrieval.index.embedding` names.
 EMBEDDING_MODEL = environment.text("KB_EMBEDDING_MODEL")
 RETRIEVER = environment.text("KB_RETRIEVER", "retrieval.retrievers.Hybrid")
+SEARCH_INDEX = "retrieval.index.storing"
 METRICS_TOKEN = environment.text("KB_METRICS_TOKEN")
 # For each token; 0 is no limit.
 TOKEN_REQUESTS_PER_MINUTE = environment.number("KB_TOKEN_REQUESTS_PER_MINUTE", 60_000)

@@ -7,45 +7,83 @@ from governance.models import Actor, Claim, Space
 from governance.models.spaces import new_stamp
 
 PASSAGES_A_CLAIM = 10_000
+# In place of a space's id, for a second copy of the vectors of claims that are shared beyond their space.
+SHARED = -1
 
 
 class IndexState(models.Model):
     """The one row that says which model built the index, and which of Chroma's collections are it."""
 
+    # Blank after an upgrade or a restore, until the rebuild starts.
     model_identity = models.CharField(max_length=200)
     generation = models.CharField(max_length=32, default=new_stamp)
     # Earlier generations whose collections are still to be dropped.
     outdated = models.JSONField(default=list)
-    # From the start of a rebuild until the audit finds nothing left to embed.
-    is_rebuilding = models.BooleanField(default=False)
+
+
+class Vector(models.Model):
+    space_id = models.BigIntegerField()
+    # From `Embedder.keys`.
+    key = models.CharField(max_length=32)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space_id", "key"], name="vector_once")]
+        indexes = [models.Index(fields=["space_id", "id"], name="vector_order")]
+
+
+class ChromaCollection(models.Model):
+    """Chroma has a space's vectors up to the one with the id `filled_to`, which makes `size` of them."""
+
+    space_id = models.BigIntegerField(primary_key=True)
+    filled_to = models.BigIntegerField(default=0)
+    size = models.BigIntegerField(default=0)
 
 
 class Passage(models.Model):
-    # The claim's id times PASSAGES_A_CLAIM, plus its place in the claim. Its vector has the same id.
+    # The claim's id times PASSAGES_A_CLAIM, plus its place in the claim.
     id = models.BigIntegerField(primary_key=True)
     claim = models.ForeignKey(Claim, models.PROTECT, related_name="passages")
-    space = models.ForeignKey(Space, models.PROTECT, db_index=False, related_name="+")
-    # Where its claim's postings stand; see `lexicon`. Null once they are purged.
-    shelf = models.BigIntegerField(null=True)
-    shared = models.BooleanField()
+    vector_id = models.BigIntegerField(db_index=True)
+    shared_vector_id = models.BigIntegerField(null=True)
+    # Under which its terms are counted. Null while a rebuild has yet to count them again.
+    reach = models.SmallIntegerField(null=True)
     terms = models.TextField()
     text = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["space", "shared", "shelf"], name="passage_census")]
+        indexes = [
+            models.Index(
+                fields=["shared_vector_id"],
+                condition=models.Q(shared_vector_id__isnull=False),
+                name="passage_shared",
+            )
+        ]
+
+
+class PendingClaim(models.Model):
+    """Not indexed: a rebuild has yet to reach it, or it was stored while the model was unavailable."""
+
+    claim = models.OneToOneField(Claim, models.PROTECT, primary_key=True, related_name="+")
+    space_id = models.BigIntegerField()
+    reach = models.SmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["space_id", "-reach", "claim"], name="pending_order")]
 
 
 class Posting(models.Model):
-    pk = models.CompositePrimaryKey("term", "shelf", "claim_id")
+    pk = models.CompositePrimaryKey("term", "scope", "claim_id")
     term = models.BigIntegerField()
-    shelf = models.BigIntegerField()
+    scope = models.BigIntegerField()
     claim_id = models.BigIntegerField()
 
 
 class TermCount(models.Model):
-    pk = models.CompositePrimaryKey("term", "shelf")
+    pk = models.CompositePrimaryKey("term", "scope", "reach")
     term = models.BigIntegerField()
-    shelf = models.BigIntegerField()
+    scope = models.BigIntegerField()
+    reach = models.SmallIntegerField()
     claims = models.IntegerField()
 
 

@@ -80,8 +80,7 @@ def team(db):
     from tests.cast import Team
 
     yield Team()
-    for collection in chroma.client().list_collections():
-        chroma.client().delete_collection(collection.name)
+    chroma.drop([], current="")
 
 
 @pytest.fixture

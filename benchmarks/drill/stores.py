@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.drill.ledger import AUTO_SPACE, REVIEW_SPACE, Member, Stored, StoredEvent
 from governance.actions import members, policies, tokens
-from governance.models import Claim, Event, IndexDebt
+from governance.models import Claim, Event
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
 from governance.rules.policy import PolicyPatch
-from retrieval.index import chroma, embedding, generations
+from retrieval.index import chroma, embedding, indexing, state, vectors
+from retrieval.index.storing import passages_of
 from retrieval.models import PASSAGES_A_CLAIM, Passage, Resolution
-from retrieval.text.passages import split
 
 SAME_VECTOR = 0.999
 
@@ -61,23 +61,28 @@ def print_contents() -> None:
 
 def index_faults() -> Iterator[str]:
     """Splits and embeds every claim afresh, and compares that with SQL's passages and Chroma's vectors."""
-    if owed := IndexDebt.objects.count():
-        yield f"{owed} claims are still waiting to be indexed"
+    if left := indexing.backlog():
+        yield f"the index still has a backlog of {left}"
+    index, stored = state.usable(), dict(Passage.objects.values_list("id", "vector_id"))
     wanted: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for claim in Claim.objects.all():
-        for n, passage in enumerate(split(claim.title or claim.subject, claim.statement)):
-            wanted[claim.space_id][claim.id * PASSAGES_A_CLAIM + n] = passage.embedded
+        for n, passage in enumerate(passages_of(claim)):
+            if vector_id := stored.pop(claim.id * PASSAGES_A_CLAIM + n, None):
+                wanted[claim.space_id][vector_id] = passage.embedded
+            else:
+                yield "a claim lacks a passage"
+    if stored:
+        yield f"{len(stored)} passages belong to no claim's text"
     for space_id, texts in wanted.items():
-        if differing := texts.keys() ^ set(
-            Passage.objects.filter(space_id=space_id).values_list("id", flat=True)
-        ):
-            yield f"{len(differing)} passages in SQL differ from their claims"
-        collection = chroma.Collection(generations.current(), space_id)
-        ids, held = collection.vectors_of(list(texts))
-        if not len(texts) == len(ids) == collection.count():
-            yield f"Chroma has {collection.count()} vectors, {len(ids)} of them among the {len(texts)} wanted"
-        fresh = embedding.embedder().embed([texts[pk] for pk in ids])
-        if wrong := int(np.sum(np.sum(fresh * held, axis=1) < SAME_VECTOR)):
-            yield f"{wrong} vectors are not those of their passages"
-        if lost := sum(hits[0].cosine < SAME_VECTOR for hits in collection.nearest(fresh, 100)):
-            yield f"{lost} vectors are stored, but a query does not find them"
+        assert index
+        collection = chroma.Collection(index.generation, space_id)
+        fresh = dict(zip(texts, embedding.embedder().embed(list(texts.values())), strict=True))
+        copies = {"SQL": dict(zip(*vectors.read(texts), strict=True)), "Chroma": collection.read(list(texts))}
+        for place, held in copies.items():
+            if wrong := sum(pk not in held or held[pk] @ fresh[pk] < SAME_VECTOR for pk in texts):
+                yield f"{wrong} vectors are missing or wrong in {place}"
+        if collection.count() > len(texts):
+            yield f"Chroma has {collection.count()} vectors for {len(texts)} distinct passages"
+        found = collection.nearest(np.array(list(fresh.values())), 100)
+        if lost := sum(hits[0].cosine < SAME_VECTOR for hits in found):
+            yield f"a query does not find {lost} vectors"

@@ -57,11 +57,9 @@ class Jobs:
         return len(texts) / (time.perf_counter() - start)
 
     def _floor(self) -> Callable[[str], object]:
-        generation = import_module("retrieval.index.generations").current()
-        name = f"kb-{generation}-{self._models.Space.objects.get(name=SPACE).id}"
-        chroma = (
-            import_module("retrieval.index.chroma").client().get_collection(name, embedding_function=None)
-        )
+        generation = import_module("retrieval.index.state").usable().generation
+        space_id = self._models.Space.objects.get(name=SPACE).id
+        chroma = import_module("retrieval.index.chroma").Collection(generation, space_id)._open()
         return lambda text: chroma.query(self._embedder.embed([text]), n_results=12, include=["distances"])
 
     def _post(self, path: str, body: object) -> None:

@@ -12,8 +12,9 @@ from operator import attrgetter
 from django.db.models import Q
 
 from governance.actions import jobs
-from governance.db.writing import insert_values, update_rows
-from governance.models import ArtifactChange, Claim, Endorsement, IndexDebt, Space
+from governance.actions.search_index import search_index
+from governance.db.writing import update_rows
+from governance.models import ArtifactChange, Claim, Endorsement, Space
 from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
 from governance.queries.situations import approvers_of
 from governance.queries.spaces import Spaces
@@ -41,7 +42,6 @@ DERIVED = (
     *("contradictions", "approvals", "last_confirmed", "horizon_days", "doubted_at", "doubting_change_id"),
     *("doubting_premise_id", "needs_review_at", "withheld_at"),
 )
-DEBT_COLUMNS = ("claim_id", "space_id", "segment", "reach", "judged", "needs_vectors")
 MOST_AT_ONCE = 2000
 RECOMPUTE_JOB = "recompute"
 _derived = attrgetter(*DERIVED)
@@ -132,22 +132,27 @@ def settle(claims: Sequence[Claim], spaces: Spaces, now: datetime) -> None:
         for claim in chunk:
             derive(claim, evidence, spaces, now)
         update_rows(chunk, (*FACTS, *DERIVED))
-        moved = [c for c, reach in zip(chunk, reaches, strict=True) if c.reach != reach or c.fell_at == now]
-        queue_indexing(moved, needs_vectors=False)
+        _tell_the_index(chunk, reaches)
 
 
 def resettle(among: Q, spaces: Spaces, now: datetime) -> int:
     """For claims whose own facts stand, after a weight, policy or source changed. Counts those changed."""
     total = 0
     for claims in in_chunks(brief_claims(), among):
-        before = [_derived(claim) for claim in claims]
+        before, reaches = [_derived(claim) for claim in claims], [claim.reach for claim in claims]
         evidence = Evidence(claims)
         for claim in claims:
             derive(claim, evidence, spaces, now)
         changed = [claim for claim, old in zip(claims, before, strict=True) if _derived(claim) != old]
         update_rows(changed, DERIVED)
+        _tell_the_index(claims, reaches)
         total += len(changed)
     return total
+
+
+def _tell_the_index(claims: Sequence[Claim], earlier_reaches: Sequence[int]) -> None:
+    if moved := [claim for claim, reach in zip(claims, earlier_reaches, strict=True) if claim.reach != reach]:
+        search_index().move(moved)
 
 
 def resettle_now_or_later(space_id: int, among: Q, spaces: Spaces, now: datetime) -> None:
@@ -162,16 +167,3 @@ def resettle_now_or_later(space_id: int, among: Q, spaces: Spaces, now: datetime
 def recompute_later(space_id: int) -> None:
     Space.objects.filter(id=space_id).update(recompute_after=0)
     jobs.queue(RECOMPUTE_JOB, space_id)
-
-
-def queue_indexing(claims: Sequence[Claim], *, needs_vectors: bool) -> None:
-    debts = [(c.id, c.space_id, c.segment, int(c.reach), c.judged, needs_vectors) for c in claims]
-    if_owed = "ON CONFLICT (claim_id) DO UPDATE SET reach = excluded.reach, judged = excluded.judged"
-    insert_values(IndexDebt, DEBT_COLUMNS, debts, if_owed)
-
-
-def owe_all_indexing() -> None:
-    # A redacted claim's debt is also for clearing the database's files, which a new index does not do.
-    IndexDebt.objects.filter(claim__redacted=False).delete()
-    claims = Claim.objects.filter(redacted=False).values_list("id", "space_id", "segment", "reach", "judged")
-    insert_values(IndexDebt, DEBT_COLUMNS, [(*row, True) for row in claims])

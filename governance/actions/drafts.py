@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from governance.actions.change import Change
-from governance.actions.derived import Evidence, derive, queue_indexing
+from governance.actions.derived import Evidence, derive
+from governance.actions.search_index import search_index
 from governance.db.prepared import checked
 from governance.db.writing import insert_rows, insert_values
 from governance.errors import Conflict, Invalid, OutOfScope
@@ -140,7 +141,7 @@ def store(change: Change, drafts: Sequence[Draft]) -> None:
     change.hold(claims)
     insert_rows([tag for made in drafts for tag in _tags(made)])
     insert_rows([link for made in drafts for link in _links(made)])
-    queue_indexing(claims, needs_vectors=True)
+    search_index().add(claims)
     for space_id, segment in {(claim.space_id, claim.segment) for claim in claims}:
         open_segment(space_id, segment)
 

@@ -1,16 +1,11 @@
-"""The one exception to keeping everything. Whoever pays the debt left here purges the index and the files."""
+"""The one exception to keeping everything. `erasures` then clears the files."""
 
-import logging
-
-from django.db import OperationalError
 from django.db.models import Q, QuerySet
 
-from governance.actions import transitions
+from governance.actions import erasures, transitions
 from governance.actions.change import Change, changing
-from governance.actions.derived import queue_indexing
-from governance.db.erasing import flush_deleted_text, rewrite_database
-from governance.db.writing import writing
-from governance.errors import Conflict, Unavailable
+from governance.actions.search_index import search_index
+from governance.errors import Conflict
 from governance.models import ArtifactChange, Claim, Endorsement, Episode, Event, Link, Note, Tag, Upload
 from governance.queries.claims import whole_claims
 from governance.queries.episodes import get_episode
@@ -19,8 +14,6 @@ from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_dig
 from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
 from governance.rules.submissions import Reason
-
-log = logging.getLogger(__name__)
 
 TEXTS = (
     *("statement", "title", "key", "subject", "future_use", "provenance", "limitations", "session"),
@@ -35,7 +28,7 @@ def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
         claim = change.claim_for(Operation.REDACT, digest)
         for each in (claim, *change.hold(_joined_by_a_merge(claim))):
             _redact(change, each, reason)
-    flush_deleted_text()
+    erasures.try_now()
     return claim
 
 
@@ -76,7 +69,8 @@ def _redact(change: Change, claim: Claim, reason: Reason) -> None:
     transitions.close(change, claim, Action.REDACTED, reason.reason)
     transitions.end(change, [claim] if was_open else [], transitions.Closing.REVOKED)
     change.touch(claim)
-    queue_indexing([claim], needs_vectors=False)
+    search_index().remove(claim)
+    erasures.queue()
     change.flush()
     _forget_changes(claim.space_id, uris)
 
@@ -89,25 +83,11 @@ def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:
         if episode.redacted:
             raise Conflict("This episode has been redacted already.")
         episode.content, episode.refs, episode.redacted = "", [], True
-        episode.erasure_owed = True
+        erasures.queue()
         episode.save()
         change.record(Action.REDACTED, episode, reason.reason)
-    finish_erasures()
+    erasures.try_now()
     return episode
-
-
-def finish_erasures() -> None:
-    """Clears redacted episodes out of the database's files. If that fails, as on a full disk, it stays owed."""
-    if not (owed := list(Episode.objects.filter(erasure_owed=True).values_list("id", flat=True))):
-        return
-    try:
-        rewrite_database()
-        with writing():
-            Episode.objects.filter(id__in=owed).update(erasure_owed=False)
-    except (OperationalError, Unavailable):
-        log.warning(
-            "A redacted episode may still be in the database's files; this is tried again.", exc_info=True
-        )
 
 
 def _forget_changes(space_id: int, uris: list[str]) -> None:

@@ -15,13 +15,8 @@ class Episode(models.Model):
     kind = models.CharField(max_length=12)
     at = models.DateTimeField()
     redacted = models.BooleanField(default=False)
-    # Redacted, but the database's files may still hold copies of its text.
-    erasure_owed = models.BooleanField(default=False)
     refs = models.JSONField(default=list)
     content = models.TextField()
-
-    class Meta:
-        indexes = [models.Index(fields=["id"], condition=models.Q(erasure_owed=True), name="erasure_owed")]
 
     @property
     def scope(self) -> str:

@@ -1,7 +1,6 @@
 """The rows that hang on a claim."""
 
 from django.db import models
-from django.db.models import Q
 
 from governance.models.claims import Claim
 
@@ -53,25 +52,3 @@ class Approval(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["claim", "person"], name="one_approval_a_person")]
-
-
-class IndexDebt(models.Model):
-    """Indexing owed for a claim, written in the transaction that made it necessary."""
-
-    claim = models.OneToOneField(Claim, models.PROTECT, primary_key=True, related_name="+")
-    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
-    # Copied from the claim, so that a request can tell cheaply whether anything it needs is missing.
-    segment = models.CharField(max_length=128)
-    reach = models.SmallIntegerField()
-    judged = models.BooleanField()
-    # False when only its reach changed.
-    needs_vectors = models.BooleanField()
-    # A worker is at it until then.
-    leased_until = models.DateTimeField(null=True)
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["space", "reach", "segment"], name="debt_reach"),
-            models.Index(fields=["-reach", "claim"], name="debt_order"),
-            models.Index(fields=["space"], condition=Q(judged=True, needs_vectors=True), name="debt_judged"),
-        ]

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from ninja import Query, Router
 from pydantic import ConfigDict
 
-from governance.actions import comments, corrections, endorsements, redactions, retirements, reviews
+from governance.actions import comments, corrections, endorsements, erasures, redactions, retirements, reviews
 from governance.models import Claim
 from governance.queries.claims import get_claim, list_claims, page_of
 from governance.queries.history import history_of
@@ -19,7 +19,6 @@ from kbportal.api import present, replies
 from kbportal.api.requests import Paging, Request, TokenAuth
 from kbportal.api.responses import json_response
 from retrieval import proposing
-from retrieval.index import indexing
 
 router = Router(tags=["claims"])
 
@@ -34,7 +33,6 @@ class CorrectionBody(Reason):
 
 
 def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:
-    indexing.catch_up([claim])
     return present.claim(caller, claim)
 
 
@@ -114,7 +112,10 @@ def correct(request: Request, id: str, body: CorrectionBody) -> HttpResponse:
     return _changed(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
 
 
-@router.post("/{id}/redaction", auth=TokenAuth("admin"), response=replies.ClaimReply)
+@router.post(
+    "/{id}/redaction", auth=TokenAuth("admin"), response={200: replies.ClaimReply, 202: replies.ClaimReply}
+)
 def redact_claim(request: Request, id: str, body: Reason) -> HttpResponse:
-    """For admins. Blanks the claim's text, and all that was written about it, for good."""
-    return _changed(request, redactions.redact_claim(id, body, by=request.auth))
+    """For admins. Blanks the claim's text and all about it, for good. 202 while files are being cleared."""
+    claim = redactions.redact_claim(id, body, by=request.auth)
+    return _changed(request, claim, 202 if erasures.pending() else 200)

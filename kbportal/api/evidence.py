@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from ninja import Query, Router
 
-from governance.actions import episodes, invalidations, redactions
+from governance.actions import episodes, erasures, invalidations, redactions
 from governance.queries.episodes import get_episode, list_episodes
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.submissions import ChangeReport, Observation, Reason
@@ -34,10 +34,15 @@ def read_episode(request: Request, id: str) -> HttpResponse:
     return json_response(present.episode(get_episode(request.auth, id)))
 
 
-@router.post("/episodes/{id}/redaction", auth=TokenAuth("admin"), response=replies.EpisodeReply)
+@router.post(
+    "/episodes/{id}/redaction",
+    auth=TokenAuth("admin"),
+    response={200: replies.EpisodeReply, 202: replies.EpisodeReply},
+)
 def redact_episode(request: Request, id: str, body: Reason) -> HttpResponse:
-    """For admins. Blanks the episode's text for good."""
-    return json_response(present.episode(redactions.redact_episode(id, body, by=request.auth)))
+    """For admins. Blanks the episode's text for good. 202: files are still being cleared."""
+    episode = redactions.redact_episode(id, body, by=request.auth)
+    return json_response(present.episode(episode), 202 if erasures.pending() else 200)
 
 
 @router.post("/invalidations", auth=TokenAuth("report"), response=replies.AffectedReply)

@@ -1,7 +1,6 @@
 """Reads every table from one snapshot, while others go on writing."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -11,6 +10,7 @@ from django.db.models import JSONField, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from governance.db.reading import snapshot
 from kbportal.backups import archive, schema
 
 ROWS_A_CHUNK = 100
@@ -18,8 +18,9 @@ ROWS_A_CHUNK = 100
 # Any model that is not named here is saved whole.
 LEFT_OUT = {
     # The index, which a restore rebuilds.
-    *("governance.IndexDebt", "retrieval.IndexState", "retrieval.Passage"),
-    *("retrieval.Posting", "retrieval.TermCount"),
+    *("retrieval.IndexState", "retrieval.Vector", "retrieval.ChromaCollection", "retrieval.Passage"),
+    *("retrieval.PendingClaim", "retrieval.Posting", "retrieval.TermCount"),
+    "governance.IndexDebt",  # Only in data that is saved before its upgrade.
     # One that was used since the backup would work a second time.
     "governance.OneTimeLink",
     "governance.UploadFile",
@@ -32,13 +33,11 @@ FINISHED: dict[str, dict[str, bool]] = {
     "governance.Upload": {"finished_at__isnull": False},
     "governance.UploadLine": {"upload__finished_at__isnull": False},
 }
-# Not `atomic`, which on SQLite takes the write lock.
-BEGIN_SNAPSHOT = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 
 
 def save(file: BinaryIO) -> int:
     """Returns the number of rows. The data is saved with the schema that it has, which may be an older one."""
-    with _snapshot():
+    with snapshot():
         loader = MigrationLoader(connection)
         applied = schema.own(loader.applied_migrations)
         models = [
@@ -48,16 +47,6 @@ def save(file: BinaryIO) -> int:
         ]
         chunks = (chunk for model in models for chunk in _chunks(model))
         return archive.write(file, archive.Header(timezone.now(), applied), chunks)
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        cursor.execute(BEGIN_SNAPSHOT[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _chunks(model: Any) -> Iterator[archive.Chunk]:

@@ -1,9 +1,8 @@
 """Shows the index catching up, and does the work itself when no server is there to."""
 
-import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -11,13 +10,14 @@ from django.db import connection
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from governance.actions import erasures, jobs
 from governance.errors import Unavailable
-from retrieval.index import chroma, generations, indexing
+from kbportal.jobs import KINDS
+from kbportal.runner import Runner
+from retrieval.index import checks, chroma, indexing, state
 
 POLL_SECONDS = 0.1
 STALLED_SECONDS = 120
-# While one loop writes to Chroma and SQL, the other embeds.
-LOOPS = 2
 
 
 def progress_bars() -> Progress:
@@ -32,49 +32,49 @@ def progress_bars() -> Progress:
 
 @contextmanager
 def indexing_alongside(bars: Progress) -> Iterator[None]:
-    """Indexes what the block makes owed while it runs, and afterwards waits until nothing is."""
-    finished = threading.Event()
-    with ThreadPoolExecutor(LOOPS) as threads:
+    """Does the index's jobs while the block runs, and afterwards waits until none is left."""
+    runner = Runner({kind: KINDS[kind] for kind in (state.JOB, *erasures.WORK)})
+    with ThreadPoolExecutor(1) as threads:
         try:
-            loops = [threads.submit(_keep_paying, finished) for _ in range(LOOPS if _may_index() else 0)]
+            if _may_index():
+                threads.submit(_keep_running, runner)
             yield
-            _watch(bars, loops)
+            _watch(bars)
         finally:
-            finished.set()
+            runner.stopping.set()
 
 
 def _may_index() -> bool:
     try:
-        chroma.client()
+        chroma.take_folder()
     except chroma.HeldElsewhere:
         return False
     if not settings.CHROMA_URL:
-        indexing.release_leases()
-    generations.audit()
+        jobs.release()
+    list(checks.quick_check())
     return True
 
 
-def _keep_paying(finished: threading.Event) -> None:
+def _keep_running(runner: Runner) -> None:
     try:
-        while not finished.is_set():
-            if not indexing.index_batch():
-                finished.wait(POLL_SECONDS)
+        while not runner.stopping.wait(POLL_SECONDS):
+            runner.run()
     finally:
+        runner.hand_back()
         connection.close()
 
 
-def _watch(bars: Progress, loops: list[Future[None]]) -> None:
+def _watch(bars: Progress) -> None:
     total = left = indexing.backlog()
     bar, moved_at = bars.add_task("Indexing", total=total), time.monotonic()
     while left:
         time.sleep(POLL_SECONDS)
-        for loop in (loop for loop in loops if loop.done()):
-            loop.result()
         before, left = left, indexing.backlog()
-        bars.update(bar, completed=max(0, total - left))
+        total = max(total, left)
+        bars.update(bar, total=total, completed=total - left)
         if left != before:
             moved_at = time.monotonic()
         elif time.monotonic() - moved_at > STALLED_SECONDS:
             raise Unavailable(
-                f"Everything is stored, but indexing has stalled with {left:,} claims to go. See /healthz."
+                f"Everything is stored, but indexing has stalled with {left:,} to go. See /healthz."
             )

@@ -11,7 +11,6 @@ from kbportal.pages import operations
 from kbportal.pages.context import PageContext
 from kbportal.pages.vocabulary import plainly
 from kbportal.templatetags.words import counted
-from retrieval.index.indexing import catch_up
 
 MAX_EXPLAINED = 200
 
@@ -28,7 +27,6 @@ def decide(ctx: PageContext, digests: list[str]) -> Outcome:
         raise Invalid("Tick at least one claim first.")
     verdict = operations.verdict_in(ctx.request.POST)
     result = review_many(digests, verdict, by=ctx.caller, seen=operations.seen_in(ctx.request.POST))
-    catch_up(result.done)
     summary = f"{operations.VERDICTS[verdict.verdict]} {counted(len(result.done), 'claim')}."
     if verdict.verdict == "approve" and (short := sum(not claim.approved for claim in result.done)):
         summary += f" Another approval is needed for {short:,}."

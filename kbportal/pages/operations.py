@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.http import QueryDict
 
+from governance.actions import erasures
 from governance.actions.comments import comment
 from governance.actions.corrections import correct
 from governance.actions.endorsements import endorse
@@ -21,7 +22,6 @@ from governance.rules.submissions import Comment, Correction, Reason, Review, St
 from kbportal.pages import editing
 from kbportal.pages.context import PageContext, number
 from retrieval import proposing
-from retrieval.index.indexing import catch_up
 
 VERDICTS = {
     "approve": "Approved",
@@ -53,8 +53,7 @@ def perform(ctx: PageContext) -> Done:
             revision = proposing.propose(editing.revision(get_claim(by, digest), sent), by=by).claim
             done = Done("Revised." if revision.live else "Your revision is waiting for review.", revision)
         case "narrow":
-            *others, last = narrow(_scopes(ctx), written(sent, "basis"), by=by, seen=seen)
-            catch_up(others)
+            *_, last = narrow(_scopes(ctx), written(sent, "basis"), by=by, seen=seen)
             done = _vouched("Kept in a narrower scope", last)
         case "ask" | "answer":
             comment(digest, Comment.parse({"text": written(sent, "text"), "to": sent.get("to")}), by=by)
@@ -67,11 +66,12 @@ def perform(ctx: PageContext) -> Done:
             claim = retire(digest, _reason(sent), by=by)
             done = Done("Retired." if claim.retired else "Reviewers have been asked to retire it.", claim)
         case "redact":
-            done = Done("Redacted.", redact_claim(digest, _reason(sent), by=by))
+            claim = redact_claim(digest, _reason(sent), by=by)
+            done = Done(_erased("Redacted."), claim)
         case "redact_episode":
             claim = get_claim(by, digest)
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
-            return Done("The episode is redacted.", claim, False)
+            return Done(_erased("The episode is redacted."), claim, False)
         case _:
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
             done = (
@@ -79,7 +79,6 @@ def perform(ctx: PageContext) -> Done:
                 if operation == "approve"
                 else Done(f"{VERDICTS[operation]}.", claim)
             )
-    catch_up([done.claim])
     return done
 
 
@@ -103,6 +102,12 @@ def written(sent: QueryDict, name: str) -> str:
 
 def _vouched(word: str, claim: Claim) -> Done:
     return Done(f"{word}." if claim.approved else f"{word} by you. It needs another approval.", claim)
+
+
+def _erased(message: str) -> str:
+    return (
+        f"{message} Copies in the server's files are still being cleared." if erasures.pending() else message
+    )
 
 
 def _reason(sent: QueryDict) -> Reason:

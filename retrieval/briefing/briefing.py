@@ -13,6 +13,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from governance.db.prepared import Prepared, Slot, Slots, checked
+from governance.db.reading import snapshot
 from governance.models import Claim, Tag
 from governance.queries.neighbours import objectors_of
 from governance.queries.spaces import policy_book
@@ -22,18 +23,18 @@ from governance.rules.fields import FilledText, Identifier, Input, Refs, Scope, 
 from governance.rules.freshness import freshness_factor
 from governance.rules.history import text_digest
 from governance.rules.states import LIVE_REACHES, Reach, State
+from retrieval import models
 from retrieval.briefing import items, markdown
 from retrieval.briefing.items import Item, Ranked
 from retrieval.briefing.long_tasks import telling_sentences
 from retrieval.briefing.named import named_in
 from retrieval.briefing.on_topic import is_on_topic
-from retrieval.index import generations
-from retrieval.index.chroma import Collection
+from retrieval.index.neighbours import Neighbours
 from retrieval.retrievers import BRIEFING_FLOOR, best_passage
 from retrieval.scoring.query import Purpose
 from retrieval.search.concurrency import search_slot
-from retrieval.search.pools import RANKING_COLUMNS, Filter, Pool
-from retrieval.search.search import Scored, Search, index_was_behind
+from retrieval.search.pools import EVERY_COPY, RANKING_COLUMNS, Filter, Pool
+from retrieval.search.search import Scored, Search
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
 MAX_ITEMS = 50
@@ -100,7 +101,8 @@ class _Filters:
         self.served = Filter(served)
         self.approved = Filter(lambda: served() & Q(reach__in=approved_reaches, approved=True))
         self.disputed = Filter(
-            lambda: Q(checked(served()), space_id=Slot("space"), settled_state=State.DISPUTED)
+            lambda: Q(checked(served()), space_id=Slot("space"), settled_state=State.DISPUTED),
+            copies=EVERY_COPY,
         )
         self.tagged = Prepared(lambda: tagged(Q()))
         self.tagged_and_judged = Prepared(lambda: tagged(Q(approved=True) | Q(settled_state=State.DISPUTED)))
@@ -108,15 +110,15 @@ class _Filters:
 
 
 _filters = cache(_Filters)
-SHARED_FILTER = Filter(lambda: SHARED)
+SHARED_FILTER = Filter(lambda: SHARED, shared=True)
 
 
 def brief(caller: Caller, task: Task) -> Briefing:
-    with search_slot():
-        return _brief(caller, task, may_retry=True)
+    with search_slot(), snapshot():
+        return _brief(caller, task)
 
 
-def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
+def _brief(caller: Caller, task: Task) -> Briefing:
     scope = Scope.parse(task.scope)
     membership = caller.membership(scope.space)
     space_id, now = membership.space_id, timezone.now()
@@ -135,9 +137,6 @@ def _brief(caller: Caller, task: Task, *, may_retry: bool) -> Briefing:
     ):
         for row in _tagged(filters, values, kind, tags):
             ranked[row.id] = _asked_for(ranked.get(row.id), row, least, now)
-    servable = filters.served_or_shared if task.shared else filters.served
-    if not ranked and may_retry and index_was_behind(servable, values, anywhere=task.shared):
-        return _brief(caller, task, may_retry=False)
 
     order = sorted(ranked.values(), key=attrgetter("order"))
     places = items.in_full(_places(order, task.limit), filters.served_or_shared, values)
@@ -157,9 +156,10 @@ def _matching(
     opening = " ".join([task.task[:MAX_SEARCH_CHARACTERS], *task.topics])
     searches = [first := Search(opening, space_id, segment, LIVE_REACHES)]
     if len(task.task) > MAX_SEARCH_CHARACTERS:
-        sentences = telling_sentences(task.task, space_id, first.shelves)
+        sentences = telling_sentences(task.task, first.among)
         searches += [Search(sentence, space_id, segment, LIVE_REACHES) for sentence in sentences]
-    served = Pool(filters.served, values, Collection(generations.current(), space_id))
+    served = Pool(filters.served, values, Neighbours(space_id))
+    served.require_indexed()
     results = [(search, _hits(search, served, filters, task)) for search in searches]
     named = named_in(task.task, first, served, [hit for _, hits in results for hit in hits])
 
@@ -180,23 +180,24 @@ def _matching(
 
 
 def _hits(search: Search, served: Pool, filters: _Filters, task: Task) -> list[Scored]:
-    collection, values = served.collection, served.values
+    index, values = served.index, served.values
     wanted = max(LEAST_PASSAGES, HITS_A_CLAIM * task.limit)
     neighbours = served.neighbours(search.vector, wanted)
     nearest = served.nearest(search.vector, wanted, HITS_A_CLAIM, neighbours)
     found = nearest + search.by_rare_words(served, nearest)
     if task.shared:
-        shared = Pool(SHARED_FILTER, {}, Collection(collection.generation, None))
+        shared = Pool(SHARED_FILTER, {}, Neighbours(models.SHARED))
+        shared.require_indexed()
         found += shared.nearest(search.vector, wanted, HITS_A_CLAIM)
     hits = search.score(found, Purpose.BRIEFING)
     relevant = _above_floor(hits)
 
     # If even the last passage was relevant, so may be others, and two kinds of claim must not be missed.
     if len(nearest) == wanted and any(hit.row.id == nearest[-1].row.id for hit in relevant):
-        disputed = Pool(filters.disputed, values, collection, LEAST_COSINE)
+        disputed = Pool(filters.disputed, values, index, LEAST_COSINE)
         more = disputed.nearest_of_few(search.vector, MAX_CONFLICTS, 1)
         if sum(hit.row.approved for hit in relevant) < task.limit / 2:
-            approved = Pool(filters.approved, values, collection, LEAST_COSINE)
+            approved = Pool(filters.approved, values, index, LEAST_COSINE)
             more += approved.nearest(search.vector, task.limit + 1, HITS_A_CLAIM, neighbours)
         known = {hit.row.id for hit in relevant}
         hits += search.score([hit for hit in more if hit.row.id not in known], Purpose.BRIEFING)
@@ -231,5 +232,8 @@ def _asked_for(known: Ranked | None, row: Any, least: float, now: datetime) -> R
 def _places(order: Sequence[Ranked], limit: int) -> list[Ranked]:
     """Who gets a place, in order of their right to it: approved claims have first call on half the places."""
     first = [entry for entry in order[:1] if entry.named]
+    # A second claim with the same passage says nothing new, so it gets only a place that is left over.
+    earliest = {entry.passage: entry.row.id for entry in reversed(order) if entry.passage}
+    order = sorted(order, key=lambda entry: earliest.get(entry.passage, entry.row.id) != entry.row.id)
     reserved = [entry for entry in order if entry.row.approved][: math.ceil(limit / 2)]
     return list({entry.row.id: entry for entry in (*first, *reserved, *order)}.values())[:limit]

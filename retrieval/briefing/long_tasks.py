@@ -1,7 +1,6 @@
 """Chooses what to search for in a task that is too long for one search, such as a ticket or a stack trace."""
 
 import math
-from collections.abc import Sequence
 
 import regex
 
@@ -18,12 +17,12 @@ LEAST_TERMS = 2
 _BREAK = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n(?!\p{Ll})")
 
 
-def telling_sentences(task: str, space_id: int, shelves: Sequence[int]) -> list[str]:
+def telling_sentences(task: str, among: postings.Among) -> list[str]:
     """The sentences that have most in common with the space's claims, to search for one by one."""
     sentences = list(dict.fromkeys(part.strip()[:MAX_SEARCH_CHARACTERS] for part in _BREAK.split(task)))
     del sentences[MOST_SENTENCES_READ // 2 : -MOST_SENTENCES_READ // 2]
     held = {sentence: set(terms(sentence)) for sentence in sentences}
-    frequencies, claims = postings.frequencies(space_id, shelves, set[str]().union(*held.values()))
+    frequencies, claims = postings.frequencies(among, set[str]().union(*held.values()))
 
     def weight(sentence: str) -> float:
         known = [frequencies[term] for term in held[sentence] if frequencies[term]]

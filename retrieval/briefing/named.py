@@ -92,7 +92,7 @@ def _looked_up(task: str, search: Search, pool: Pool) -> Iterator[Named]:
     codes = {code for code in codes if code not in counted or 0 < frequencies.get(code, 0) <= MOST_HOLDERS}
     if not names and not codes:
         return
-    held = postings.holders(search.space_id, search.shelves, names | codes)
+    held = postings.holders(search.among, names | codes)
     holders = Counter(term for own in held.values() for term in own)
     held = {
         claim: rare for claim, own in held.items() if (rare := [t for t in own if holders[t] <= MOST_HOLDERS])

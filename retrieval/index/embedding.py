@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,10 +29,15 @@ from retrieval.text.function_words import in_another_language
 Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# Its weights at another commit would give other vectors, and scores that were not fitted to them.
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 TOKENIZER_FILE = "tokenizer.json"
 # In order of preference: quantised weights match as well and run about twice as fast.
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 192
+# From this many texts on, it is bulk work: it uses several cores, but only as far as requests leave them free.
+MANY_TEXTS = 16
+MOST_BULK_THREADS = 4
 # Far more than MAX_TOKENS can hold; it spares the tokenizer the rest of a huge text.
 MAX_CHARACTERS = 4000
 
@@ -75,15 +81,30 @@ class Embedder:
         """One unit vector a text, from its first MAX_TOKENS tokens."""
         vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
         # A second core speeds up a lone request, but is better spent on other calls when there are any.
-        session = self._hurried if len(texts) == 1 and not self._calls else self._session
+        session = self._hurried if len(texts) < MANY_TEXTS and not self._calls else self._session
+
+        # Batches are no faster on a CPU, and quantisation would make each vector depend on its neighbours.
+        def fill(row: int) -> None:
+            vectors[row] = self._vector(texts[row], session)
+
         self._calls.append(None)
         try:
-            # Batches are no faster on a CPU, and quantisation would make each vector depend on its neighbours.
-            for row, text in enumerate(texts):
-                vectors[row] = self._vector(text, session)
+            if len(texts) < MANY_TEXTS:
+                list(map(fill, range(len(texts))))
+            else:
+                threads = min(MOST_BULK_THREADS, os.cpu_count() or 1)
+                with ThreadPoolExecutor(threads, "embedding", _lower_priority) as pool:
+                    list(pool.map(fill, range(len(texts))))
         finally:
             self._calls.pop()
         return vectors
+
+    def keys(self, texts: Sequence[str]) -> list[str]:
+        """The same for texts that the model reads alike, such as two that differ in letter case."""
+        model = self.identity.encode()
+        return [
+            hashlib.blake2b(model + self._ids(text).tobytes(), digest_size=16).hexdigest() for text in texts
+        ]
 
     def familiarity(self, text: str) -> float:
         """The share of a text, from 0 to 1, that is in words the model's vocabulary knows.
@@ -113,9 +134,12 @@ class Embedder:
         ids = self._tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids
         return len(ids) if self._unknown.isdisjoint(ids) else 0
 
-    def _vector(self, text: str, session: Any) -> Vectors:
+    def _ids(self, text: str) -> NDArray[np.int64]:
         tokens = self._tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=_TRUNCATION)
-        ids = np.array([tokens.ids], dtype=np.int64)
+        return np.array([tokens.ids], dtype=np.int64)
+
+    def _vector(self, text: str, session: Any) -> Vectors:
+        ids = self._ids(text)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (states,) = session.run(self._outputs, {name: feed[name] for name in self._inputs})
         # Some exports pool inside the graph, and give one row where others give a row a token.
@@ -139,6 +163,11 @@ def _embedder(model: str) -> Embedder:
     return Embedder(model)
 
 
+def _lower_priority() -> None:
+    if sys.platform == "linux":  # Elsewhere it would apply to the whole process.
+        os.nice(10)
+
+
 def _session(weights: Path, cores: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = cores
@@ -154,13 +183,17 @@ def _model_files(model: str) -> tuple[Path, Path]:
     folder = Path(model).expanduser()
     is_folder = folder.is_dir() or folder.is_absolute()
 
-    def on_disk(name: str) -> Path | None:
-        path = folder / name if is_folder else try_to_load_from_cache(model, name)
-        return Path(path) if isinstance(path, str | Path) and Path(path).is_file() else None
+    name, _, revision = model.partition("@")
+    revision = revision or (DEFAULT_REVISION if name == DEFAULT_MODEL else "main")
 
-    def download(name: str) -> Path | None:
+    def find(file: str) -> Path | None:
+        """None only if the model has no such file, so that which weights are used never depends on the cache."""
+        if is_folder:
+            return folder / file if (folder / file).is_file() else None
+        if cached := try_to_load_from_cache(name, file, revision=revision):
+            return Path(cached) if isinstance(cached, str) else None
         try:
-            return Path(hf_hub_download(model, name))
+            return Path(hf_hub_download(name, file, revision=revision))
         except RemoteEntryNotFoundError:
             return None
         except Exception as error:  # the hub passes on its HTTP client's errors, and the file system's
@@ -169,11 +202,8 @@ def _model_files(model: str) -> tuple[Path, Path]:
                 f"the network, or set KB_EMBEDDING_MODEL to a folder that holds the model. Cause: {error}"
             ) from error
 
-    for find in [on_disk] if is_folder else [on_disk, download]:
-        if (tokenizer := find(TOKENIZER_FILE)) and (
-            weights := next(filter(None, map(find, WEIGHT_FILES)), None)
-        ):
-            return tokenizer, weights
+    if (tokenizer := find(TOKENIZER_FILE)) and (weights := next(filter(None, map(find, WEIGHT_FILES)), None)):
+        return tokenizer, weights
     raise ModelUnavailable(
         f"{model} holds no ONNX sentence model. It needs {TOKENIZER_FILE} and one of "
         f"{', '.join(WEIGHT_FILES)}."

@@ -1,198 +1,109 @@
-"""Pays the indexing that SQL says is owed. Every step can be repeated, so a crash anywhere loses nothing."""
+"""The index's background work: claims that a rebuild has yet to reach, and copying vectors to Chroma."""
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from datetime import timedelta
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
-from django.db import DatabaseError
-from django.db.models import QuerySet
+from django.db.models import F
 from django.db.models.functions import Length
-from django.utils import timezone
 
-from governance.db.erasing import rewrite_database
-from governance.db.prepared import Prepared, Slots
-from governance.db.writing import delete_values, writing
-from governance.errors import Unavailable
-from governance.models import Claim, IndexDebt
-from governance.rules.content import BEYOND_SPACE
-from retrieval.index import embedding, generations
-from retrieval.index.chroma import Collection, Missing
-from retrieval.index.embedding import Vectors
-from retrieval.index.storing import Piece, blank, pieces_of, shelve
-from retrieval.models import Passage
+from governance.actions import erasures, jobs
+from governance.db.writing import writing
+from governance.models import Claim, Job
+from retrieval.index import state, storing, vectors
+from retrieval.index.chroma import Collection
+from retrieval.models import ChromaCollection, IndexState, PendingClaim, Vector
 
-log = logging.getLogger(__name__)
-
-# A request indexes this much text itself; more is left to the workers.
-INLINE_CHARACTERS = 8 * 1024
-INLINE_CLAIMS = 20
-BATCH_CLAIMS = 200
-BATCH_CHARACTERS = 100_000
-LEASE = timedelta(seconds=45)
-
-
-@Prepared
-def _debts() -> QuerySet[Any, Any]:
-    debts = IndexDebt.objects.filter(claim_id__in=Slots("ids")).annotate(size=Length("claim__statement"))
-    columns = ("claim_id", "space_id", "segment", "reach", "needs_vectors", "size")
-    return debts.values_list(*columns, "claim__audience", "claim__redacted")
-
-
-@Prepared
-def _texts() -> QuerySet[Any, Any]:
-    return Claim.objects.filter(id__in=Slots("ids")).values_list(
-        "id", "title", "subject", "statement", "topics"
-    )
+STEP_CLAIMS = 200
+STEP_CHARACTERS = 50_000
+# Queries on a collection wait while it takes a batch.
+BATCH_VECTORS = 1000
+# An open collection costs four file handles. Past the first few, only a space too large to search exactly gets one.
+COLLECTIONS_FOR_ANY_SPACE = 32
+MOST_COLLECTIONS = 128
+LARGE_SPACE = 1000
 
 
 def backlog() -> int:
-    return IndexDebt.objects.count()
+    """Claims still to be indexed, vectors that Chroma is about to get, and erasures."""
+    filled_to = dict(ChromaCollection.objects.values_list("space_id", "filled_to"))
+    return (
+        IndexState.objects.filter(model_identity="").count()
+        + PendingClaim.objects.count()
+        + sum(
+            Vector.objects.filter(space_id=pk, id__gt=filled_to.get(pk, 0)).count() for pk in _queued_spaces()
+        )
+        + erasures.pending()
+    )
 
 
-def catch_up(claims: Iterable[Claim], known: Mapping[str, Vectors] | None = None) -> None:
-    """Call after an action has committed. It never fails: what it leaves undone stays owed.
-
-    `known` has vectors that the caller has computed already, by the text they stand for.
-    """
-    claims = list(claims)
-    ids = [claim.id for claim in claims]
-    # Accepting a revision also changes how far its predecessor reaches.
-    ids += [claim.predecessor_id for claim in claims if claim.predecessor_id]
-    try:
-        if pay_quickly(ids, known):
-            return
-    except (Unavailable, DatabaseError) as error:
-        log.info("Indexing is left to the workers: %s", type(error).__name__)
-
-
-def pay_quickly(ids: Sequence[int], known: Mapping[str, Vectors] | None = None) -> bool:
-    """Pays as many of these claims' debts as a request has time for, and says whether that was all."""
-    debts = _debts(ids=ids[:INLINE_CLAIMS])
-    affordable = _within(INLINE_CHARACTERS, debts)
-    _pay(affordable, known or {})
-    return len(affordable) == len(debts) and len(ids) <= INLINE_CLAIMS
-
-
-def index_batch() -> int:
-    """Pays the debts of one batch, those served most widely first, and returns their number."""
-    free = IndexDebt.objects.exclude(leased_until__gt=timezone.now()).order_by("-reach", "claim_id")
-    if not free.exists():
-        return 0
-    with writing():
-        debts = _debts(ids=free.values_list("claim_id", flat=True)[:BATCH_CLAIMS])
-        # Purges go by themselves, so that one which finds no room on the disk holds up nothing else.
-        purges = [debt for debt in debts if debt.claim__redacted]
-        debts = purges or _within(BATCH_CHARACTERS, debts) or debts[:1]
-        leased = IndexDebt.objects.filter(claim_id__in=[debt.claim_id for debt in debts])
-        leased.update(leased_until=timezone.now() + LEASE)
-    try:
-        _pay(debts, {})
-    except Unavailable:
-        with writing():
-            leased.update(leased_until=None)
-        raise
-    return len(debts)
+def index_space(space_id: int) -> Iterator[None]:
+    while _index_pending(space_id) or _fill_chroma(space_id):
+        yield
 
 
 def index_all() -> None:
-    while index_batch():
-        pass
+    """Does all that is queued in this thread, for a process with no workers."""
+    while space_ids := _queued_spaces():
+        for space_id in space_ids:
+            with jobs.doing_now(state.JOB, space_id):
+                list(index_space(space_id))
 
 
-def release_leases() -> None:
-    """For the one process that indexes an embedded Chroma: any lease it finds at its start is a dead one's."""
+def _queued_spaces() -> list[int]:
+    return list(Job.objects.filter(kind=state.JOB).values_list("space_id", flat=True))
+
+
+def _index_pending(space_id: int) -> bool:
+    """Those served most widely go first, so that reads can start before the rest are done."""
+    pending = PendingClaim.objects.filter(space_id=space_id).order_by("-reach", "claim_id")
+    ids, room = [], STEP_CHARACTERS
+    for pk, size in pending.values_list("claim_id", Length("claim__statement"))[:STEP_CLAIMS]:
+        if room > 0:
+            ids.append(pk)
+            room -= size
+    if not ids:
+        return False
+    state.usable()
+    claims = Claim.objects.filter(id__in=pending.filter(claim_id__in=ids).values("claim_id"))
+    storing.prepare(space_id, claims.all())
     with writing():
-        IndexDebt.objects.exclude(leased_until=None).update(leased_until=None)
+        # Read again, as they may have been redacted or approved meanwhile.
+        storing.replace(list(claims.all()))
+    return True
 
 
-def _within(characters: int, debts: Sequence[Any]) -> list[Any]:
-    chosen = []
-    for debt in debts:
-        cost = debt.size if debt.needs_vectors else 0
-        if cost <= characters:
-            characters -= cost
-            chosen.append(debt)
-    return chosen
-
-
-def _pay(debts: Sequence[Any], known: Mapping[str, Vectors]) -> None:
-    _purge([debt for debt in debts if debt.claim__redacted])
-    debts = [debt for debt in debts if not debt.claim__redacted]
-    if not debts:
-        return
-    generation = generations.current()
-    unembedded = [debt for debt in debts if debt.needs_vectors]
-    pieces = {row.id: pieces_of(row) for row in _texts(ids=[debt.claim_id for debt in unembedded])}
-    _put_vectors(generation, unembedded, pieces, known)
-    with writing():
-        if not generations.is_current(generation):
-            return
-        # Read again: the claims may have moved on, or been indexed by someone else, while this embedded.
-        latest = _debts(ids=[debt.claim_id for debt in debts])
-        payable = [
-            d for d in latest if not d.claim__redacted and (d.claim_id in pieces or not d.needs_vectors)
-        ]
-        shelve(payable, pieces)
-        delete_values(IndexDebt, ("claim_id",), [(debt.claim_id,) for debt in payable])
-    if overtaken := pieces.keys() - {debt.claim_id for debt in payable}:
-        redacted = set(Claim.objects.filter(id__in=overtaken, redacted=True).values_list("id", flat=True))
-        for debt in (debt for debt in unembedded if debt.claim_id in redacted):
-            _delete_vectors(generation, debt, [piece.id for piece in pieces[debt.claim_id]])
-
-
-def _collections(generation: str, debt: Any) -> list[Collection]:
-    holders = (debt.space_id, None) if debt.claim__audience in BEYOND_SPACE else (debt.space_id,)
-    return [Collection(generation, holder) for holder in holders]
-
-
-def _put_vectors(
-    generation: str, debts: Sequence[Any], pieces: Mapping[int, list[Piece]], known: Mapping[str, Vectors]
-) -> None:
-    texts = list({piece.embedded for claim in pieces.values() for piece in claim} - known.keys())
-    vector_of = {**known, **dict(zip(texts, embedding.embedder().embed(texts), strict=True))}
-    by_collection: defaultdict[Collection, list[Piece]] = defaultdict(list)
-    for debt in debts:
-        for collection in _collections(generation, debt):
-            by_collection[collection] += pieces[debt.claim_id]
-    for collection, held in by_collection.items():
-        ids, vectors = [piece.id for piece in held], np.stack([vector_of[piece.embedded] for piece in held])
-        try:
-            collection.put(ids, vectors)
-        except Missing:
-            generations.confirm_unused(collection)
-            collection.create()
-            collection.put(ids, vectors)
-
-
-def _purge(debts: Sequence[Any]) -> None:
-    """A redacted claim's text leaves SQL first, so that this much happens even while Chroma is down."""
-    if not debts:
-        return
-    claim_ids = [debt.claim_id for debt in debts]
-    passages = Passage.objects.filter(claim_id__in=claim_ids)
-    with writing():
-        had_text = passages.exclude(shelf=None).exists()
-        for claim_id in claim_ids:
-            blank(claim_id)
+def _fill_chroma(space_id: int) -> bool:
+    if not (index := state.usable()):
+        return False
+    progress = ChromaCollection.objects.filter(space_id=space_id)
+    filled_to = progress.values_list("filled_to", flat=True).first() or 0
+    ids, held = vectors.read_after(space_id, filled_to)
+    if not ids or not (filled_to or _gets_a_collection(len(ids))):
+        return False
+    ids, held = ids[:BATCH_VECTORS], held[:BATCH_VECTORS]
+    collection = Collection(index.generation, space_id)
+    if not filled_to:
+        collection.create()
     try:
-        for debt in debts:
-            if ids := list(passages.filter(claim_id=debt.claim_id).values_list("id", flat=True)):
-                _delete_vectors(generations.current(), debt, ids)
-    except Unavailable:
-        if had_text:  # Too costly for each of an outage's retries.
-            rewrite_database()
-        raise
-    rewrite_database()
+        collection.put(ids, held)
+    finally:
+        is_current = _keep_or_drop(index.generation)
     with writing():
-        passages.delete()
-        IndexDebt.objects.filter(claim_id__in=claim_ids).delete()
+        if is_current and IndexState.objects.filter(generation=index.generation).exists():
+            ChromaCollection.objects.get_or_create(space_id=space_id)
+            progress.filter(filled_to=filled_to).update(filled_to=ids[-1], size=F("size") + len(ids))
+    return True
 
 
-def _delete_vectors(generation: str, debt: Any, ids: Sequence[int]) -> None:
-    for collection in _collections(generation, debt):
-        with suppress(Missing):
-            collection.delete(ids)
+def _keep_or_drop(generation: str) -> bool:
+    """A redaction may have dropped this generation a moment before the batch brought it back."""
+    if IndexState.objects.filter(generation=generation).exists():
+        return True
+    with writing():
+        IndexState.objects.update(outdated=[*IndexState.objects.get().outdated, generation])
+        jobs.queue(erasures.INDEX_JOB)
+    return False
+
+
+def _gets_a_collection(size: int) -> bool:
+    most = MOST_COLLECTIONS if size >= LARGE_SPACE else COLLECTIONS_FOR_ANY_SPACE
+    return ChromaCollection.objects.count() < most

@@ -1,81 +1,127 @@
-"""Writes the SQL half of the index: passages and their postings. The caller holds the transaction."""
+"""Writes claims' passages, vectors and postings to SQL. This is governance's `SearchIndex`."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 from django.db.models import QuerySet
 
-from governance.db.prepared import Prepared, Slots
-from governance.db.writing import insert_values
-from governance.rules.content import BEYOND_SPACE
-from retrieval.index import postings
-from retrieval.models import PASSAGES_A_CLAIM, Passage
+from governance.actions import jobs
+from governance.db.prepared import Ids, Prepared, Slots
+from governance.db.writing import insert_values, writing
+from governance.errors import Unavailable
+from governance.models import Claim
+from governance.rules.content import BEYOND_SPACE, Proposal
+from retrieval.index import chroma, postings, state, vectors
+from retrieval.models import PASSAGES_A_CLAIM, SHARED, IndexState, Passage, PendingClaim
 from retrieval.terms import terms
-from retrieval.text.passages import split
+from retrieval.text import passages
+from retrieval.text.names import name_terms
+
+_COLUMNS = ("id", "claim_id", "vector_id", "shared_vector_id", "reach", "terms", "text")
 
 
-class Piece(NamedTuple):
-    id: int
-    text: str
-    embedded: str
-    terms: str
+def passages_of(claim: Claim | Proposal) -> list[passages.Passage]:
+    return passages.split(claim.title or claim.subject, claim.statement)
 
 
-@Prepared
-def _indexed() -> QuerySet[Any, Any]:
-    return Passage.objects.filter(claim_id__in=Slots("ids")).values_list(
-        "id", "claim_id", "space_id", "shelf", "terms"
+def prepare(space_id: int, claims: Iterable[Claim | Proposal]) -> None:
+    with suppress(Unavailable):
+        vectors.embed(space_id, [passage.embedded for claim in claims for passage in passages_of(claim)])
+
+
+def add(claims: Sequence[Claim]) -> None:
+    try:
+        state.start()
+    except Unavailable:  # Without the model, people can still write and review.
+        state.mark_pending([(claim.id, claim.space_id, claim.reach) for claim in claims])
+    else:
+        _write(claims)
+
+
+def replace(claims: Sequence[Claim]) -> None:
+    """For claims that were pending."""
+    state.start()
+    used = _delete([claim.id for claim in claims])
+    _write(claims)
+    if vectors.delete_unused(used):
+        state.replace_collections()
+
+
+def move(claims: Sequence[Claim]) -> None:
+    reach_of = {claim.id: int(claim.reach) for claim in claims if not claim.redacted}
+    before = _entries(list(reach_of))
+    postings.recount(before, [entry._replace(reach=reach_of[entry.claim_id]) for entry in before])
+    indexed = {entry.claim_id for entry in before}
+    for reach in {reach_of[pk] for pk in indexed}:
+        Passage.objects.filter(claim_id__in=Ids([pk for pk in indexed if reach_of[pk] == reach])).update(
+            reach=reach
+        )
+    unindexed = reach_of.keys() - indexed
+    state.mark_pending(
+        [(claim.id, claim.space_id, reach_of[claim.id]) for claim in claims if claim.id in unindexed]
     )
 
 
-def pieces_of(row: Any) -> list[Piece]:
-    topics = terms(" ".join(row.topics))
-    return [
-        Piece(
-            row.id * PASSAGES_A_CLAIM + n,
-            p.text,
-            p.embedded,
-            " ".join(terms(p.embedded) + topics),
-        )
-        for n, p in enumerate(split(row.title or row.subject, row.statement))
-    ]
+def remove(claim: Claim) -> None:
+    if vectors.delete_unused(_delete([claim.id])):
+        state.replace_collections()
 
 
-def shelve(debts: Sequence[Any], pieces: Mapping[int, list[Piece]]) -> None:
-    """Writes new claims' passages, and moves the postings of those whose reach has changed."""
-    shelves = {debt.claim_id: postings.shelf(debt.space_id, debt.segment, debt.reach) for debt in debts}
-    moved = [
-        e
-        for e in _entries([d.claim_id for d in debts if not d.needs_vectors])
-        if e.shelf != shelves[e.claim_id]
-    ]
-    added = [entry._replace(shelf=shelves[entry.claim_id]) for entry in moved]
-    for shelf in {entry.shelf for entry in added}:
-        Passage.objects.filter(claim_id__in=[e.claim_id for e in added if e.shelf == shelf]).update(
-            shelf=shelf
-        )
-    rows = []
-    for debt in (debt for debt in debts if debt.needs_vectors):
-        claim_id, own = debt.claim_id, pieces[debt.claim_id]
-        place = (claim_id, debt.space_id, shelves[claim_id])
-        rows += [
-            (piece.id, *place, debt.claim__audience in BEYOND_SPACE, piece.terms, piece.text) for piece in own
-        ]
-        added.append(postings.Entry(*place, {term for piece in own for term in piece.terms.split()}))
-    insert_values(Passage, ("id", "claim_id", "space_id", "shelf", "shared", "terms", "text"), rows)
-    postings.update(moved, added)
+def erase() -> None:
+    """Drops the collections that have been replaced."""
+    index = IndexState.objects.first()
+    if index and index.outdated:
+        chroma.drop(index.outdated, index.generation)
+        with writing():
+            left = [other for other in IndexState.objects.get().outdated if other not in index.outdated]
+            IndexState.objects.update(outdated=left)
 
 
-def blank(claim_id: int) -> None:
-    """Keeps the rows, whose ids say which vectors are still to be deleted."""
-    postings.update(_entries([claim_id]), [])
-    Passage.objects.filter(claim_id=claim_id).update(shelf=None, terms="", text="")
+def _write(claims: Sequence[Claim]) -> None:
+    split = {claim.id: passages_of(claim) for claim in claims}
+    texts: defaultdict[int, list[str]] = defaultdict(list)
+    for claim in claims:
+        for space_id in (claim.space_id, SHARED) if claim.audience in BEYOND_SPACE else (claim.space_id,):
+            texts[space_id] += [passage.embedded for passage in split[claim.id]]
+    vector_ids = {space_id: iter(vectors.store(space_id, held)) for space_id, held in texts.items()}
+    rows, entries = [], []
+    for claim in claims:
+        topics, held = terms(" ".join(claim.topics)), set[str]()
+        for n, passage in enumerate(split[claim.id]):
+            words = (
+                passage.terms + topics + ([] if n else name_terms(claim.key, claim.title, claim.statement))
+            )
+            held.update(words)
+            shared = next(vector_ids[SHARED]) if claim.audience in BEYOND_SPACE else None
+            ids = (claim.id * PASSAGES_A_CLAIM + n, claim.id, next(vector_ids[claim.space_id]), shared)
+            rows.append((*ids, int(claim.reach), " ".join(words), passage.text))
+        entries.append(postings.Entry(claim.id, claim.space_id, claim.segment, int(claim.reach), held))
+    insert_values(Passage, _COLUMNS, rows)
+    postings.add(entries)
+    for space_id in texts:
+        jobs.queue(state.JOB, space_id)
+
+
+def _delete(claim_ids: list[int]) -> list[int | None]:
+    """Returns the ids of the vectors that they used."""
+    postings.remove(_entries(claim_ids))
+    rows = Passage.objects.filter(claim_id__in=claim_ids)
+    used = [pk for pair in rows.values_list("vector_id", "shared_vector_id") for pk in pair]
+    rows.delete()
+    PendingClaim.objects.filter(claim_id__in=claim_ids).delete()
+    return used
+
+
+@Prepared
+def _posted() -> QuerySet[Any, Any]:
+    rows = Passage.objects.filter(claim_id__in=Slots("ids"), reach__isnull=False)
+    return rows.values_list("claim_id", "claim__space_id", "claim__segment", "reach", "terms")
 
 
 def _entries(claim_ids: Sequence[int]) -> list[postings.Entry]:
     held = defaultdict(set)
-    for row in _indexed(ids=claim_ids) if claim_ids else ():
-        if row.shelf is not None:
-            held[row.claim_id, row.space_id, row.shelf].update(row.terms.split())
+    for claim_id, space_id, segment, reach, words in _posted(ids=claim_ids):
+        held[claim_id, space_id, segment, reach].update(words.split())
     return [postings.Entry(*place, words) for place, words in held.items()]

@@ -9,23 +9,24 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import ConfigDict, Field, model_validator
 
-from governance.actions.upkeep import mark_withheld
 from governance.db.prepared import Slot
+from governance.db.reading import snapshot
 from governance.queries.spaces import policy_book
 from governance.queries.visibility import briefable, quotable
 from governance.rules.access import Caller
 from governance.rules.fields import Input, Scope, Text
 from governance.rules.policy import Policy
 from governance.rules.states import Reach
-from retrieval.index import generations, postings
-from retrieval.index.chroma import Collection, Near
+from retrieval.index import postings
+from retrieval.index.chroma import Near
+from retrieval.index.neighbours import Neighbours
 from retrieval.resolver import tallies
 from retrieval.resolver.articles import Article, articles
 from retrieval.scoring.query import Purpose
 from retrieval.scoring.shortlist import NEAREST_PASSAGES, choice
 from retrieval.search.concurrency import search_slot
 from retrieval.search.pools import Filter, Found, Pool
-from retrieval.search.search import Scored, Search, index_was_behind
+from retrieval.search.search import Scored, Search
 from retrieval.text import question
 
 Abstention = Literal["no_match", "stale", "disputed", "unreviewed"]
@@ -95,23 +96,24 @@ def resolve(caller: Caller, scope: Scope, request: RoutedRequest) -> Answer:
 
 def count(space_id: int, label: str, answer: Answer) -> None:
     article = answer.article
-    tallies.add(space_id, label, answer.abstained or tallies.SERVED, article.row.id if article else None)
-    if article and answer.abstained and not article.row.withheld_at:
-        mark_withheld(article.row.id)
+    is_newly_withheld = bool(article and answer.abstained and not article.row.withheld_at)
+    tallies.add(
+        space_id,
+        label,
+        answer.abstained or tallies.SERVED,
+        article.row.id if article else None,
+        is_newly_withheld,
+    )
 
 
-def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: bool = True) -> Answer:
+@snapshot()
+def choose(caller: Caller, scope: Scope, searches: Sequence[str]) -> Answer:
     """Leaves no trace, so it also serves for trying a request out."""
     membership = caller.membership(scope.space)
     book, space_id = policy_book(membership), membership.space_id
     policy = book.of(scope.segment)
-    index = generations.usable()
-    pool = Pool(
-        QUOTABLE, {"space": space_id, "segment": scope.segment}, Collection(index.generation, space_id)
-    )
-    if index.is_rebuilding:
-        # The best of half an index may be the wrong article, or the runner-up to a disputed one.
-        index_was_behind(QUOTABLE, pool.values)
+    pool = Pool(QUOTABLE, {"space": space_id, "segment": scope.segment}, Neighbours(space_id))
+    pool.require_indexed()
     hits: list[Scored] = []
     for text in searches:
         search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])
@@ -119,12 +121,8 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str], *, may_retry: 
         found = _shortlist(search, pool, neighbours, policy.k)
         hits = _best(search, found, policy.k)
         if hits and hits[0].score >= policy.min_score:
-            if article := articles(space_id, scope, [hits[0].row.id]).get(hits[0].row.id):
-                return Answer(article, hits[0].score, article.withheld(timezone.now()), hits)
-            # It was retired or replaced in the instant since the search.
-            return choose(caller, scope, searches)
-    if may_retry and index_was_behind(QUOTABLE, pool.values):
-        return choose(caller, scope, searches, may_retry=False)
+            [article] = articles(space_id, scope, [hits[0].row.id]).values()
+            return Answer(article, hits[0].score, article.withheld(timezone.now()), hits)
     guarded = book.shuts_out_provisional(scope.segment)
     unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy)
     return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
@@ -162,11 +160,10 @@ def _provisional_would_match(
     policy: Policy,
 ) -> bool:
     """Only names the reason for a miss, so it looks no further than the neighbours at hand."""
-    shelves = postings.shelves(search.space_id, search.segment, [Reach.SCOPE_PROVISIONALLY])
-    if not postings.frequencies(search.space_id, shelves, ())[1]:
+    if not postings.frequencies(search.among._replace(reaches=[Reach.SCOPE_PROVISIONALLY]), ())[1]:
         return False
     search = search.widened([Reach.CUSTOMERS, Reach.SCOPE_PROVISIONALLY])
-    pool = Pool(_provisional(guarded), approved.values, approved.collection)
+    pool = Pool(_provisional(guarded), approved.values, approved.index)
     nearest = pool.checked(neighbours, NEAREST_PASSAGES)
     best = _best(search, [*found, *nearest, *search.by_rare_words(pool, nearest)], policy.k)[:1]
     return any(not hit.row.approved and hit.score >= policy.min_score for hit in best)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from governance.actions.upkeep import count_requests
+from governance.actions.upkeep import count_requests, mark_withheld
 from governance.db.writing import insert_values, writing
 from governance.errors import Unavailable
 from governance.rules.screening import find_marks, find_secret
@@ -35,6 +35,7 @@ class Key(NamedTuple):
 
 _guard = threading.Lock()
 _counts: Counter[Key] = Counter()
+_withheld: set[int] = set()
 
 
 def storable_label(label: str) -> str:
@@ -43,8 +44,12 @@ def storable_label(label: str) -> str:
     return "(label withheld)" if label and (find_secret(label) or find_marks(label)) else label[:LABEL_LENGTH]
 
 
-def add(space_id: int, label: str, outcome: str, claim_id: int | None) -> None:
+def add(
+    space_id: int, label: str, outcome: str, claim_id: int | None, is_newly_withheld: bool = False
+) -> None:
     with _guard:
+        if claim_id and is_newly_withheld:
+            _withheld.add(claim_id)
         is_first = not _counts
         _counts[
             Key(space_id, timezone.now().date().isoformat(), storable_label(label), outcome, claim_id)
@@ -59,8 +64,9 @@ def add(space_id: int, label: str, outcome: str, claim_id: int | None) -> None:
 
 def flush() -> None:
     with _guard:
-        counts = _counts.copy()
+        counts, withheld = _counts.copy(), _withheld.copy()
         _counts.clear()
+        _withheld.clear()
     if not counts:
         return
     by_claim: Counter[int] = Counter()
@@ -69,6 +75,8 @@ def flush() -> None:
     with writing():
         insert_values(Tally, (*Key._fields, "count"), [(*key, n) for key, n in counts.items()], ADD_TO_COUNT)
         count_requests(by_claim)
+        for claim_id in withheld:
+            mark_withheld(claim_id)
 
 
 def _flush_in_background() -> None:

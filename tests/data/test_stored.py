@@ -26,5 +26,5 @@ def test_a_releases_backup_is_restored_and_served(another, dump):
     installation = another()
     assert "The index is rebuilt" in installation.run("restore", dump.with_suffix(".backup")).stdout
     with database_of(installation) as database:
-        assert database.execute("SELECT count(*) FROM governance_indexdebt").fetchone() == (0,)
+        assert database.execute("SELECT count(*) FROM retrieval_pendingclaim").fetchone() == (0,)
     check_serves_the_stored_data(installation)

@@ -113,8 +113,7 @@ class Portal(RuleBasedStateMachine):
             transaction.savepoint_rollback(self.savepoint)
             for name, token in self.tokens.items():
                 getattr(self.team, name).token = token
-            for collection in chroma.client().list_collections():
-                chroma.client().delete_collection(collection.name)
+            chroma.drop([], current="")
 
     def send(self, verb, name, path, body, claim=None):
         response = getattr(self.team, name).post(path, body)

@@ -6,7 +6,7 @@ from benchmarks.drill import checks, stores
 from benchmarks.drill.ledger import MARK, Ledger, Proposed, Served, Stored, StoredEvent, Write
 from benchmarks.drill.run import drill
 from deploy import topology
-from retrieval.index import chroma, generations
+from retrieval.index import chroma, indexing, state
 from retrieval.models import Passage
 from tests.programs import program
 
@@ -87,10 +87,11 @@ def test_crashes_leaks_and_idleness_are_found():
 def test_a_wrong_or_missing_vector_is_found(team):
     team.scout.propose("Refunds take five days.")
     team.scout.propose("The office closes at six.")
+    indexing.index_all()
     assert not list(stores.index_faults())
     first, second = Passage.objects.all()
-    collection = chroma.Collection(generations.current(), first.space_id)
-    collection.put([first.id], collection.vectors_of([second.id])[1])
-    assert "1 vectors are not those of their passages" in stores.index_faults()
-    collection.delete([first.id])
-    assert list(stores.index_faults()) == ["Chroma has 1 vectors, 1 of them among the 2 wanted"]
+    collection = chroma.Collection(state.usable().generation, first.claim.space_id)
+    collection.put([first.vector_id], collection.read([second.vector_id])[second.vector_id][None])
+    assert "1 vectors are missing or wrong in Chroma" in stores.index_faults()
+    Passage.objects.filter(id=first.id).delete()
+    assert "a claim lacks a passage" in stores.index_faults()

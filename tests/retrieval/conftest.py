@@ -10,7 +10,10 @@ from retrieval.index import indexing
 
 @pytest.fixture
 def stock(team):
-    """Imports statements, or `{key: (title, text)}`, approved unless told otherwise, and indexes them."""
+    """Imports statements, or `{key: (title, text)}`, approved unless told otherwise.
+
+    With `index=False` their vectors are not copied to Chroma yet.
+    """
 
     def stock(texts, scope="support", approved=True, index=True, **fields):
         if not isinstance(texts, dict):

@@ -1,6 +1,6 @@
 from governance.actions.members import set_active
 from governance.rules.access import OPERATOR
-from retrieval.index import indexing
+from retrieval.index import indexing, state
 from retrieval.models import ResolutionItem, Tally
 from retrieval.resolver import batches
 from tests.cast import ok, refused
@@ -43,7 +43,8 @@ def test_an_article_revoked_after_it_was_chosen_is_not_handed_out(team):
 
 
 def test_a_batch_waits_out_an_outage_instead_of_answering_nothing(team, stock):
-    stock({"long": ("", "Water the plants in the north office.\n\n" * 300 + REFUNDS)}, index=False)
+    stock(HELP)
+    state.rebuild()
     batch = ok(submit(team.reader, REFUND_QUESTION))
     run_jobs("batches")
     assert ok(read(team.reader, batch))["done"] is False
@@ -70,7 +71,7 @@ def test_a_batch_that_is_too_long_or_holds_a_credential_is_not_stored(team):
 
 def test_a_batch_that_waited_out_an_outage_counts_each_request_once(team, stock):
     stock(HELP)
-    stock({"long": ("", "Water the plants in the north office.\n\n" * 300)}, index=False)
+    state.rebuild()
     ok(submit(team.reader, REFUND_QUESTION, "Sourdough?"))
     run_jobs("batches")
     indexing.index_all()

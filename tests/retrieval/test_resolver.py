@@ -225,11 +225,10 @@ def test_a_troubled_best_match_gives_nothing_rather_than_the_runner_up_and_tops_
     assert team.row(best).lane is None
 
 
-def test_a_revoked_claim_is_never_served_although_the_index_has_not_heard(team, monkeypatch):
+def test_a_revoked_claim_is_never_served_although_chroma_holds_it(team):
     claim = team.approved(REFUNDS)
-    monkeypatch.setattr(indexing, "catch_up", lambda *args: None)
+    indexing.index_all()
     team.mina.review(claim, "revoke")
-    assert indexing.backlog() == 1
     assert outcome(team.reader.resolve(REFUND_QUESTION)) == "no_match"
     assert team.reader.briefed(REFUND_QUESTION) == []
 

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from governance.errors import Unavailable
 from kbportal.management.base import PortalCommand
 from kbportal.management.progress import indexing_alongside, progress_bars
-from retrieval.index import chroma, embedding, generations
+from retrieval.index import chroma, embedding, state
 
 
 class Command(PortalCommand):
@@ -13,10 +13,10 @@ class Command(PortalCommand):
 
     def handle(self, **options: Any) -> None:
         try:
-            chroma.client()
+            chroma.take_folder()
         except chroma.HeldElsewhere:
             _check_the_server_has_this_model()
-        generations.rebuild()
+        state.rebuild()
         with progress_bars() as bars, indexing_alongside(bars):
             pass
         self.stdout.write("The index is rebuilt.")
@@ -26,7 +26,7 @@ def _check_the_server_has_this_model() -> None:
     """The server does the indexing while it runs, and with another model it would only stop answering."""
     embedding.embedder()
     try:
-        generations.current()
+        state.usable()
     except Unavailable:
         raise CommandError(
             "The index was built with another model. Stop the server, run this again, "

@@ -12,7 +12,7 @@ from kbportal.backups.restoring import restore
 from kbportal.management.base import PortalCommand, printable
 from kbportal.management.migrating import sole_migrator
 from kbportal.management.progress import indexing_alongside, progress_bars
-from retrieval.index import chroma, embedding, generations
+from retrieval.index import chroma, embedding, state
 
 
 class Command(PortalCommand):
@@ -30,7 +30,7 @@ class Command(PortalCommand):
         if not file.is_file():
             raise CommandError(f"There is no file {file}.")
         try:
-            chroma.client()
+            chroma.take_folder()
         except chroma.HeldElsewhere:
             raise CommandError(
                 f"kbportal is running on {settings.DATA_DIR}. Stop it before restoring."
@@ -41,7 +41,7 @@ class Command(PortalCommand):
             header = restore(file)
             super().migrate()
             revoked = revoke_every_token() if revoke_tokens else None
-            generations.rebuild()
+            state.rebuild()
         self.stdout.write(f"Restored the backup of {header.made_at:%Y-%m-%d %H:%M} UTC.")
         if revoked is None:
             self._offer_to_revoke()

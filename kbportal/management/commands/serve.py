@@ -20,7 +20,7 @@ from kbportal.pages.auth import welcome_url
 from kbportal.server import web
 from kbportal.server.workers import embedded_workers
 from retrieval import retrievers
-from retrieval.index import chroma, embedding, generations, indexing
+from retrieval.index import checks, chroma, embedding
 
 log = logging.getLogger(__name__)
 
@@ -69,13 +69,12 @@ class Command(ServiceCommand):
 
     def _open_index(self) -> None:
         if not settings.CHROMA_URL:
-            chroma.client()
-            indexing.release_leases()
+            chroma.take_folder()
             jobs.release()
         embedding.embedder()
         retrievers.retriever()
         try:
-            generations.audit()
+            checks.at_start_up()
         except Unavailable as error:
             log.warning("Reviewing works, but retrieval does not yet. %s", error.detail)
 

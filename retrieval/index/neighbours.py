@@ -1,0 +1,140 @@
+"""Finds the nearest of a space's vectors: through Chroma, and exactly among those that Chroma does not have yet.
+
+Vector ids rise in the order of their commits and Chroma is filled in that order, so one id divides the two parts.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import itemgetter
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from django.db import connection
+from django.db.models import Exists, QuerySet
+from numpy.typing import NDArray
+
+from governance.db.prepared import Prepared, Slot
+from governance.errors import Unavailable
+from retrieval.index import state, vectors
+from retrieval.index.chroma import Collection, Near
+from retrieval.index.embedding import Vectors
+from retrieval.models import SHARED, ChromaCollection, IndexState, PendingClaim, Vector
+
+MOST_IN_MEMORY = 50_000
+SAME_COSINE = 0.002
+
+
+class _Progress(state.State, Protocol):
+    filled_to: int | None
+    size: int | None
+    newest: int | None
+    has_pending: bool
+
+
+class _Loaded(NamedTuple):
+    """Every vector of a space with an id above `after`, up to `through`."""
+
+    after: int
+    through: int
+    ids: NDArray[np.int64]
+    vectors: Vectors
+
+
+# By generation and space, with the one that was used last at the end.
+_loaded: OrderedDict[tuple[str, int], _Loaded] = OrderedDict()
+_loading = threading.Lock()
+
+
+@Prepared
+def _progress() -> QuerySet[Any, Any]:
+    collection = ChromaCollection.objects.filter(space_id=Slot("space"))
+    return IndexState.objects.annotate(
+        filled_to=collection.values("filled_to"),
+        size=collection.values("size"),
+        newest=Vector.objects.filter(space_id=Slot("space")).order_by("-id").values("id")[:1],
+        has_pending=Exists(PendingClaim.objects.filter(space_id=Slot("space"))),
+    ).values_list("model_identity", "generation", "filled_to", "size", "newest", "has_pending")
+
+
+class Neighbours:
+    """For one request. Make it inside a `snapshot`, so that it has the vectors of every claim that SQL shows."""
+
+    def __init__(self, space_id: int) -> None:
+        self.space_id = space_id
+        progress: _Progress | None = next(iter(_progress(space=space_id)), None)
+        if progress:
+            state.check_model(progress)
+        self.may_lack_claims = not progress or progress.has_pending or space_id == SHARED
+        self._collection = Collection(progress.generation if progress else "", space_id)
+        self._filled_to = (progress and progress.filled_to) or 0
+        self._size = (progress and progress.size) or 0
+        self._newest = (progress and progress.newest) or 0
+
+    def nearest(self, vector: Vectors, count: int) -> list[Near]:
+        """Nearest first. There are fewer than `count` only if that is all."""
+        hits = self._from_chroma(vector, count) if self._filled_to else []
+        if self._newest <= self._filled_to:
+            return hits
+        loaded = self._load()
+        start = np.searchsorted(loaded.ids, self._filled_to, "right")
+        # Chroma may be ahead of what SQL said of it.
+        cosines = dict(hits) | dict(ranked(loaded.ids[start:], loaded.vectors[start:] @ vector, count))
+        return list(map(Near._make, sorted(cosines.items(), key=itemgetter(1), reverse=True)[:count]))
+
+    def cosines(self, vector: Vectors, ids: Sequence[int]) -> list[Near]:
+        """Of these vectors, nearest first."""
+        parts = [vectors.read(ids[at : at + vectors.CHUNK]) for at in range(0, len(ids), vectors.CHUNK)]
+        found = np.array([pk for part, _ in parts for pk in part])
+        return ranked(found, np.concatenate([part @ vector for _, part in parts]), len(ids)) if ids else []
+
+    def _from_chroma(self, vector: Vectors, count: int) -> list[Near]:
+        """Damaged files give too few hits or wrong cosines. As in an outage, the whole search is then exact."""
+        with suppress(Unavailable):
+            [hits] = self._collection.nearest(vector.reshape(1, -1), count)
+            if len(hits) >= min(count, self._size):
+                _, stored = vectors.read([hits[0].vector])
+                if len(stored) and abs(stored[0] @ vector - hits[0].cosine) < SAME_COSINE:
+                    return hits
+        self._filled_to = 0
+        return []
+
+    def _load(self) -> _Loaded:
+        key = self._collection.generation, self.space_id
+        loaded = _loaded.get(key)
+        if not loaded or not loaded.after <= self._filled_to < loaded.through:
+            loaded = _Loaded(self._filled_to, self._filled_to, np.empty(0, np.int64), np.empty(0, np.float32))
+        if loaded.through < self._newest:
+            loaded = self._extended(loaded)
+        # What a transaction has stored may yet be rolled back, and its ids given out again.
+        if not connection.in_atomic_block:
+            _keep(key, loaded)
+        return loaded
+
+    def _extended(self, loaded: _Loaded) -> _Loaded:
+        start = np.searchsorted(loaded.ids, self._filled_to, "right")
+        ids, parts = [loaded.ids[start:]], [loaded.vectors[start:]] if len(loaded.ids) else []
+        through = loaded.through
+        while through < self._newest:
+            more, part = vectors.read_after(self.space_id, through)
+            ids.append(np.array(more, np.int64))
+            parts.append(part)
+            through = more[-1] if more else self._newest
+        return _Loaded(self._filled_to, through, np.concatenate(ids), np.concatenate(parts))
+
+
+def ranked(ids: NDArray[np.int64], cosines: Vectors, count: int) -> list[Near]:
+    best = np.argpartition(-cosines, count)[:count] if len(ids) > count else np.arange(len(ids))
+    best = best[np.lexsort((ids[best], -cosines[best]))]
+    return list(map(Near, ids[best].tolist(), cosines[best].tolist()))
+
+
+def _keep(key: tuple[str, int], loaded: _Loaded) -> None:
+    with _loading:
+        is_new = _loaded.pop(key, None) is not loaded
+        if is_new:
+            room = MOST_IN_MEMORY - len(loaded.ids) - sum(len(other.ids) for other in _loaded.values())
+            while _loaded and room < 0:
+                room += len(_loaded.popitem(last=False)[1].ids)
+        _loaded[key] = loaded
