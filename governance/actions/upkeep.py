@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.actions.change import changing
+from governance.actions.counterparts import rank_after_requests
 from governance.actions.derived import recompute_later, resettle
 from governance.db.prepared import checked
 from governance.db.writing import add_to_column, writing
@@ -65,3 +66,4 @@ def mark_withheld(claim_id: int) -> None:
 def count_requests(counts: Mapping[int, int]) -> None:
     with writing():
         add_to_column(Claim, "times_asked", counts)
+        rank_after_requests(counts.keys())

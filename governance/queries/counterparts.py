@@ -13,7 +13,7 @@ from governance.models import Claim, Link
 from governance.queries.visibility import readable_by_id
 from governance.rules.access import Caller
 from governance.rules.content import HEADLINE_LENGTH
-from governance.rules.counterparts import MOST_SHOWN, Match
+from governance.rules.counterparts import LEAST_SCORE, MOST_SHOWN, Match
 from governance.rules.differences import Difference, differences
 from governance.rules.states import State, Status, current_state
 
@@ -41,7 +41,7 @@ def _rows() -> QuerySet[Any, Any]:
 
 
 def relevant(claim: Claim, matches: Sequence[Match]) -> list[Relevant]:
-    """The matches that bear on a claim, whoever may see them, in the order given."""
+    """The matches that bear on a claim, whoever may see them, best first."""
     ids = [match.claim_id for match in matches]
     rows = {row.id: row for row in _rows(ids=ids, space=claim.space_id)} if ids else {}
     found = []
@@ -53,7 +53,14 @@ def relevant(claim: Claim, matches: Sequence[Match]) -> list[Relevant]:
         turned_down = row.judged and (row.retired or not row.approved)
         if turned_down or (scopes_overlap and (row.judged or row.live or row.status == Status.PENDING)):
             found.append(Relevant(match, row))
-    return found
+    if not any(row.judged and match.score >= LEAST_SCORE for match, row in found):
+        found = [each for each in found if each.match.score >= LEAST_SCORE]
+    return sorted(found, key=lambda each: _place(*each))
+
+
+def _place(match: Match, row: Any) -> tuple[bool, bool, float]:
+    """What people have judged comes first, so that no flood of proposals hides it."""
+    return match.score < LEAST_SCORE, not row.judged, -match.score
 
 
 def one_version_each(found: Sequence[Relevant]) -> list[Relevant]:
@@ -73,11 +80,9 @@ def _stored() -> QuerySet[Any, Any]:
 
 
 def stored_matches(claim_ids: Iterable[int]) -> dict[int, list[Match]]:
-    """As they were found when each claim was proposed, best first."""
+    """As they were found when each claim was proposed."""
     found = defaultdict(list)
-    for source, target, score, ours, theirs, rewords in sorted(
-        _stored(ids=claim_ids), key=lambda r: -r.score
-    ):
+    for source, target, score, ours, theirs, rewords in _stored(ids=claim_ids):
         found[source].append(Match(target, score, ours, theirs, theirs if rewords else ""))
     return found
 
@@ -85,7 +90,9 @@ def stored_matches(claim_ids: Iterable[int]) -> dict[int, list[Match]]:
 @Prepared
 def _described() -> QuerySet[Any, Any]:
     rows = Claim.objects.filter(id__in=Slots("ids")).annotate(heading=Left(F("title"), HEADLINE_LENGTH))
-    return rows.values_list("id", "digest", "heading", "live", "settled_state", "next_state_at", "next_state")
+    return rows.values_list(
+        "id", "digest", "heading", "live", "judged", "settled_state", "next_state_at", "next_state"
+    )
 
 
 def counterparts_of(
@@ -103,8 +110,10 @@ def counterparts_of(
     visible = [row.id for row in readable_by_id(caller, ids)]
     rows, now = {row.id: row for row in _described(ids=visible)} if visible else {}, timezone.now()
     for claim in claims:
-        for match in [match for match in matches.get(claim.id, ()) if match.claim_id in rows][:MOST_SHOWN]:
-            row = rows[match.claim_id]
+        shown = [
+            (match, rows[match.claim_id]) for match in matches.get(claim.id, ()) if match.claim_id in rows
+        ]
+        for match, row in sorted(shown, key=lambda each: _place(*each))[:MOST_SHOWN]:
             state = current_state(row.settled_state, row.next_state_at, row.next_state, now)
             differing = differences(match.ours, match.theirs, _shared_subject(claim, row.heading))
             found[claim.id].append(Counterpart(match, row.digest, row.heading, state, row.live, differing))
@@ -119,3 +128,15 @@ def saying_the_same(claims: Sequence[Claim]) -> QuerySet[Claim]:
     """The waiting proposals of these claims' groups, the claims among them, oldest first."""
     groups = {claim.duplicate_group for claim in claims if claim.duplicate_group}
     return Claim.objects.filter(checked(Q(status=Status.PENDING)), duplicate_group__in=groups).order_by("id")
+
+
+def group_sizes(claims: Sequence[Claim]) -> dict[int, str]:
+    """By group, for those of more than one: how many say it, in words."""
+    authors = defaultdict(list)
+    for group, author in saying_the_same(claims).values_list("duplicate_group", "author_id"):
+        authors[group].append(author)
+    return {
+        group: f"{len(set(ids))} agents say this" if len(set(ids)) > 1 else f"Proposed {len(ids)} times"
+        for group, ids in authors.items()
+        if len(ids) > 1
+    }

@@ -17,7 +17,12 @@ from governance.rules.states import Lane, State
 
 class Position(NamedTuple):
     lane: int
+    harm: int
     id: int
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Position":
+        return cls(claim.lane or 0, claim.harm, claim.id)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,10 @@ def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
         indexed_filters.append(_involving(reviewer))
         shown = Q()
     else:
-        shown = workload.is_theirs(reviewer)
+        # The oldest of a group may be one that these filters leave out.
+        shown = workload.is_theirs(
+            reviewer, grouped=not (filters.agent or filters.topic or filters.q or filters.reason)
+        )
     if filters.show == "asked":
         indexed_filters.append(tagged(space_id, [Tag.Kind.REVIEWER], Q(value=caller.name)))
     if filters.scope:
@@ -72,12 +80,18 @@ def disputes(caller: Caller, space: str) -> QuerySet[Claim]:
 
 
 def following(rows: QuerySet[Claim], after: Position | None, limit: int = PAGE_SIZE) -> list[Claim]:
-    ordered = rows.order_by("lane", "id")
+    ordered = rows.order_by(*workload.MOST_HARMFUL_FIRST)
     if after is None:
         return list(ordered[:limit])
-    # Two ranges of the index. One condition with OR would read it from the start.
-    rest_of_lane = list(ordered.filter(lane=after.lane, id__gt=after.id)[:limit])
-    return [*rest_of_lane, *ordered.filter(lane__gt=after.lane)[: limit - len(rest_of_lane)]]
+    # Three ranges of the index. One condition with OR would read it from the start.
+    found: list[Claim] = []
+    for part in (
+        Q(lane=after.lane, harm=after.harm, id__gt=after.id),
+        Q(lane=after.lane, harm__lt=after.harm),
+        Q(lane__gt=after.lane),
+    ):
+        found += ordered.filter(part)[: limit - len(found)]
+    return found
 
 
 def newest_id() -> int:
@@ -86,7 +100,9 @@ def newest_id() -> int:
 
 
 def digests_up_to(rows: QuerySet[Claim], newest: int) -> list[str]:
-    return list(rows.filter(id__lte=newest).order_by("lane", "id").values_list("digest", flat=True))
+    return list(
+        rows.filter(id__lte=newest).order_by(*workload.MOST_HARMFUL_FIRST).values_list("digest", flat=True)
+    )
 
 
 class Choices(NamedTuple):
@@ -98,7 +114,9 @@ class Choices(NamedTuple):
 def choices(caller: Caller, space: str) -> Choices:
     """What the filters offer. Topics are those of the front of the queue."""
     space_id = caller.membership(space, "reviewer").space_id
-    waiting = Claim.objects.filter(space_id=space_id, lane__in=workload.QUEUE_LANES).order_by("lane", "id")
+    waiting = Claim.objects.filter(space_id=space_id, lane__in=workload.QUEUE_LANES).order_by(
+        *workload.MOST_HARMFUL_FIRST
+    )
     tags = Tag.objects.filter(
         claim_id__in=waiting.values("id")[: workload.COUNT_CAP], kind__in=[Tag.Kind.TOPIC, Tag.Kind.PROTECTED]
     )

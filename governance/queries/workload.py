@@ -13,19 +13,21 @@ from governance.models import Approval, Claim, Endorsement, Grant
 from governance.queries.claims import in_state
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller
-from governance.rules.states import Lane, State
+from governance.rules.states import Lane, State, Status
 
 COUNT_CAP = 1000
 QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
 URGENT_LANES = (Lane.WITHHELD, Lane.DISPUTE)
 DISPUTED = Q(lane__in=URGENT_LANES, contradictions__gt=0)
 SHOWN_TODAY = 4
+WITHIN_A_LANE = ("-harm", "id")
+MOST_HARMFUL_FIRST = ("lane", *WITHIN_A_LANE)
 LISTED = (
     *("digest", "headline", "segment", "author__name", "author__kind", "created_at", "status"),
     *("live", "lane", "settled_state", "next_state_at", "next_state", "protected", "approvals"),
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
     *("last_reviewed", "fell_at", "doubting_change", "doubting_premise", "last_change"),
-    *("topics", "superseded_by", "redacted"),
+    *("topics", "superseded_by", "redacted", "harm", "duplicate_group"),
 )
 
 
@@ -88,8 +90,20 @@ def shown_with_its_rival() -> Q:
     return Q(lane=Lane.DISPUTE) & Q(Exists(mirror))
 
 
-def is_theirs(reviewer: Reviewer) -> Q:
+def shown_with_a_duplicate() -> Q:
+    """Waiting proposals that say the same are one row, under the oldest, until someone takes one up by itself."""
+    older = Claim.objects.filter(
+        checked(Q(status=Status.PENDING, protected=OuterRef("protected"))),
+        duplicate_group=OuterRef("duplicate_group"),
+        id__lt=OuterRef("pk"),
+    )
+    return Q(duplicate_group__isnull=False, status=Status.PENDING, approvals=0) & Q(Exists(older))
+
+
+def is_theirs(reviewer: Reviewer, *, grouped: bool = True) -> Q:
     elsewhere = waits_for_others(reviewer) | shown_with_its_rival()
+    if grouped:
+        elsewhere |= shown_with_a_duplicate()
     return Q(checked(~(in_state(State.DEFERRED, reviewer.now) | elsewhere)))
 
 
@@ -111,7 +125,7 @@ class _Piles:
         self.queued = pile(theirs & Q(lane__in=QUEUE_LANES))
         self.urgent = pile(theirs & Q(lane__in=URGENT_LANES))
         self.in_lane = pile(theirs & Q(lane=Slot("lane")))
-        self.first_in_lane = pile(theirs & Q(lane=Slot("lane")), "id", most=SHOWN_TODAY)
+        self.first_in_lane = pile(theirs & Q(lane=Slot("lane")), *WITHIN_A_LANE, most=SHOWN_TODAY)
         self.disputed = pile(theirs & DISPUTED)
         self.lapsed = pile(lapsed)
         self.only_lapsed = pile(lapsed & Q(lane=None))

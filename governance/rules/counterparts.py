@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 MOST_SHOWN = 3
+# A match that scores less is a runner-up: it is shown beside a better one, and holds nothing by itself.
+LEAST_SCORE = 0.54
 # From this score on, each of the two lists the other as related.
 CLOSE = 0.7
 

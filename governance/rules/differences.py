@@ -99,6 +99,10 @@ def in_the_same_order(ours: str, theirs: str) -> bool:
     return [value for value in first if value in second] == [value for value in second if value in first]
 
 
+def without_quantities(text: str) -> str:
+    return _TOKEN.sub(lambda match: " " if match["number"] or match["date"] else match[0], text)
+
+
 def _tokens(text: str) -> Iterator[_Token]:
     for match in _TOKEN.finditer(text):
         span, folded = Span(match[0], *match.span()), match[0].casefold()

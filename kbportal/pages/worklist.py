@@ -12,7 +12,7 @@ from governance.queries import questions, queue
 from governance.queries.claims import PAGE_SIZE, get_claim
 from governance.queries.details import ClaimDetails
 from governance.queries.etags import latest_event_number
-from governance.queries.workload import capped_count
+from governance.queries.workload import MOST_HARMFUL_FIRST, capped_count
 from governance.rules.history import Action
 from kbportal.pages import cards, failures, operations
 from kbportal.pages.context import PageContext, number
@@ -26,6 +26,9 @@ HELD = {
     "defer": Action.DEFERRED,
     "uphold": Action.UPHELD,
     "revoke": Action.REVOKED,
+    "replace": Action.APPROVED,
+    "same_as": Action.CLOSED_AS_DUPLICATE,
+    "conflicts": Action.CLOSED_AS_CONFLICT,
 }
 
 
@@ -52,7 +55,7 @@ class Worklist:
             done = operations.perform(ctx)
         except Conflict as conflict:
             return self.show(before.digest, **cards.overtaken(ctx, conflict), **context)
-        position = queue.Position(before.lane or 0, before.id)
+        position = queue.Position.of(before)
         onwards = queue.following(self.claims, position, 1) if done.decided else [before]
         return ctx.done(done.message, self.url(item=onwards[0].digest) if onwards else self.url())
 
@@ -66,7 +69,8 @@ class Worklist:
 
         as_of = latest_event_number(ctx.space.space_id)
         lane, after = number(ctx.query.get("lane")), number(ctx.query.get("after"))
-        start, size = queue.Position(lane, after) if lane and after else None, PAGE_SIZE
+        harm = number(ctx.query.get("harm")) or 0
+        start, size = queue.Position(lane, harm, after) if lane and after else None, PAGE_SIZE
         found = queue.following(self.claims, start, size + 1)
         claim = self._claim(item) if item else None
         if claim and claim not in found[:size] and len(found) > size:
@@ -76,7 +80,7 @@ class Worklist:
         context |= {"starts_later": start is not None, "last_words": questions.last_words(rows)}
         if len(found) > size:
             last = found[size - 1]
-            context["more"] = self.url(lane=str(last.lane), after=str(last.id))
+            context["more"] = self.url(lane=str(last.lane), harm=str(last.harm), after=str(last.id))
         if ctx.target == "more":
             return ctx.render(f"{self.template}#rows", rows=rows, **context)
 
@@ -104,10 +108,10 @@ class Worklist:
         """Where a list starts, and its length, for it to hold an open claim from beyond the first page."""
         if not self.claims.filter(id=claim.id).exists():
             return None, PAGE_SIZE
-        ids = list(self.claims.order_by("lane", "id").values_list("id", flat=True)[:MAX_ROWS_ABOVE])
+        ids = list(self.claims.order_by(*MOST_HARMFUL_FIRST).values_list("id", flat=True)[:MAX_ROWS_ABOVE])
         if claim.id in ids:
             return None, ids.index(claim.id) + PAGE_SIZE
-        return queue.Position(claim.lane or 0, claim.id - 1), PAGE_SIZE
+        return queue.Position.of(claim)._replace(id=claim.id - 1), PAGE_SIZE
 
     def _claim(self, digest: str) -> Claim:
         claim = get_claim(self.ctx.caller, digest)
