@@ -66,7 +66,7 @@ def jobs() -> dict[str, dict[str, Input]]:
     from governance.rules import topics
     from governance.rules.admission import marks_in
     from governance.rules.content import Proposal
-    from kbportal.importing.sources import read_upload
+    from kbportal.importing.reading import read_upload
     from kbportal.pages.diff import word_diff
     from kbportal.pages.markdown import render
     from retrieval.text.passages import split
@@ -114,7 +114,7 @@ def batch(share: float) -> Work:
     from governance.rules.access import OPERATOR
     from governance.rules.fields import Scope
     from kbportal.importing.loading import load
-    from kbportal.importing.sources import read_upload
+    from kbportal.importing.reading import read_upload
     from retrieval.index import indexing
     from retrieval.resolver import batches
 

@@ -87,6 +87,7 @@ def post_forms(watch: Stopwatch, texts: list[str]) -> None:
 def upload(watch: Stopwatch, texts: list[str]) -> None:
     lines = "\n".join(json.dumps({"id": f"u{time.monotonic_ns()}", "text": text}) for text in texts)
     part = f'Content-Disposition: form-data; name="sources"; filename="a.jsonl"\r\n\r\n{lines}'
+    part += '\r\n--kbportal\r\nContent-Disposition: form-data; name="source"\r\n\r\nuploads'
     form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
     with watch.timing(f"Uploading {len(texts)} articles, until they are read"):
         sent = watch.send("", "imports", f"--kbportal\r\n{part}\r\n--kbportal--\r\n".encode(), form)

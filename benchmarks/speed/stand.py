@@ -90,7 +90,7 @@ class Stand(Installation):
     def load(self, path: Path, space: str = SPACE, *, approve: bool = True) -> float:
         """Imports a file, and returns the seconds until all of it was findable."""
         approval = ("--approve-as", "ada", "--include-flagged") if approve else ()
-        return self.seconds("import", path, "--scope", space, *approval)
+        return self.seconds("import", path, "--scope", space, "--source", path.name, *approval)
 
     def inside(self, job: str, *args: object) -> Any:
         """Runs a job of `benchmarks.speed.inside` on this installation, which no server may be holding."""

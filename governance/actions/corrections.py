@@ -42,6 +42,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
         if correction.changes.keys() & {"shared_with", "reviewer"}:
             drafts.resolve_people(made)
         successor.editor_id = by.id
+        successor.import_source, successor.expires_at = original.import_source, original.expires_at
         successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
         if correction.merges:
             successor.merges = rulings.to_merge(change, successor, original, correction.merges)

@@ -1,7 +1,6 @@
-"""Keeps a scope's imported articles equal to their source, by key, without overriding what people decided."""
+"""Keeps a source's articles in a scope equal to it, by key, without overriding what people decided."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -14,8 +13,10 @@ from django.db.models import Q
 from governance.actions import drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
+from governance.actions.expiry import set_expiry, unpublish
 from governance.actions.retirements import withdraw
 from governance.actions.reviews import reconfirm, reject_or_revoke
+from governance.db.prepared import checked
 from governance.db.writing import writing
 from governance.errors import Conflict, Forbidden, Refusal
 from governance.models import Actor, Claim, Episode
@@ -25,12 +26,17 @@ from governance.queries.imported import Succession
 from governance.queries.situations import approvers_of, quorum_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
+from governance.rules.admission import Cause
 from governance.rules.articles import Article
 from governance.rules.fields import Scope
 from governance.rules.history import Action
+from governance.rules.screening import comments
 
 REDACTED = "This text was redacted, so it is not imported again. Take it out of the source too."
 GONE = "It is no longer in the imported source."
+UNPUBLISHED = "Its page is no longer published."
+# Fields that name something in the space, which another tool's file knows nothing of, as if left out.
+_NOT_NAMED: dict[str, object] = {"reviewer": None, "episodes": []}
 
 
 class Result(StrEnum):
@@ -47,6 +53,8 @@ class Outcome(NamedTuple):
     result: Result
     # Why it was refused, or why what is served is not what the source says.
     remark: str = ""
+    # The source that holds its key or its text, if that is another.
+    other_source: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,9 @@ class _Placed:
     claim: Claim
     succession: Succession
     draft: Draft | None
+    # Another source that has its key, or else its text.
+    other_source: str | None
+    unused: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,7 @@ class Importer:
     approver: Caller | None = None
     include_flagged: bool = False
     dry_run: bool = False
+    source: str | None = None
 
     def check(self) -> int:
         """Refuses an import that cannot start, and returns the space's id."""
@@ -85,13 +97,19 @@ class Importer:
         with self._changing() as (change, space_id):
             successions = self._successions(change, space_id, articles)
             redacted = imported.redacted_among(space_id, articles)
+            new = [article for article in articles if not successions[article.key].live]
+            copies = imported.copies_among(space_id, self.scope, self.source, new)
             results, placed = {}, []
             for article in articles:
                 try:
-                    placed.append(_place(change, space_id, article, successions[article.key], redacted))
+                    placed.append(
+                        _place(change, space_id, article, successions[article.key], redacted, copies)
+                    )
                 except Refusal as refusal:
                     results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
             _store(change, placed)
+            for each in placed:
+                self._relabel(change, each)
             if self.approver:
                 with self._approving(change):
                     _renew(change, placed)
@@ -100,13 +118,19 @@ class Importer:
             results = {each.article.key: self._outcome(each) for each in placed} | results
         return [results[article.key] for article in articles]
 
-    def retire_missing(self, keys: Collection[str]) -> list[Outcome]:
-        """Asks to retire the imported keys that are not among `keys`; an approver grants it."""
-        missing = imported.lines_missing_from(keys, self.check(), self.scope.segment)
+    def retire_missing(self, keys: Collection[str], *, adopt: bool = False) -> list[Outcome]:
+        """Asks to retire the source's keys that are not among `keys`; an approver grants it.
+
+        With `adopt`, the scope's articles that have no source yet are taken for this one's.
+        """
+        space_id, segment = self.check(), self.scope.segment
+        missing = imported.lines_missing_from(keys, space_id, segment, self.source)
+        adopted = imported.lines_missing_from(keys, space_id, segment, None) if adopt else []
         results = {}
-        for start in range(0, len(missing), CHUNK_SIZE):
+        for lines in _chunks(list(dict.fromkeys([*missing, *adopted]))):
             with self._changing() as (change, _):
-                claims = change.hold(imported.open_imports(missing[start : start + CHUNK_SIZE]))
+                self._adopt(lines)
+                claims = change.hold(imported.open_imports(lines, self.source))
                 # A reviewer who declined the request once is not asked again on every run.
                 claims = [claim for claim in claims if self.approver or not claim.left_source]
                 _mark_gone(change, claims)
@@ -118,6 +142,37 @@ class Importer:
             for claim in sorted(claims, key=lambda claim: claim.live):
                 results[claim.key] = Result.RETIREMENT_REQUESTED if claim.live else Result.RETIRED
         return [Outcome(key, result) for key, result in results.items()]
+
+    def retire_unpublished(self, keys: Sequence[str]) -> set[str]:
+        """Needs no approver: what a site has taken down must not be quoted while a request waits."""
+        found = imported.under_keys(self.check(), self.scope.segment, self.source, keys)
+        retired = set()
+        for lines in _chunks(list({row.line for row in found})):
+            with self._changing() as (change, _):
+                self._adopt(lines)
+                claims = change.hold(imported.open_imports(lines, self.source))
+                unpublish(change, claims, UNPUBLISHED)
+            retired |= {claim.key for claim in claims}
+        return retired
+
+    def without_source(self, keys: Collection[str]) -> list[str]:
+        """The keys, other than these, of the articles that were imported before imports had sources."""
+        lines = (
+            imported.lines_missing_from(keys, self.check(), self.scope.segment, None) if self.source else []
+        )
+        found = (imported.open_imports(chunk, None).values_list("key", flat=True) for chunk in _chunks(lines))
+        return list(dict.fromkeys(key for chunk in found for key in chunk))
+
+    def _adopt(self, lines: Collection[str]) -> None:
+        sourceless = imported.BY_AN_IMPORT & Q(import_source=None, redacted=False)
+        Claim.objects.filter(checked(sourceless), line__in=lines).update(import_source=self.source)
+
+    def _relabel(self, change: Change, placed: _Placed) -> None:
+        """The live claim may be a correction, or the text that a waiting revision is to replace."""
+        for claim in placed.succession.claims:
+            is_current = claim.live or (claim.pending and claim is placed.claim)
+            if is_current and self.source and placed.succession.owns(claim):
+                set_expiry(change, claim, placed.article.expires_at)
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Change, int]]:
@@ -140,7 +195,8 @@ class Importer:
         self, change: Change, space_id: int, articles: Sequence[Article]
     ) -> dict[str, Succession]:
         key_of = imported.keys_by_line(space_id, self.scope.segment, [article.key for article in articles])
-        successions: defaultdict[str, Succession] = defaultdict(Succession)
+        self._adopt(key_of.keys())
+        successions = {article.key: Succession(self.source) for article in articles}
         for claim in change.hold(imported.claims_of(key_of.keys())):
             successions[key_of[claim.line]].claims.append(claim)
         return successions
@@ -148,10 +204,8 @@ class Importer:
     def _hold(self, placed: _Placed) -> str:
         """Why no import may approve it, if there is a reason."""
         article = placed.article
-        if placed.succession.holds_others_work:
-            return "It would overwrite a correction or a claim that was not imported."
-        if article.needs_review:
-            return "Its file says needs_review."
+        if reason := _reason_to_wait(placed):
+            return reason
         if article.marks and not self.include_flagged:
             return f"Screening found {', '.join(dict.fromkeys(mark['kind'] for mark in article.marks))}."
         return ""
@@ -162,27 +216,80 @@ class Importer:
             remark = self._hold(placed) or ("It needs another person's approval." if self.approver else "")
         elif not claim.live:
             remark = f"People have ruled on this text, and it stays {claim.state}."
-        return Outcome(placed.article.key, Result.WAITING if placed.draft else Result.UNCHANGED, remark)
+        elif _comments_in(placed.article.marks) and not _comments_in(claim.marks):
+            remark = f"It is live with {comments.KIND}. Take the comment out."
+        result = Result.WAITING if placed.draft else Result.UNCHANGED
+        return Outcome(placed.article.key, result, _with_unused(remark, placed), placed.other_source)
+
+
+def _chunks(lines: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (lines[start : start + CHUNK_SIZE] for start in range(0, len(lines), CHUNK_SIZE))
+
+
+def _comments_in(marks: Sequence[Mapping[str, object]]) -> bool:
+    return any(mark["kind"] == comments.KIND for mark in marks)
+
+
+def _with_unused(remark: str, placed: _Placed) -> str:
+    notes = (f"“{name}” was not used: it names nothing in this space." for name in placed.unused)
+    return " ".join([remark, *notes]).strip()
+
+
+def _reason_to_wait(placed: _Placed) -> str:
+    if holder := placed.succession.other_source:
+        return (
+            f"The source “{holder}” holds its key. If they are different articles, give this one its own id."
+        )
+    if placed.other_source:
+        return f"The source “{placed.other_source}” has the same text under another key."
+    if placed.succession.holds_others_work:
+        return "It would overwrite a correction or a claim that was not imported."
+    if placed.article.needs_review:
+        return "Its file says needs_review."
+    return " ".join(placed.article.doubts.values())
 
 
 def _place(
-    change: Change, space_id: int, article: Article, succession: Succession, redacted: set[str]
+    change: Change,
+    space_id: int,
+    article: Article,
+    succession: Succession,
+    redacted: set[str],
+    copies: Mapping[str, str],
 ) -> _Placed:
     article.check_date(change.now)
     claim = succession.claim_for(article)
     if article.key in redacted and not (claim and claim.live):
         raise Conflict(REDACTED)
+    other_source = succession.other_source or copies.get(article.key)
     if claim:
-        return _Placed(article, claim, succession, None)
-    made = _draft(change, space_id, article, succession)
-    return _Placed(article, made.claim, succession, made)
+        return _Placed(article, claim, succession, None, other_source)
+    unused: dict[str, object] = {}
+    while True:
+        try:
+            made = _draft(change, space_id, article, succession, unused)
+            break
+        except Refusal as refusal:
+            names = refusal.errors.keys() & _NOT_NAMED.keys() - unused.keys()
+            if not article.is_foreign or not names:
+                raise
+            unused |= {name: _NOT_NAMED[name] for name in names}
+    placed = _Placed(article, made.claim, succession, made, other_source, list(unused))
+    if reason := _reason_to_wait(placed):
+        made.claim.queued_because = [
+            [cause, f"{detail} {reason}" if cause == Cause.IMPORTED else detail]
+            for cause, detail in made.claim.queued_because
+        ]
+    return placed
 
 
-def _draft(change: Change, space_id: int, article: Article, succession: Succession) -> Draft:
+def _draft(
+    change: Change, space_id: int, article: Article, succession: Succession, unused: Mapping[str, object]
+) -> Draft:
+    proposal = article.proposal.model_copy(update=unused) if unused else article.proposal
+
     def following(predecessor: Claim | None) -> Draft:
-        return drafts.draft(
-            change, space_id, article.proposal, change.named_actor, article.marks, predecessor
-        )
+        return drafts.draft(change, space_id, proposal, change.named_actor, article.marks, predecessor)
 
     known = {claim.digest: claim for claim in succession.claims}
     made = following(succession.holder)
@@ -193,7 +300,8 @@ def _draft(change: Change, space_id: int, article: Article, succession: Successi
         made = following(earlier)
     drafts.resolve_references(made, Q(), Episode.objects.all())
     drafts.resolve_people(made)
-    made.claim.import_digest = article.digest
+    made.claim.import_digest, made.claim.import_source = article.digest, succession.source
+    made.claim.expires_at = article.expires_at
     made.admit(change, imported=True)
     return made
 
@@ -206,7 +314,7 @@ def _store(change: Change, placed: list[_Placed]) -> None:
         version = change.spaces.book(draft.claim.space_id).version
         change.record(Action.PROPOSED, draft.claim, policy_version=version, other=draft.proposal.supersedes)
     _mark_gone(change, [c for each in placed for c in each.succession.pending_imports if c is not each.claim])
-    for claim in (each.succession.live for each in placed):
+    for claim in (each.succession.live for each in placed if not each.succession.other_source):
         if claim and claim.left_source:
             if claim.retirement_requested:
                 change.record(Action.RETIREMENT_CANCELLED, claim)
@@ -220,6 +328,7 @@ def _renew(change: Change, placed: list[_Placed]) -> None:
         is_vouched_for = claim.live and claim.import_digest and not each.article.needs_review
         if (
             is_vouched_for
+            and not each.other_source
             and reviewed_at
             and claim.last_reviewed
             and claim.last_reviewed < reviewed_at <= change.now
@@ -242,9 +351,10 @@ def _approve(change: Change, waiting: list[_Placed]) -> list[Outcome]:
     transitions.approve(change, claims)
     results = []
     for each in (each for each in waiting if each.claim.approved):
-        each.claim.last_reviewed = min(each.article.last_reviewed or change.now, change.now)
+        dated = each.article.last_reviewed or each.article.modified_at or change.now
+        each.claim.last_reviewed = min(dated, change.now)
         remark = "This closed the objections to its earlier text." if each.article.key in disputed else ""
-        results.append(Outcome(each.article.key, Result.APPROVED, remark))
+        results.append(Outcome(each.article.key, Result.APPROVED, _with_unused(remark, each)))
     return results
 
 

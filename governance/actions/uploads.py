@@ -13,7 +13,8 @@ from governance.db.writing import writing
 from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
 from governance.models import Upload, UploadFile, UploadLine
 from governance.rules.access import Caller
-from governance.rules.fields import KIB, Input, Scope, ScopeName
+from governance.rules.articles import Origin
+from governance.rules.fields import KIB, Scope, ScopeName
 from governance.rules.screening import find_secret
 
 MAX_MIB = 32
@@ -24,38 +25,49 @@ JOB = "uploads"
 KEPT_FOR = timedelta(days=7)
 
 
-class Options(Input):
+class Options(Origin):
     scope: ScopeName
     approve: bool = False
     include_flagged: bool = False
     sync: bool = False
+    adopt: bool = False
     dry_run: bool = False
 
 
-def submit(files: Sequence[tuple[str, bytes]], options: Options, *, by: Caller) -> Upload:
-    scope = Scope.parse(options.scope)
-    space_id = by.membership(scope.space, "admin").space_id
-    options.refuse_secrets()
-    if not files:
-        raise Invalid.about("files", "Choose a file")
+def check(files: Sequence[tuple[str, bytes]], options: Options, *, by: Caller) -> None:
+    """What can be refused before the files are read."""
+    _space_with_room(options, by)
+    options.check()
+    if options.adopt and not options.sync:
+        raise Invalid.about("adopt", "It is a part of syncing, so choose that too")
     if sum(len(content) for _, content in files) > MAX_BYTES:
         raise TooLarge.about("files", TOO_LARGE)
     if any(find_secret(name) for name, _ in files):
         raise SecretDetected.about("files", "A file's name holds a credential. Nothing was stored")
+
+
+def submit(name: str, items: bytes, total: int, options: Options, *, by: Caller) -> Upload:
+    """`items` is what was read from the files, screened."""
     with writing():
-        if Upload.objects.filter(space_id=space_id, finished_at=None).count() >= MAX_WAITING:
-            raise RateLimited(f"{MAX_WAITING} imports are waiting already. Try again when one has finished.")
         upload = Upload.objects.create(
-            space_id=space_id,
-            segment=scope.segment,
+            space_id=_space_with_room(options, by),
+            segment=Scope.parse(options.scope).segment,
             uploader_id=by.id or 0,
-            name=files[0][0] if len(files) == 1 else f"{len(files)} files",
+            name=name,
+            total=total,
             created_at=timezone.now(),
-            **options.model_dump(exclude={"scope"}),
+            **options.model_dump(exclude={"scope", "url_prefix"}),
         )
-        UploadFile.objects.bulk_create(UploadFile(upload=upload, name=n, content=c) for n, c in files)
-        jobs.queue(JOB, space_id)
+        UploadFile.objects.create(upload=upload, content=items)
+        jobs.queue(JOB, upload.space_id)
     return upload
+
+
+def _space_with_room(options: Options, by: Caller) -> int:
+    space_id = by.membership(Scope.parse(options.scope).space, "admin").space_id
+    if Upload.objects.filter(space_id=space_id, finished_at=None).count() >= MAX_WAITING:
+        raise RateLimited(f"{MAX_WAITING} imports are waiting already. Try again when one has finished.")
+    return space_id
 
 
 def start_next(space_id: int) -> Upload | None:
@@ -77,7 +89,7 @@ def report(upload: Upload, lines: Sequence[tuple[str, str, str]] = ()) -> None:
         for place, result, remark in lines
     ]
     with writing():
-        _update(upload, counts=upload.counts, total=upload.total)
+        _update(upload, counts=upload.counts)
         UploadLine.objects.bulk_create(rows)
 
 

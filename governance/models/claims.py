@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.rules import etags, states
-from governance.rules.content import Freshness, Lesson, Proposal
+from governance.rules.content import Freshness, Lesson, Proposal, digest_of
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock
 from governance.rules.states import State, Status
@@ -41,6 +41,12 @@ class Claim(models.Model):
     observed_at = models.DateTimeField()
     # Of the article as its file gave it; blank unless imported.
     import_digest = models.CharField(max_length=64, default="")
+    # The source that imported it, or the claim that it corrects. Version 0.1.0 recorded none.
+    import_source = models.TextField(null=True)  # noqa: DJ001 (SQLite adds only such a column without a rewrite)
+    # When its page's site takes it down.
+    expires_at = models.DateTimeField(null=True)
+    # The title and refs that its id was made from, once an import has given it others.
+    as_proposed = models.JSONField(null=True)
     borrows_episodes = models.BooleanField(default=False)
 
     # What has happened to it. Actions write these.
@@ -177,6 +183,12 @@ class Claim(models.Model):
                 name="claim_doubting_premise",
             ),
             models.Index(fields=["space", "times_asked"], condition=Q(times_asked__gt=0), name="claim_asked"),
+            models.Index(
+                fields=["space", "import_source", "segment"],
+                condition=Q(import_source__isnull=False),
+                name="claim_import_source",
+            ),
+            models.Index(fields=["expires_at"], condition=Q(expires_at__isnull=False), name="claim_expiry"),
         ]
 
     @classmethod
@@ -202,13 +214,19 @@ class Claim(models.Model):
         return etags.etag(self.digest, self.last_change)
 
     @property
+    def is_undated(self) -> bool:
+        """An import that gives no date is dated when it ran, which is not when anybody saw it to be true."""
+        return bool(self.import_digest) and self.observed_at == self.created_at
+
+    @property
     def pending(self) -> bool:
         return self.status == Status.PENDING
 
     @property
     def outcome(self) -> dict[str, str | bool]:
         """What each of its events vouches for, so that a row edited by hand shows."""
-        return {"status": str(self.status), "approved": self.approved, "live": self.live}
+        labels = {} if self.as_proposed is None else {"labels": digest_of([self.title, self.refs])}
+        return {"status": str(self.status), "approved": self.approved, "live": self.live, **labels}
 
     @property
     def dates(self) -> dict[str, str | None]:

@@ -4,15 +4,17 @@ from governance.rules.fields import Scope
 
 
 class Upload(models.Model):
-    """An import sent from a browser: pending until `finished_at` is set."""
+    """An import sent from a browser or over the API: pending until `finished_at` is set."""
 
     space = models.ForeignKey("Space", models.PROTECT, related_name="+")
     segment = models.CharField(max_length=128, default="")
     uploader = models.ForeignKey("Actor", models.PROTECT, db_index=False, related_name="+")
     name = models.TextField()
+    source = models.TextField(default="")
     approve = models.BooleanField()
     include_flagged = models.BooleanField()
     sync = models.BooleanField()
+    adopt = models.BooleanField(default=False)
     dry_run = models.BooleanField()
     created_at = models.DateTimeField()
     # Only the worker that began the latest attempt may write.
@@ -36,10 +38,9 @@ class Upload(models.Model):
 
 
 class UploadFile(models.Model):
-    """Not screened yet, so it is deleted the moment its import ends."""
+    """What was read from the files, less whatever held a credential. It is deleted when its import ends."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
-    name = models.TextField()
     content = models.BinaryField()
 
 

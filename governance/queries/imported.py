@@ -1,24 +1,30 @@
 """What earlier imports left in a scope, and what people have done with it since."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from governance.db.prepared import checked
 from governance.models import Actor, Claim
-from governance.queries.claims import whole_claims
+from governance.queries.claims import CHUNK_SIZE, whole_claims
 from governance.queries.policy_effects import OPEN
 from governance.rules.articles import WORDING_DIGITS, Article
+from governance.rules.content import fingerprint
+from governance.rules.fields import Scope
 from governance.rules.states import Status
 
 ID_LENGTH = 64
+BY_AN_IMPORT = Q(author__kind=Actor.Kind.IMPORTER)
+MAX_SOURCES_LISTED = 100
 
 
 @dataclass
 class Succession:
-    """The claims that have held one key, oldest first."""
+    """The claims that have held one key, oldest first, as one source sees them."""
 
+    source: str | None
     claims: list[Claim] = field(default_factory=list)
 
     @property
@@ -31,7 +37,13 @@ class Succession:
 
     @property
     def pending_imports(self) -> list[Claim]:
-        return [claim for claim in self.claims if claim.pending and claim.import_digest]
+        return [claim for claim in self.claims if claim.pending and claim.import_digest and self.owns(claim)]
+
+    @property
+    def other_source(self) -> str | None:
+        """The source that holds the key, if it is not this one."""
+        holder = self.live or next((claim for claim in self.claims if claim.pending), None)
+        return None if not holder or self.owns(holder) else holder.import_source
 
     @property
     def holds_others_work(self) -> bool:
@@ -40,6 +52,9 @@ class Succession:
         was_corrected = bool(accepted and accepted[-1].editor_id)
         return was_corrected or any((c.live or c.pending) and not c.import_digest for c in self.claims)
 
+    def owns(self, claim: Claim) -> bool:
+        return claim.import_source == self.source
+
     def claim_for(self, article: Article) -> Claim | None:
         """The claim that is this very article, whatever people decided on it, unless it left and is back."""
         live = self.live
@@ -47,10 +62,25 @@ class Succession:
             return live
         if live and article.is_export_of(live.content, was_imported=bool(live.import_digest)):
             return live
-        last = next((claim for claim in reversed(self.claims) if claim.import_digest), None)
-        if not last or last.import_digest != article.digest:
-            return None
-        return None if any(claim.left_source for claim in self.claims[self.claims.index(last) :]) else last
+        # Each source's latest: a ruling on a text holds whichever source brings that text.
+        latest = {claim.import_source: claim for claim in self.claims if claim.import_digest}.values()
+        current = sorted((c for c in latest if not self._has_left(c)), key=lambda c: not self.owns(c))
+        same = [claim for claim in current if claim.import_digest == article.digest]
+        same += [claim for claim in (live, *current) if claim and _is_as_read_formerly(claim, article)]
+        return same[0] if same else None
+
+    def _has_left(self, claim: Claim) -> bool:
+        since = self.claims[self.claims.index(claim) :]
+        return any(c.left_source and (c.import_source == claim.import_source or c.approved) for c in since)
+
+
+def _is_as_read_formerly(claim: Claim, article: Article) -> bool:
+    """A file that is now read better is revised, unless that would undo a ruling or close an objection."""
+    if claim.import_digest != article.former_digest:
+        return False
+    is_retitled = claim.title not in ("", article.proposal.title)
+    differs = article.doubts or is_retitled or claim.statement != article.given.statement
+    return not (differs and (claim.live or claim.pending) and not claim.contradictions)
 
 
 def keys_by_line(space_id: int, segment: str, keys: Sequence[str]) -> dict[str, str]:
@@ -74,15 +104,50 @@ def redacted_among(space_id: int, articles: Sequence[Article]) -> set[str]:
     # Only a redacted claim has no fingerprint, and that column has an index.
     redacted = Claim.objects.filter(checked(Q(space_id=space_id)), fingerprint="")
     wordings = {digest[:WORDING_DIGITS] for digest in redacted.values_list("import_digest", flat=True)}
-    return {article.key for article in articles if article.digest[:WORDING_DIGITS] in wordings}
+    return {article.key for article in articles if not wordings.isdisjoint(article.wordings)}
 
 
-def lines_missing_from(keys: Collection[str], space_id: int, segment: str) -> list[str]:
+def copies_among(
+    space_id: int, scope: Scope, source: str | None, articles: Sequence[Article]
+) -> dict[str, str]:
+    """For each whose wording another source has live in the scope, by key: that source."""
+    wordings = {article.key: fingerprint(article.proposal) for article in articles}
+    others = Q(space_id=space_id, segment=scope.segment, live=True, import_source__isnull=False)
+    rows = Claim.objects.filter(checked(others), fingerprint__in=set(wordings.values()))
+    holders = {
+        wording: name for wording, name in rows.values_list("fingerprint", "import_source") if name != source
+    }
+    return {key: name for key, wording in wordings.items() if (name := holders.get(wording))}
+
+
+def under_keys(space_id: int, segment: str, source: str | None, keys: Sequence[str]) -> Iterator[Any]:
+    """The imports under these keys that are this source's, or no source's yet."""
+    ours = (Q(import_source=source) | Q(import_source=None)) & ~Q(import_digest="")
+    for start in range(0, len(keys), CHUNK_SIZE):
+        rows = Claim.objects.filter(
+            checked(ours), space_id=space_id, segment=segment, key__in=keys[start : start + CHUNK_SIZE]
+        )
+        yield from rows.values_list("key", "line", "provenance", "import_digest", named=True)
+
+
+def held_by(space_id: int, segment: str, source: str | None) -> Iterator[Any]:
+    """The source's live and waiting articles."""
+    rows = Claim.objects.filter(checked(OPEN), space_id=space_id, segment=segment, import_source=source)
+    return rows.values_list("key", "title", "import_digest", named=True).iterator()
+
+
+def lines_missing_from(keys: Collection[str], space_id: int, segment: str, source: str | None) -> list[str]:
     """Goes by where a line was imported to, as a reviewer's correction may have moved it since."""
-    imported = Claim.objects.filter(space_id=space_id, segment=segment).exclude(import_digest="")
-    rows = imported.exclude(key="").values_list("line", "key").iterator()
+    imported = Claim.objects.filter(space_id=space_id, segment=segment, import_source=source)
+    rows = imported.exclude(import_digest="").exclude(key="").values_list("line", "key").iterator()
     return list(dict.fromkeys(line for line, key in rows if key not in keys))
 
 
-def open_imports(lines: Collection[str]) -> QuerySet[Claim]:
-    return claims_of(lines).filter(checked(OPEN & Q(author__kind=Actor.Kind.IMPORTER)))
+def open_imports(lines: Collection[str], source: str | None) -> QuerySet[Claim]:
+    return claims_of(lines).filter(checked(OPEN & BY_AN_IMPORT & Q(import_source=source)))
+
+
+def source_names(space_id: int) -> list[str]:
+    named = Claim.objects.filter(space_id=space_id, import_source__isnull=False)
+    names = named.order_by("import_source").values_list("import_source", flat=True).distinct()
+    return [str(name) for name in names[:MAX_SOURCES_LISTED]]

@@ -19,12 +19,13 @@ def recent(caller: Caller, space: str, after: int | None) -> Page[Upload]:
     return page_of(_uploads(caller, space), after, UPLOADS_A_PAGE, newest_first=True)
 
 
-def get_upload(caller: Caller, space: str, pk: int) -> Upload:
-    found = _uploads(caller, space).filter(pk=pk).first()
+def get_upload(caller: Caller, pk: int, space: str | None = None) -> Upload:
+    rows = _uploads(caller, space) if space else Upload.objects.filter(space_id__in=caller.space_ids("admin"))
+    found = rows.filter(pk=pk).first()
     if not found:
         raise NotFound("There is no such import. Reports are kept for a week.")
     return found
 
 
-def lines(upload: Upload, result: str, after: int | None) -> Page[UploadLine]:
-    return page_of(upload.lines.filter(result=result) if result else upload.lines.all(), after, PAGE_SIZE)
+def lines(upload: Upload, result: str, after: int | None, size: int = PAGE_SIZE) -> Page[UploadLine]:
+    return page_of(upload.lines.filter(result=result) if result else upload.lines.all(), after, size)

@@ -212,9 +212,12 @@ def _claim_fault(claim: Claim, open_ids: list[int], vouched: _Vouched) -> str | 
     now = {**claim.outcome, **claim.dates, "open_endorsements": endorsements_digest(open_ids)}
     if differing := [name for name, value in vouched.outcomes[claim.id].items() if now.get(name) != value]:
         return f"does not stand as its history left it ({', '.join(differing)})"
+    if "labels" in now and "labels" not in vouched.outcomes[claim.id]:
+        return "was edited"
     if claim.digest in vouched.redacted:
         has_text = any(getattr(claim, name) for name in LONG_TEXT)
         return "has text although it was redacted" if has_text else None
     content = claim.content
-    intact = claim_id(content, claim.author.name) == claim.digest and headline(content) == claim.headline
+    proposed = content.model_copy(update=claim.as_proposed)
+    intact = claim_id(proposed, claim.author.name) == claim.digest and headline(content) == claim.headline
     return None if intact else "was edited"

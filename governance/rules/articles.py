@@ -1,12 +1,20 @@
 """An article that is being imported, and how it is known again."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from functools import cached_property
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from governance.errors import Invalid
 from governance.rules.admission import marks_in
 from governance.rules.content import Proposal, claim_id, fingerprint
+from governance.rules.fields import MAX_REFS, Input, Text
+from governance.rules.screening import MAX_MARKS
+from governance.rules.screening.comments import comments
 
 # What another installation can take over. The other fields name claims, episodes or reviewers of this one.
 PORTABLE = (
@@ -16,33 +24,90 @@ PORTABLE = (
 WORDING_DIGITS = 32
 # A bare date is read as midnight in UTC, which "today" in New Zealand has not reached yet.
 ZONES_AHEAD = timedelta(hours=14)
+MAX_SOURCE_LENGTH = 255
+
+
+class Origin(Input):
+    """Where an import's articles come from."""
+
+    source: Annotated[Text, Field(min_length=1, max_length=MAX_SOURCE_LENGTH)]
+    url_prefix: Annotated[Text, Field(max_length=1000)] = ""
+
+    def check(self) -> None:
+        self.refuse_secrets()
+        if not self.source.isprintable() or self.source != self.source.strip():
+            raise Invalid.about("source", "Give a name of one line, with no space at its ends")
+        scheme, colon, _ = self.url_prefix.partition(":")
+        is_address = colon and scheme[:1].isalpha() and self.url_prefix.isprintable()
+        if self.url_prefix and (not is_address or " " in self.url_prefix):
+            raise Invalid.about("url_prefix", "Give a whole address, such as https://docs.example.com/")
 
 
 @dataclass(frozen=True)
 class Article:
-    # As its file gave it.
+    # As its file gave it. What the importer derives is kept apart, so that it is never taken for an edit.
     given: Proposal
-    # With the file as provenance, unless it names another.
-    proposal: Proposal
-    last_reviewed: datetime | None
+    file: str
+    last_reviewed: datetime | None = None
     # Its file asks that no import approve it.
-    needs_review: bool
-    # Of its wording, then of all that was given. The file's name is in neither, so a move revises nothing.
-    digest: str
-    marks: list[dict[str, Any]]
+    needs_review: bool = False
+    # Its title, if `given` has none.
+    implied_title: str = ""
+    url: str = ""
+    modified_at: datetime | None = None
+    expires_at: datetime | None = None
+    # Why a person must look at it, by the name of the value that says so.
+    doubts: Mapping[str, str] = field(default_factory=dict)
+    # It was written for another tool, so a `reviewer` or `episodes` may be none of ours.
+    is_foreign: bool = False
+    # As version 0.1.0 read the same file, if that may differ.
+    former: Proposal | None = None
 
     @classmethod
-    def screened(
-        cls, given: Proposal, file: str, last_reviewed: datetime | None = None, needs_review: bool = False
-    ) -> "Article":
-        proposal = given.model_copy(update={"provenance": given.provenance or f"Imported from {file}"})
-        proposal.refuse_secrets()
-        digest = fingerprint(given) + claim_id(given, "")[:WORDING_DIGITS]
-        return cls(given, proposal, last_reviewed, needs_review, digest, marks_in(proposal))
+    def screened(cls, given: Proposal, file: str, **known: Any) -> "Article":
+        """Does the slow work before any lock is taken."""
+        article = cls(given, file, **known)
+        article.proposal.refuse_secrets()
+        _ = article.marks, article.digest, article.wordings
+        return article
 
     @property
     def key(self) -> str:
         return self.given.key
+
+    @cached_property
+    def proposal(self) -> Proposal:
+        given = self.given
+        derived = {
+            "title": given.title or self.implied_title,
+            "refs": self.with_url(given.refs),
+            "provenance": given.provenance or provenance_of(self.file),
+        }
+        return given.model_copy(update=derived)
+
+    @cached_property
+    def marks(self) -> list[dict[str, Any]]:
+        hidden = islice(comments(self.given.statement), MAX_MARKS)
+        return [*marks_in(self.proposal), *({"field": "statement", **asdict(mark)} for mark in hidden)]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its wording, then of all that was given. The file's name is in neither, so a move revises nothing."""
+        return _digest(self.given, " ".join(sorted(self.doubts)))
+
+    @cached_property
+    def former_digest(self) -> str:
+        return _digest(self.former or self.given) if self.former or self.doubts else self.digest
+
+    @cached_property
+    def wordings(self) -> set[str]:
+        """By which it would be known if it was redacted, with its title given, derived or left out."""
+        titles = {self.proposal.title, ""} - {self.given.title}
+        retitled = (fingerprint(self.given.model_copy(update={"title": title})) for title in titles)
+        return {self.digest[:WORDING_DIGITS], self.former_digest[:WORDING_DIGITS], *retitled}
+
+    def with_url(self, refs: list[str]) -> list[str]:
+        return [*refs, self.url] if self.url and self.url not in refs and len(refs) < MAX_REFS else refs
 
     def check_date(self, now: datetime) -> None:
         if self.last_reviewed and self.last_reviewed > now + ZONES_AHEAD:
@@ -52,4 +117,14 @@ class Article:
         """If the stored claim came from a file, a link that the file no longer gives is an edit."""
         named = Proposal.model_fields.keys() if was_imported else self.given.model_fields_set
         compared = {*PORTABLE, *named} - {"key", "observed_at", "supersedes"}
-        return all(getattr(self.given, name) == getattr(stored, name) for name in compared)
+        return not self.doubts and all(
+            getattr(self.given, name) == getattr(stored, name) for name in compared
+        )
+
+
+def provenance_of(file: str) -> str:
+    return f"Imported from {file}"
+
+
+def _digest(given: Proposal, doubts: str = "") -> str:
+    return fingerprint(given) + claim_id(given, doubts)[:WORDING_DIGITS]

@@ -11,7 +11,7 @@ from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal.api.problems import TOO_LARGE
 
 MIB = 2**20
-UPLOAD_PAGE = re.compile(r"/s/[^/]+/imports")
+UPLOAD_PATHS = re.compile(r"(?:/s/[^/]+|/api/v1)/imports")
 # With room for the form around the files, whose own size the page checks.
 MAX_UPLOAD_BYTES = (uploads.MAX_MIB + 1) * MIB
 SILENCE_SECONDS = 30
@@ -25,7 +25,7 @@ class Disconnected(Exception):
 
 async def read_body(scope: Any, receive: Any, into: IO[bytes]) -> int:
     """Returns its length, which a chunked request does not declare."""
-    is_upload = UPLOAD_PAGE.fullmatch(scope["path"])
+    is_upload = UPLOAD_PATHS.fullmatch(scope["path"])
     limit = MAX_UPLOAD_BYTES if is_upload else MAX_REQUEST_BYTES
     declared = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
     size, began = 0, time.monotonic()

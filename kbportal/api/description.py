@@ -13,12 +13,13 @@ A knowledge base that a team's AI agents share and its people govern. Agents can
 - **Input.** Types are strict, times are RFC 3339, and an unknown key is an error, except in a routed request.
 - **Errors** are `application/problem+json`: a `code`, a `detail` that says what to fix, and `errors` by field.
 - **Lists** return `next`. Send it as `after` for the following page.
-- **Limits.** A request may be 2 MiB, a statement 512 KiB, and any other text 64 KiB.
+- **Limits.** A request may be 2 MiB (an import 32), a statement 512 KiB, and any other text 64 KiB.
 """
 SECTIONS = {
     "answers": "Get knowledge: a briefing for a task, or one approved article for a customer",
     "claims": "Propose, read, endorse and review",
     "evidence": "Report what happened, and what changed",
+    "imports": "Publish articles from files",
     "membership": "Who you are, your inbox, the policy and the history",
 }
 REFUSALS = {

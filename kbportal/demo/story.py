@@ -15,7 +15,7 @@ from kbportal.demo import help_centre, stage
 from kbportal.demo.routine import Routine
 from kbportal.demo.stage import SPACE, article, decide, endorse, observe, propose, say, who
 from kbportal.importing.loading import load
-from kbportal.importing.sources import read_upload
+from kbportal.importing.reading import read_upload
 from retrieval.index import indexing
 
 HOST = "maya"
@@ -64,7 +64,7 @@ def _founding() -> None:
         tokens.issue_token(name, "Production", by=who(HOST))
     stage.set_policy(HOST, mode="auto")
     stage.set_policy(HOST, "billing", mode="review", required_approvals=2)
-    importer = Importer(Scope(SPACE), who(HOST), caller_named(HOST, "import"))
+    importer = Importer(Scope(SPACE), who(HOST), caller_named(HOST, "import"), source="help-centre")
     list(load(read_upload("help-centre.jsonl", help_centre.as_json_lines()), importer))
 
 

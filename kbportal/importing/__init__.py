@@ -1,1 +1,1 @@
-"""Articles in files: reading Markdown, JSON Lines and CSV (`sources`), and writing them again (`writing`)."""
+"""Articles in files: reading them (`reading`), importing them (`loading`) and writing them (`exporting`)."""

@@ -38,6 +38,8 @@ def _entry(claim: Claim, selection: Selection) -> _Entry:
     fields = claim.content.model_dump(include={*PORTABLE, "observed_at"}, exclude_defaults=True)
     # Protected topics that it inherited may have taken it past the limit.
     fields["topics"] = claim.topics[:MAX_TOPICS]
+    if claim.is_undated:
+        del fields["observed_at"]
     if claim.segment:
         fields["scope"] = f"{ANY_SPACE}/{claim.segment}"
     is_in_doubt = (

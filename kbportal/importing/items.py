@@ -1,6 +1,6 @@
 """What reading a source yields. A `place` is written `file:line`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 # In a row's scope, such as */billing: that segment of whichever space it is imported to.
@@ -18,14 +18,31 @@ class Row:
     text: str
     last_reviewed: datetime | None
     fields: dict[str, object]
+    # What stands for a title that is not given: its question, or else its heading or its file's name.
+    question: str = ""
+    implied_title: str = ""
+    # Its address on the web.
+    url: str = ""
+    modified_at: datetime | None = None
+    expires_at: datetime | None = None
+    # It was written for another tool, whose names may mean something else than ours.
+    is_foreign: bool = False
+    # Why a person must look at it, by the name of the value that says so.
+    doubts: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    # Keys that it may have had at an earlier import, or can take if another file has its own.
+    other_keys: tuple[str, ...] = ()
+    # The whole file, if its front matter is of a kind that version 0.1.0 stored as text.
+    former_text: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    """Something that is not meant to be an article, such as a draft."""
+    """Something that is not meant to be an article. An unpublished page has the keys that it may be live under."""
 
     place: str
     why: str
+    keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +55,7 @@ class Problem:
     place: str
     cause: str
     key: str | None
+    other_keys: tuple[str, ...] = ()
 
 
 Item = Row | Skipped | Problem

@@ -6,15 +6,16 @@ import orjson
 
 from kbportal.importing.items import Item, Problem, Unreadable
 from kbportal.importing.lines import check_characters
-from kbportal.importing.records import build_item, known_values
+from kbportal.importing.plain_yaml import Pairs
+from kbportal.importing.records import read_record
 
 
-def read_jsonl(file: str, lines: Iterator[str]) -> Iterator[Item]:
+def read_jsonl(file: str, lines: Iterator[str], url_prefix: str) -> Iterator[Item]:
     for number, line in enumerate(lines, 1):
         line = line.removeprefix("\ufeff")  # files joined end to end keep their byte order marks
         if line.strip():
             try:
-                yield build_item(file, number, known_values(_object_on(line).items()))
+                yield read_record(file, number, Pairs(_object_on(line).items()), url_prefix)
             except Unreadable as error:
                 yield Problem(f"{file}:{number}", error.cause, None)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import SCOPE, Scope
 from kbportal.importing.items import ANY_SPACE, Item, Problem, Row, Skipped
+from kbportal.importing.keys import Keys
+from kbportal.importing.publication import restricts
+from kbportal.importing.records import not_used
 
 BATCH_ROWS = 250
 BATCH_CHARACTERS = 2_000_000
@@ -19,6 +22,9 @@ BATCH_CHARACTERS = 2_000_000
 
 class Skip(StrEnum):
     SKIPPED = "skipped"
+    NO_SOURCE = "no_source"
+    # About the import as a whole.
+    NOTE = "note"
 
 
 class Line(NamedTuple):
@@ -37,86 +43,142 @@ WORDS: dict[Result | Skip, str] = {
     Result.RETIREMENT_REQUESTED: "to be retired if a reviewer agrees",
     Skip.SKIPPED: "skipped",
     Result.REFUSED: "refused",
+    Skip.NO_SOURCE: "without a source",
+    Skip.NOTE: "note",
 }
 
 
 def summary(counts: Counter[Result | Skip]) -> str:
-    return (
-        ", ".join(f"{counts[result]:,} {words}" for result, words in WORDS.items() if counts[result])
-        or "no articles"
+    counted = (result for result in WORDS if counts[result] and result != Skip.NOTE)
+    return ", ".join(f"{counts[result]:,} {WORDS[result]}" for result in counted) or "no articles"
+
+
+def load(
+    items: Iterable[Item],
+    importer: Importer,
+    *,
+    sync: bool = False,
+    adopt: bool = False,
+    is_source_guessed: bool = False,
+) -> Iterator[Line]:
+    """`items` is gone through twice."""
+    keys = Keys(items, importer)
+    if is_source_guessed:
+        keys.check_is_same_source()
+    present = set(keys.by_number.values())
+    unpublished: list[Skipped] = []
+    is_whole = True
+    batch = _Batch(importer)
+    for number, item in enumerate(items):
+        if isinstance(item, Skipped) and item.keys:
+            unpublished.append(item)
+        elif isinstance(item, Skipped):
+            yield Line(item.place, Skip.SKIPPED, item.why)
+        elif isinstance(item, Problem):
+            is_whole = is_whole and item.key is not None
+            yield Line(item.place, Result.REFUSED, item.cause)
+        elif number in keys.repeats:
+            cause = f"Its id is already used at {keys.repeats[number]}. Give each article its own."
+            yield Line(item.place, Result.REFUSED, cause)
+        else:
+            yield from batch.take(item, keys.by_number.get(number, item.key))
+    yield from batch.add()
+    retired = importer.retire_unpublished(
+        [key for item in unpublished for key in item.keys if key not in present]
     )
+    for item in unpublished:
+        yield Line(item.place, Skip.SKIPPED if retired.isdisjoint(item.keys) else Result.RETIRED, item.why)
+    if sync:
+        yield from _synced(present, retired, is_whole, adopt, importer)
+    for name, count in batch.other_sources.items():
+        advice = "If this is that source under another name, import it again with that name as its source."
+        yield Line(
+            "source", Skip.NOTE, f"The source “{name}” already has {count:,} of these articles. {advice}"
+        )
 
 
 @dataclass
 class _Batch:
-    places: list[str] = field(default_factory=list)
-    articles: list[Article] = field(default_factory=list)
+    importer: Importer
+    rows: list[tuple[Row, Article]] = field(default_factory=list)
     characters: int = 0
+    # Over all batches: how many of the articles each other source has.
+    other_sources: Counter[str] = field(default_factory=Counter)
 
-
-def load(items: Iterable[Item], importer: Importer, *, sync: bool = False) -> Iterator[Line]:
-    importer.check()
-    keys: set[str] = set()
-    is_whole = True
-    batch = _Batch()
-    for item in items:
-        if isinstance(item, Skipped):
-            yield Line(item.place, Skip.SKIPPED, item.why)
-            continue
-        keys.add(item.key or "")
-        if isinstance(item, Problem):
-            is_whole = is_whole and item.key is not None
-            yield Line(item.place, Result.REFUSED, item.cause)
-            continue
+    def take(self, row: Row, key: str) -> Iterator[Line]:
         try:
-            batch.articles.append(_article(item, importer))
+            row = _in_scope(row, self.importer.scope)
+            self.rows.append((row, _article(row, key, self.importer.scope)))
         except Refusal as refusal:
-            yield Line(item.place, Result.REFUSED, refusal.detail)
-            continue
-        batch.places.append(item.place)
-        batch.characters += len(item.text)
-        if len(batch.places) >= BATCH_ROWS or batch.characters >= BATCH_CHARACTERS:
-            yield from _added(batch, importer)
-            batch = _Batch()
-    yield from _added(batch, importer)
-    if sync:
-        yield from _synced(keys, is_whole, importer)
+            yield Line(row.place, Result.REFUSED, refusal.detail)
+        self.characters += len(row.text)
+        if len(self.rows) >= BATCH_ROWS or self.characters >= BATCH_CHARACTERS:
+            yield from self.add()
+
+    def add(self) -> Iterator[Line]:
+        rows, self.rows, self.characters = self.rows, [], 0
+        outcomes = self.importer.add([article for _, article in rows]) if rows else []
+        self.other_sources.update(outcome.other_source for outcome in outcomes if outcome.other_source)
+        for (row, _), outcome in zip(rows, outcomes, strict=True):
+            notes = row.notes if outcome.result in (Result.APPROVED, Result.WAITING) else ()
+            yield Line(row.place, outcome.result, " ".join([outcome.remark, *notes]).strip())
 
 
-def _article(row: Row, importer: Importer) -> Article:
+def _article(row: Row, key: str, scope: Scope) -> Article:
     fields = dict(row.fields)
     needs_review = bool(fields.pop("needs_review", False))
-    if "scope" in fields:
-        _check_scope(str(fields["scope"]), importer.scope)
-    own = {"scope": str(importer.scope), "key": row.key, "title": row.title, "statement": row.text}
-    return Article.screened(Proposal.parse({**fields, **own}), row.file, row.last_reviewed, needs_review)
+    own = {"scope": str(scope), "key": key, "title": row.title or row.question, "statement": row.text}
+    given = Proposal.parse({**fields, **own})
+    former = None
+    if row.former_text:
+        former = Proposal.model_construct(scope=given.scope, key=key, statement=row.former_text)
+    elif given.title != row.title:
+        former = given.model_copy(update={"title": ""})
+    return Article.screened(
+        given,
+        row.file,
+        last_reviewed=row.last_reviewed,
+        needs_review=needs_review,
+        implied_title=row.implied_title,
+        url=row.url,
+        modified_at=row.modified_at,
+        expires_at=row.expires_at,
+        doubts=row.doubts,
+        is_foreign=row.is_foreign,
+        former=former,
+    )
 
 
-def _check_scope(own: str, target: Scope) -> None:
+def _in_scope(row: Row, target: Scope) -> Row:
     """A row may go into its own scope or a segment of it. Anywhere else, others would be served it."""
+    own = str(row.fields.get("scope", target))
     space, _, segment = own.partition("/")
     if space in (ANY_SPACE, target.space) and segment in ("", target.segment):
-        return
+        return row
+    if row.is_foreign and space not in (ANY_SPACE, target.space):
+        return replace(
+            row, doubts=row.doubts | {"scope": restricts("scope")}, notes=(*row.notes, not_used("scope"))
+        )
     meant = f"{target.space}/{segment}" if space == ANY_SPACE else own
     advice = f"Import it into {meant}" if SCOPE.fullmatch(meant) else "Write it as space or space/segment"
     raise OutOfScope.about("scope", f"Its own scope is not {target}. {advice}, or take its scope out.")
 
 
-def _added(batch: _Batch, importer: Importer) -> Iterator[Line]:
-    if batch.articles:
-        outcomes = importer.add(batch.articles)
-        for place, outcome in zip(batch.places, outcomes, strict=True):
-            yield Line(place, outcome.result, outcome.remark)
-
-
-def _synced(keys: set[str], is_whole: bool, importer: Importer) -> Iterator[Line]:
+def _synced(
+    keys: set[str], retired: set[str], is_whole: bool, adopt: bool, importer: Importer
+) -> Iterator[Line]:
     if not is_whole:
-        yield Line(
-            "sync", Result.REFUSED, "Nothing was retired, because part of the source could not be read."
-        )
-    elif not keys:
+        cause = "Nothing missing was retired, because part of the source could not be read."
+        yield Line("sync", Result.REFUSED, cause)
+    elif not keys and not retired:
         # An export that failed, or a folder that is not mounted, must not empty the scope.
         yield Line("sync", Result.REFUSED, "Nothing was retired, because the source holds no article at all.")
     else:
-        for outcome in importer.retire_missing(keys):
+        for outcome in importer.retire_missing(keys | retired, adopt=adopt):
             yield Line(outcome.key, outcome.result, "It is no longer in the source.")
+        if left := [] if adopt else importer.without_source(keys | retired):
+            yield from (
+                Line(key, Skip.NO_SOURCE, "It was imported before imports had sources.") for key in left
+            )
+            advice = "If they came from this source, sync again and adopt them (--adopt), which retires them."
+            yield Line("source", Skip.NOTE, f"Articles without a source are left as they are. {advice}")

@@ -1,75 +1,61 @@
-"""A Markdown file: optional front matter, then the article's text exactly as saved."""
+"""A Markdown file as an article, read by the rules of the site that it belongs to."""
 
-import re
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from governance.rules.fields import MAX_STATEMENT_BYTES
-from kbportal.importing.items import Item, Skipped, Unreadable
-from kbportal.importing.lines import check_characters
-from kbportal.importing.plain_yaml import Pairs, read_yaml
-from kbportal.importing.records import build_item, known_values
+from kbportal.importing.fields import known_values
+from kbportal.importing.front_matter import Document, read_document
+from kbportal.importing.items import Item, Problem, Row, Skipped, Unreadable
+from kbportal.importing.publication import publication_of
+from kbportal.importing.records import build_item
+from kbportal.importing.sites.site import Site
+from kbportal.importing.titles import heading_of, title_from_name
+from kbportal.importing.values import named, word
 
-_MAX_FRONT_MATTER = 1536 * 1024
-_OPENING = re.compile(r"(?:\s*[\r\n])?(---|\+\+\+)[ \t]*(?:yaml)?(?:\r\n|\n|\r)")
-_CLOSING = {
-    "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)"),
-    "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n|\n|\r|\Z)"),
-}
-_IF_A_RULE = "If the text is meant to start with a horizontal rule, write the rule as ***."
+SUFFIXES = (".md", ".mdx", ".markdown", ".mdown", ".mkdn", ".mkd")
 
 
-def read_markdown(file: str, lines: Iterator[str]) -> Iterator[Item]:
+def read_markdown(file: str, lines: Iterator[str], site: Site, url_prefix: str) -> Item:
     """`file` is also the article's id, unless the front matter gives one."""
-    content = _whole_file(lines)
-    if not content.strip():
-        return
-    front_matter, text = _split(content)
-    if text.strip():
-        yield build_item(file, 1, {"id": file, **known_values(front_matter), "text": text})
-    else:
-        yield Skipped(f"{file}:1", "It has front matter but no text.")
-
-
-def _whole_file(lines: Iterator[str]) -> str:
-    kept, length = [], 0
-    for number, line in enumerate(lines, 1):
-        length += len(line)
-        if length > _MAX_FRONT_MATTER + MAX_STATEMENT_BYTES:
-            raise Unreadable("The file is too large: an article's limit is 512 KiB. Split the article.")
-        check_characters(line, number)
-        kept.append(line)
-    return "".join(kept)
-
-
-def _split(content: str) -> tuple[Iterable[tuple[object, object]], str]:
-    opening = _OPENING.match(content)
-    if not opening:
-        return [], content
-    fence, fence_line = opening[1], len(opening[0].splitlines())
-    closing = _CLOSING[fence].search(content, opening.end())
-    if not closing:
-        raise Unreadable(f"The front matter is never closed by a line of {fence}. {_IF_A_RULE}", fence_line)
-    source = content[opening.end() : closing.start()]
+    path, place = site.tree.base / file, f"{file}:1"
     try:
-        return (_yaml_pairs if fence == "---" else _toml_pairs)(source), content[closing.end() :]
-    except Unreadable as error:
-        raise Unreadable(f"The front matter {error.cause}", fence_line + error.line) from None
+        document = read_document(lines, bare=site.has_bare_front_matter)
+        given = {"id": file, **known_values(document.pairs)}
+    except Unreadable:
+        if why := site.leaves_out(path, {}):
+            return Skipped(place, why, (file,))
+        raise
+    values = site.defaults(path) | named(document.pairs)
+    other_keys = _other_keys(file, word(given["id"]), document)
+    state = publication_of(values, date_schedules=site.date_schedules)
+    state.why_not = site.leaves_out(path, values) or state.why_not
+    # A collection of questions often keeps each answer in the front matter.
+    given["text"] = document.text if document.text.strip() else word(values.get("answer"))
+    if not given["text"] and not state.why_not:
+        return Skipped(place, "It has front matter but no text." if document.pairs else "It is empty.")
+    if doubt := site.doubt(path):
+        state.doubts["path"] = doubt
+    match build_item(file, 1, given, values, state, is_foreign=True):
+        case Skipped() as skipped:
+            return replace(skipped, keys=(*skipped.keys, *other_keys))
+        case Problem() as problem:
+            return replace(problem, other_keys=other_keys)
+        case Row() as row:
+            is_titled = row.title or row.question
+            return replace(
+                row,
+                implied_title="" if is_titled else heading_of(row.text) or title_from_name(file),
+                url=site.url(url_prefix, path, values) if url_prefix else "",
+                other_keys=other_keys,
+                former_text=document.unfenced,
+            )
 
 
-def _yaml_pairs(source: str) -> Iterable[tuple[object, object]]:
-    pairs = read_yaml(source)
-    if pairs is not None and not isinstance(pairs, Pairs):
-        raise Unreadable(f"must be lines of “name: value”. {_IF_A_RULE}")
-    return pairs or []
-
-
-def _toml_pairs(source: str) -> Iterable[tuple[object, object]]:
-    """Hugo's front matter. Taken as text, it would publish drafts."""
-    # tomllib needs time and memory in the square of a dotted name's length.
-    if len(source) > 8192:
-        raise Unreadable("is over the limit of 8 KiB for TOML. Write it as YAML.")
-    try:
-        return tomllib.loads(source).items()
-    except (ValueError, RecursionError):
-        raise Unreadable("is not valid TOML.") from None
+def _other_keys(file: str, key: str, document: Document) -> tuple[str, ...]:
+    path = PurePosixPath(file)
+    if key == file:
+        return tuple(str(path.with_suffix(suffix)) for suffix in SUFFIXES if suffix != path.suffix)
+    # In Docusaurus an id need only be unique in its folder.
+    in_folder = f"{path.parent}/{key}" if path.parent.name else key
+    return (in_folder, file) if document.unfenced else (in_folder,)

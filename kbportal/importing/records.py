@@ -1,84 +1,76 @@
-"""Named values, from any format, to a `Row`."""
+"""Named values, from any format, to an item."""
 
+import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
-from typing import TypeVar, cast
+from typing import cast
+from urllib.parse import quote
+
+from django.utils.text import slugify
 
 from governance.rules.fields import MAX_STATEMENT_BYTES
-from kbportal.importing import values
+from governance.rules.unicode_forms import normalised
+from kbportal.importing.fields import known_values, read_fields, read_foreign_fields, read_value
 from kbportal.importing.items import Item, Problem, Row, Skipped, Unreadable
+from kbportal.importing.plain_yaml import Pairs
+from kbportal.importing.publication import Publication, is_everyone, publication_of, restricts
+from kbportal.importing.values import Named, as_text, as_trimmed, as_yes_or_no, named, plain_name, word
 
-T = TypeVar("T")
-
-
-_LESSON_PARTS = "source_context evidence fitness_environment removed_details overfit_risk intended_scope"
-_OBJECTS = {"freshness": values.freshness_pairs, "lesson": values.as_pairs}
-
-# A dotted name is a part of an object. A table can give it a column of its own, such as "Freshness days".
-_READERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys(["id", "title", "scope", "session", "reviewer"], values.as_trimmed),
-    **dict.fromkeys(["text", "subject", "future_use", "provenance", "limitations"], values.as_text),
-    **dict.fromkeys(
-        ["kind", "epistemic_status", "sensitivity", "audience", "freshness.mode"], values.as_choice
-    ),
-    **dict.fromkeys(["topics", "refs", "episodes", "shared_with"], values.as_list),
-    **dict.fromkeys(["related", "conflicts_with", "depends_on"], values.as_list),
-    **dict.fromkeys(["last_reviewed", "observed_at"], values.as_date),
-    **{f"lesson.{part}": values.as_text for part in _LESSON_PARTS.split()},
-    "freshness.rationale": values.as_text,
-    "freshness.days": values.as_days,
-    "needs_review": values.as_yes_or_no,
-}
+# In order of preference.
+_TEXTS = ("text", "answer", "answers", "body", "content")
+_QUESTIONS = ("question", "questions")
+_ABOUT_READERS = ("audience", "scope", "sensitivity", "shared_with", "session")
+_NO_ID = "There is no “id”. Each article needs one, to be known again at the next import."
 
 
-def _plain(name: str) -> str:
-    # A leading underscore stays: a database's `_id` is not the article's `id`.
-    return re.sub(r"(?<=[a-z])[\s_.-]+", "", name.strip(" \t\r\n\xa0\ufeff:*").lower())
+def names_an_article(names: Iterable[object]) -> bool:
+    plain = set(map(plain_name, names))
+    return not plain.isdisjoint(_TEXTS) and not plain.isdisjoint(("id", "title", *_QUESTIONS))
 
 
-_FIELDS = {_plain(field): field for field in [*_READERS, *_OBJECTS, "draft"]}
+def read_record(file: str, line: int, pairs: Pairs, url_prefix: str) -> Item:
+    """A row of a table, or a line of JSON."""
+    values, given = named(pairs), known_values(pairs)
+    names = {plain_name(name) for name, _ in pairs}
+    # A blank `text` beside a filled `body` is still a row with no text.
+    if (text := next((name for name in _TEXTS if name in names), "")) in values:
+        given["text"] = values[text]
+    if "id" not in names and (title := word(given.get("title")) or question_in(values)):
+        given["id"] = _id_from(title)
+    item = build_item(file, line, given, values, publication_of(values), is_foreign=text != "text")
+    if url_prefix and isinstance(item, Row):
+        own = word(values.get("htmlurl") or values.get("url") or values.get("slug"))
+        is_whole = re.match("https?://", own)
+        item = replace(item, url=own if is_whole else joined(url_prefix, own or item.key))
+    return item
 
 
-@lru_cache(maxsize=1024)
-def _field_of(name: str) -> str | None:
-    return _FIELDS.get(_plain(name))
+def question_in(values: Named) -> str:
+    return next((word(values[name]) for name in _QUESTIONS if name in values), "")
 
 
-def field_named(name: object) -> str | None:
-    """`Last Reviewed`, `last-reviewed` and `lastReviewed` are all `last_reviewed`. Others are None."""
-    return _field_of(name) if isinstance(name, str) and len(name) < 100 else None
+def joined(url_prefix: str, path: str) -> str:
+    glue = "" if url_prefix.endswith(("/", "#", "=", ":")) else "/"
+    return url_prefix + glue + quote(path.lstrip("/"), safe="/+,@%", errors="replace")
 
 
-def known_values(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
-    """The values that are not blank, by field."""
-    found: dict[str, object] = {}
-    for name, value in pairs:
-        field = field_named(name)
-        if field is None or _is_blank(value):
-            continue
-        if found.setdefault(field, value) is not value and found[field] != value:
-            raise Unreadable(f"“{field}” is given twice. Keep one.")
-    return found
-
-
-def _is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str) and (not value or value.isspace()))
-
-
-def build_item(file: str, line: int, given: dict[str, object]) -> Item:
-    """`given` comes from `known_values`, and is used up."""
+def build_item(
+    file: str, line: int, given: dict[str, object], values: Named, state: Publication, *, is_foreign: bool
+) -> Item:
+    """`given` holds the values that have our names, and is used up. `values` holds them all."""
     place, key = f"{file}:{line}", None
     try:
-        if "draft" in given and _read("draft", values.as_yes_or_no, given.pop("draft")):
-            return Skipped(place, "It is a draft.")
-        if "id" not in given:
-            raise Unreadable(
-                "There is no “id”. Each article needs one, to be known again at the next import."
-            )
-        key = _read("id", values.as_trimmed, given.pop("id"))
-        fields = _read_fields(given)
+        if "id" in given:
+            key = read_value("id", as_trimmed, given.pop("id"))
+        if state.why_not:
+            return Skipped(place, state.why_not, (key,) if key else ())
+        read_value("draft", as_yes_or_no, given.pop("draft", False))
+        if key is None:
+            raise Unreadable(_NO_ID)
+        fields, unused = read_foreign_fields(given) if is_foreign else (read_fields(given), [])
+        question = read_value("question", as_text, question_in(values))
         text = cast(str, fields.pop("text", ""))
         if not text:
             raise Unreadable("There is no “text”.")
@@ -86,34 +78,25 @@ def build_item(file: str, line: int, given: dict[str, object]) -> Item:
             raise Unreadable("The text is over the limit of 512 KiB. Split the article.")
     except Unreadable as error:
         return Problem(place, error.cause, key)
-    title = cast(str, fields.pop("title", ""))
+    limiting = [name for name in unused if name in _ABOUT_READERS and not is_everyone(given[name])]
+    title, last_reviewed = fields.pop("title", ""), fields.pop("last_reviewed", None)
     return Row(
-        place, file, key, title, text, cast(datetime | None, fields.pop("last_reviewed", None)), fields
+        *(place, file, key, cast(str, title), text, cast(datetime | None, last_reviewed), fields),
+        question=question,
+        modified_at=state.modified_at,
+        expires_at=state.expires_at,
+        is_foreign=is_foreign,
+        doubts=state.doubts | {name: restricts(name) for name in limiting},
+        notes=(*map(not_used, unused), *state.notes),
     )
 
 
-def _read_fields(given: dict[str, object]) -> dict[str, object]:
-    for name, pairs_of in _OBJECTS.items():
-        if name in given:
-            parts = [(f"{name}.{part}", value) for part, value in _read(name, pairs_of, given.pop(name))]
-            if any(field_named(part) is None for part, _ in parts):
-                allowed = ", ".join(field.partition(".")[2] for field in _READERS if field.startswith(name))
-                raise Unreadable(f"“{name}” can hold only these: {allowed}.")
-            given = known_values([*given.items(), *parts])
-    fields: dict[str, object] = {}
-    objects: dict[str, dict[str, object]] = {}
-    for field, value in given.items():
-        name, _, part = field.partition(".")
-        holder = objects.setdefault(name, {}) if part else fields
-        holder[part or name] = _read(field, _READERS[field], value)
-    if "days" in objects.get("freshness", ()):
-        objects["freshness"].setdefault("mode", "time")
-    fields.update(objects)
-    return fields
+def not_used(name: str) -> str:
+    return f"“{name}” was not used: it means something else here."
 
 
-def _read(field: str, reader: Callable[[object], T], value: object) -> T:
-    try:
-        return reader(value)
-    except Unreadable as error:
-        raise Unreadable(f"“{field}” {error.cause}") from None
+def _id_from(title: str) -> str:
+    """The same wherever the row moves. The hash tells apart titles that differ only in signs, like C and C++."""
+    folded = " ".join(normalised("NFC", title).casefold().split())
+    digest = hashlib.sha256(folded.encode(errors="replace")).hexdigest()[:8]
+    return f"{slugify(folded[:60], allow_unicode=True)}-{digest}".lstrip("-")

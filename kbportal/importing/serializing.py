@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 import yaml
 
-_PLAIN_PATH = re.compile(r"(?:[a-z0-9_][a-z0-9_-]{0,60}/){0,6}[a-z0-9_][a-z0-9_-]{0,100}\.md")
+_PLAIN_PATH = re.compile(r"(?:(?!node_modules/)[a-z0-9][a-z0-9_-]{0,60}/){0,6}[a-z0-9][a-z0-9_-]{0,100}\.md")
 _WINDOWS_DEVICE = re.compile(r"(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)[./]")
 
 
@@ -57,7 +57,7 @@ def file_name(key: str) -> str:
     """
     if _PLAIN_PATH.fullmatch(key) and not _WINDOWS_DEVICE.search(key):
         return key
-    words = "-".join(re.findall(r"\w+", key.lower().removesuffix(".md")))[:50] or "article"
+    words = "-".join(re.findall(r"\w+", key.lower().removesuffix(".md")))[:50].lstrip("_-") or "article"
     # No plain path has a "+", so the two kinds of name cannot meet.
     return f"{words}+{hashlib.sha256(key.encode()).hexdigest()[:16]}.md"
 

@@ -8,7 +8,8 @@ from itertools import chain, islice
 
 from kbportal.importing.items import Item, Problem, Unreadable
 from kbportal.importing.lines import MAX_LINE, check_characters
-from kbportal.importing.records import build_item, field_named, known_values
+from kbportal.importing.plain_yaml import Pairs
+from kbportal.importing.records import names_an_article, read_record
 
 _MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = "\t;|,"  # a comma comes last, as the likeliest to be part of a column's name
@@ -25,7 +26,7 @@ class _Header:
     dialect: type[csv.Dialect]
 
 
-def read_spreadsheet(file: str, lines: Iterator[str]) -> Iterator[Item]:
+def read_spreadsheet(file: str, lines: Iterator[str], url_prefix: str) -> Iterator[Item]:
     header = _find_header(lines)
     if header is None:
         return
@@ -39,13 +40,13 @@ def read_spreadsheet(file: str, lines: Iterator[str]) -> Iterator[Item]:
             continue
         try:
             _check_width(cells, len(names))
-            yield build_item(file, number, known_values(zip(names, cells, strict=False)))
+            yield read_record(file, number, Pairs(zip(names, cells, strict=False)), url_prefix)
         except Unreadable as error:
             yield Problem(f"{file}:{number}", error.cause, None)
 
 
 def _find_header(lines: Iterator[str]) -> _Header | None:
-    """The first line with columns for id and text. None if the file is blank."""
+    """The first line with the columns that an article needs. None if the file is blank."""
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     is_blank = True
@@ -59,13 +60,13 @@ def _find_header(lines: Iterator[str]) -> _Header | None:
             names = next(csv.reader([line], dialect))
         except csv.Error:
             continue
-        if {"id", "text"} <= {field_named(name) for name in names}:
+        if names_an_article(names):
             return _Header(number, line, dialect)
     if is_blank and not any(map(str.strip, lines)):
         return None
     raise Unreadable(
-        "No header was found. A row near the top must name the columns “id” and “text”, "
-        "separated by commas, semicolons or tabs."
+        "No header was found. A row near the top must name the columns “id” and “text”, or “question” "
+        "and “answer”, separated by commas, semicolons or tabs."
     )
 
 

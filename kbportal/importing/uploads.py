@@ -11,7 +11,7 @@ from governance.errors import Conflict, Refusal, Unavailable
 from governance.models import Upload
 from governance.queries.callers import caller_named
 from kbportal.importing.loading import load
-from kbportal.importing.sources import read_uploads
+from kbportal.importing.receiving import stored_items
 
 MAX_ATTEMPTS = 3
 REPORT_EVERY_SECONDS = 0.5
@@ -46,15 +46,9 @@ def _run(upload: Upload) -> Iterator[None]:
         )
     admin = caller_named(upload.uploader.name, "import")
     approver = admin if upload.approve else None
-    importer = Importer(upload.scope, admin, approver, upload.include_flagged, upload.dry_run)
-    importer.check()
-    files = [(file.name, bytes(file.content)) for file in upload.files.order_by("id")]
-    total = 0
-    for items in _in_steps(read_uploads(files)):
-        total += len(items)
-        yield
-    upload.total = total
-    for lines in _in_steps(load(read_uploads(files), importer, sync=upload.sync)):
+    importer = Importer(upload.scope, admin, approver, upload.include_flagged, upload.dry_run, upload.source)
+    items = stored_items(bytes(upload.files.get().content))
+    for lines in _in_steps(load(items, importer, sync=upload.sync, adopt=upload.adopt)):
         uploads.report(upload, lines)
         yield
 

@@ -6,6 +6,7 @@ Causes are worded to follow the field's name.
 import re
 from collections.abc import Iterable
 from datetime import date, datetime
+from functools import lru_cache
 
 from kbportal.importing.dates import read_date
 from kbportal.importing.items import Unreadable
@@ -18,6 +19,48 @@ _NO = {"false", "no", "n", "off", "0"}
 _DAYS = re.compile(r"(\d{1,9})(?:\.00?)?(?: ?(?:d|days?))?", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;\r\n]")
 _SEPARATOR_AFTER_URL = re.compile(r"[\r\n]|[,;](?=\s|$|[a-z][a-z+]{1,15}:)")
+
+# Values by their plain names.
+Named = dict[str, object]
+
+
+@lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    # A leading underscore stays: a database's `_id` is not the article's `id`.
+    return re.sub(r"(?<=[a-z])[\s_.-]+", "", name.strip(" \t\r\n\xa0\ufeff:*").lower())
+
+
+def plain_name(name: object) -> str:
+    """`Last Reviewed`, `last-reviewed` and `lastReviewed` are all `lastreviewed`."""
+    return _plain(name) if isinstance(name, str) and len(name) < 100 else ""
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def named(value: object) -> Named:
+    """The members of an object that are not blank. Anything else has none."""
+    pairs = value.items() if isinstance(value, dict) else value if isinstance(value, Pairs) else ()
+    return {plain_name(name): member for name, member in pairs if not is_blank(member)}
+
+
+def listed(value: object) -> list[object]:
+    """For a setting that holds one thing or a list of them."""
+    return value if type(value) is list else [] if is_blank(value) else [value]
+
+
+def word(value: object) -> str:
+    """For a value that matters only if it is text."""
+    return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def says_yes(value: object) -> bool:
+    return word(value).lower() in _YES
+
+
+def says_no(value: object) -> bool:
+    return word(value).lower() in _NO
 
 
 def as_text(value: object) -> str:
@@ -42,10 +85,9 @@ def as_choice(value: object) -> str:
 
 
 def as_yes_or_no(value: object) -> bool:
-    word = str(value).lower() if isinstance(value, bool) else as_choice(value)
-    if word not in _YES and word not in _NO:
+    if not says_yes(value) and not says_no(value):
         raise Unreadable("must be true or false.")
-    return word in _YES
+    return says_yes(value)
 
 
 def as_date(value: object) -> datetime:

@@ -27,6 +27,8 @@ class Article:
     row: Any
 
     def withheld(self, now: datetime) -> Literal["disputed", "stale"] | None:
+        if self.row.expires_at and self.row.expires_at <= now:
+            return "stale"
         return withheld_because(self.row.contradictions > 0, self.row.freshness_mode, self._reviewed, now)
 
     def markdown(self, score: float) -> str:
@@ -74,6 +76,7 @@ def _rows() -> QuerySet[Any, Any]:
             "next_state",
         ),
         *("contradictions", "freshness_mode", "last_reviewed", "horizon_days", "doubted_at", "withheld_at"),
+        "expires_at",
     )
 
 

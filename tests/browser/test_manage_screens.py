@@ -97,6 +97,7 @@ def test_an_agent_is_added_uses_its_token_loses_it_and_is_suspended(browse, team
 def test_an_uploaded_import_is_followed_to_its_report(browse, team, assert_accessible):
     page = browse(team.ada, "/s/support/imports")
     page.get_by_label("Files").set_input_files(FAQ)
+    page.get_by_label("Source", exact=True).fill("help")
     page.get_by_label("Approve as me").check()
     press(page, "Upload")
     expect(page.get_by_role("heading", name="Waiting for a worker")).to_be_visible()

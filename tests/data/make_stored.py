@@ -29,6 +29,7 @@ def fill():
     from governance.rules.access import OPERATOR
     from governance.rules.content import Lesson
     from governance.rules.history import text_digest
+    from kbportal.importing.receiving import receive
     from retrieval.index import indexing
     from retrieval.resolver import tallies
     from tests.cast import PASSWORD, Team, ok
@@ -64,8 +65,8 @@ def fill():
     ok(team.ada.post(f"/claims/{named['id']}/redaction", {"reason": "It names a customer"}))
     members.set_active("outsider", False, by=OPERATOR)
 
-    options = uploads.Options(scope="support", approve=True)
-    uploads.submit([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
+    options = uploads.Options(scope="support", source="notes", approve=True)
+    receive([("imported.md", b"The car park is behind the bakery.")], options, by=team.ada.caller)
     run_jobs("uploads")
     indexing.index_all()
     ok(
@@ -81,7 +82,7 @@ def fill():
 
     # Work that was still owed when the server stopped.
     ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"body": UNANSWERED}]}))
-    uploads.submit([("owed.md", UNSCREENED.encode())], options, by=team.ada.caller)
+    receive([("owed.md", UNSCREENED.encode())], options, by=team.ada.caller)
     team.scout.propose("A long note on gardening. " * 400)
     raj = Actor.objects.get(name="raj")
     PendingMail.objects.get_or_create(event=Event.objects.filter(subject=raj).latest("id"), person=raj)

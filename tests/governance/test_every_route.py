@@ -43,6 +43,8 @@ CALLS = {
     "GET /episodes/{id}": (AUTHOR | REVIEWERS, None),
     "POST /episodes/{id}/redaction": (ADMINS, WHY),
     "POST /invalidations": (CONTRIBUTORS, {**HERE, "uri": SOURCE}),
+    "POST /imports": (ADMINS, {"id": "lunch", "text": "Lunch is at noon."}),
+    "GET /imports/{id}": (ADMINS, None),
     "GET /claims": (READERS, None),
     "POST /claims": (CONTRIBUTORS, {**HERE, **REQUIRED, "statement": "Lunch is at noon."}),
     "GET /claims/{id}": (READERS, None),
@@ -131,6 +133,7 @@ class Walk:
             created_at=timezone.now(),
             **options,
         )
+        self.ids["imports"] = upload.id
         self.parts = {
             "space": "support",
             "digest": self.claim,
@@ -196,6 +199,7 @@ def test_every_call_lets_through_those_it_should_and_nobody_else(walk):
     for call, (allowed, body) in CALLS.items():
         method, path = call.split()
         address = f"/api/v1{path.format(id=walk.ids.get(path.split('/')[1]))}?scope=support"
+        address += "&source=docs" if path == "/imports" else ""
         for kind, client in clients.items():
             with undone():
                 response = client.generic(

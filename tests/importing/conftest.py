@@ -1,6 +1,6 @@
 import pytest
 
-from kbportal.importing.sources import read_upload
+from kbportal.importing.reading import read_upload
 from tests.importing.docs_folder import DocsFolder
 
 

@@ -8,14 +8,15 @@ from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
 from kbportal.importing.loading import load
-from kbportal.importing.sources import read_path
+from kbportal.importing.reading import read_path
 
 
-def run_import(path, scope="support", approver="ada", sync=True, **options):
-    importer = Importer(
-        Scope.parse(scope), OPERATOR, approver and caller_named(approver, "command"), **options
-    )
-    return list(load(read_path(path), importer, sync=sync))
+def run_import(path, scope="support", approver="ada", sync=True, source="docs", **options):
+    items = read_path(path, options.pop("url_prefix", ""))
+    loading = {name: options.pop(name, False) for name in ("adopt", "is_source_guessed")}
+    approver = approver and caller_named(approver, "command")
+    importer = Importer(Scope.parse(scope), OPERATOR, approver, source=source, **options)
+    return list(load(items, importer, sync=sync, **loading))
 
 
 def live(scope="support"):
@@ -27,10 +28,11 @@ def live(scope="support"):
 class DocsFolder:
     def __init__(self, folder):
         self.folder = folder
-        folder.mkdir()
+        folder.mkdir(parents=True)
 
     def write(self, name, text, **front_matter):
         lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in front_matter.items())
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes((f"---\n{lines}---\n{text}" if lines else text).encode())
 
     def remove(self, name):

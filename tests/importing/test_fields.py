@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from governance.rules.content import Proposal
+from kbportal.importing.fields import field_named
 from kbportal.importing.items import Problem
-from kbportal.importing.records import field_named
 
 
 @pytest.fixture

@@ -109,14 +109,14 @@ def test_the_command_lists_skipped_and_refused_items_takes_the_rest_and_fails(do
     docs.write("draft.md", "Not yet.", draft=True)
     docs.write("empty.md", "")
     docs.write("bare.md", "", title="Only front matter")
-    docs.write("kind.md", "Text", kind="poem")
+    docs.write("kind.md", "Text", freshness="0 days")
     docs.write("leak.md", f"Use {secret}")
     with pytest.raises(CommandError) as failure:
         call_command("import", docs.folder, scope="support", approve_as="ada")
     out, err = capsys.readouterr()
     assert failure.value.returncode == 1
     assert all(f"{name}.md:1: skipped" in out for name in ("draft", "empty", "bare"))
-    assert "kind.md:1: refused. kind:" in err
+    assert "kind.md:1: refused. freshness" in err
     assert "leak.md:1: refused. statement: Holds" in err
     assert secret not in out + err
     assert (list(live()), indexing.backlog()) == (["hours.md"], 0)

@@ -137,7 +137,7 @@ def test_a_key_that_returns_revises_the_retired_claim(team, imported):
     assert team.reader.read(newest("a.md"))["supersedes"] == first["id"]
 
 
-@pytest.mark.parametrize("damaged", ["---\nid: [a\n---\nText", "---\nkind: poem\n---\nText"])
+@pytest.mark.parametrize("damaged", ["---\nid: [a\n---\nText", "---\nfreshness: 0 days\n---\nText"])
 def test_a_file_that_cannot_be_read_is_not_taken_for_deleted(imported, damaged):
     imported.write("a.md", damaged)
     assert (imported.results()["a.md"], live()["a.md"]) == ("refused", FIVE)

@@ -24,7 +24,7 @@ def test_each_line_is_an_article(read):
         (b'{"id": "a", "text": "Caf\xe9"}', "UTF-8", None),
         (b'{"id": 1.10, "text": "Text"}', "“id” must be text", None),
         (b'{"id": "a", "text": "\\u0000"}', "NUL", "a"),
-        (b'{"id": "a", "body": "Text"}', "no “text”", "a"),
+        (b'{"id": "a", "words": "Text"}', "no “text”", "a"),
         (b'{"id": "a", "text": true}', "“text” must be text", "a"),
         (b'{"id": "a", "text": "Text", "topics": [["a"]]}', "“topics” must be text", "a"),
     ],

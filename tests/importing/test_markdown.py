@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kbportal.importing.items import Problem, Row, Skipped
+from kbportal.importing.items import Problem, Skipped
 
 FRONT_MATTER = "---\nid: 007\ntitle: Café refunds\nlast_reviewed: 2026-05-24\nweight: 20\n---\n"
 BODY = "\n# Refunds  \n\n---\ndraft: true\n---\n\nFive days.\u2028\x0c"
@@ -13,9 +13,9 @@ DAY = datetime(2026, 5, 24, tzinfo=UTC)
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_front_matter_is_read_and_the_text_kept_as_saved(read, encoding, ending):
     saved = (FRONT_MATTER + BODY).replace("\n", ending).encode(encoding)
-    assert read("a.md", saved) == [
-        Row("a.md:1", "a.md", "007", "Café refunds", BODY.replace("\n", ending), DAY, {})
-    ]
+    [row] = read("a.md", saved)
+    assert (row.key, row.title, row.last_reviewed, row.fields) == ("007", "Café refunds", DAY, {})
+    assert row.text == BODY.replace("\n", ending)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,8 @@ def test_other_ways_to_write_front_matter_give_the_same_article(read, front_matt
 @pytest.mark.parametrize("start", ["", "\ufeff", "---\n---\n", "---\nid:\ntitle: null\n---\n"])
 def test_without_an_id_the_file_name_is_the_key(read, start):
     text = "Title\n---\nText\n---\n"
-    assert read("a.md", start + text) == [Row("a.md:1", "a.md", "a.md", "", text, None, {})]
+    [row] = read("a.md", start + text)
+    assert (row.key, row.title, row.text) == ("a.md", "", text)
 
 
 @pytest.mark.parametrize("typed", ["007", "1.10", "no", "1e3", "0x1F", "12:30", "2026-05-24"])
@@ -78,8 +79,10 @@ def test_what_is_not_an_article_is_skipped_with_the_reason(read, content, why):
         ("+++\na = " + "[" * 5000 + "\n+++\nText", 2, "TOML"),
         ("+++\n" + "a." * 100_000 + "a = 1\n+++\nText", 2, "limit"),
         ('---\ntitle: "\\ud800"\n---\nText', 2, "not valid YAML"),
-        ('---\ntitle: "\\0"\n---\nText', 1, "NUL"),
-        ("---\ntitle: [a, b]\n---\nText", 1, "must be text"),
+        ('---\nid: "\\0"\n---\nText', 1, "NUL"),
+        ("---\nid: [a, b]\n---\nText", 1, "must be text"),
+        ("---\nfreshness: 3 months\n---\nText", 1, "number of days"),
+        ('{\n"draft": true,\n}\nText', 3, "not valid JSON"),
         ("---\ndraft: maybe\n---\nText", 1, "true or false"),
         ("One\nTwo\0", 2, "NUL"),
         ("One\nCafé".encode("cp1252"), 2, "UTF-8"),
@@ -102,3 +105,79 @@ def test_a_text_at_the_limit_is_read_whole(read):
     text = "a" + "é" * (128 * 1024) + "\r\n" * (128 * 1024 - 1) + "z"
     assert len(text.encode()) == 512 * 1024
     assert read("a.md", text)[0].text == text
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        *("published: false", "publish: no", "dg-publish: false", "hidden: true", "unlisted: true"),
+        *("status: Draft", "status: [in review]", "headless: true", "build: {render: never}"),
+        *("_build: {render: false}", "expiryDate: 2020-09-01", "unpublishdate: 2020-09-01T10:00:00+02:00"),
+        *("publishDate: 2999-01-01", "pubdate: 2999-01-01", "published: 2999-01-01", "date: 2999-01-01"),
+    ],
+)
+def test_a_page_that_its_tool_would_not_publish_is_skipped(read, mark):
+    [item] = read("a.md", f"---\n{mark}\n---\nText")
+    assert (type(item), item.keys[0]) == (Skipped, "a.md")
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        *("published: true", "published: 2020-01-01", "hidden: false", "status: new", "hide: [toc]"),
+        *("expiryDate: 2999-01-01", "build: {list: never}", "visibility: public", "audience: public"),
+        *("date: sometime", "expires: never", "internal: false"),
+    ],
+)
+def test_an_ordinary_page_is_not_taken_for_unpublished(read, mark):
+    [row] = read("a.md", f"---\n{mark}\n---\nText")
+    assert (row.text, row.doubts) == ("Text", {})
+
+
+def test_json_front_matter_is_read_and_a_shortcode_is_not_taken_for_it(read):
+    [row] = read("a.md", '{\n  "title": "A } brace", "id": 7\n}\r\nText')
+    assert (row.key, row.title, row.text) == ("7", "A } brace", "Text")
+    assert isinstance(read("a.md", '{"draft": true}\nText')[0], Skipped)
+    assert read("a.md", '{{< note "a": >}}')[0].text == '{{< note "a": >}}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("a.md", "# Paying by *voucher* {#pay}\n\nText", "Paying by voucher"),
+        ("a.md", "Paying by `voucher`\r\n===\r\nText", "Paying by voucher"),
+        ("a.mdx", "import Tabs from '@theme/Tabs';\n\n# Using C# #\n", "Using C#"),
+        ("a.md", "<!--\n# Old name\n-->\n# New name\n", "New name"),
+        ("restarting.md", "```sh\n# stop it first\n```", "Restarting"),
+        ("02-lost_keys.md", "## Step one\n# Notes\n", "Lost keys"),
+        ("2026-05-24-new-opening-hours.md", "Text", "New opening hours"),
+        ("Wi-Fi in the lobby.md", "Text", "Wi-Fi in the lobby"),
+        ("3.2-notes.md", "Text", "3.2 notes"),
+        ("index.md", "Text", ""),
+    ],
+)
+def test_a_page_without_a_title_takes_its_heading_or_its_name(read, name, text, title):
+    [row] = read(name, text)
+    assert (row.title, row.implied_title, row.text) == ("", title, text)
+
+
+@pytest.mark.parametrize(
+    ("value", "waits"),
+    [
+        *(
+            (value, False)
+            for value in ("kind: how-to", "related: [billing]", "subject: [a, b]", "title: [a]")
+        ),
+        *((value, False) for value in ("topics: [{name: a}]", "reviewer: Jo Bloggs", "lesson: 3")),
+        *(
+            (value, False)
+            for value in ("freshness: {owner: jo}", "depends_on: [setup]", "audience: everyone")
+        ),
+        *((value, True) for value in ("audience: staff", "audience: selected", "sensitivity: secret")),
+        *((value, True) for value in ("shared_with: [jo]", "scope: [a, b]")),
+    ],
+)
+def test_a_name_of_ours_in_another_sense_is_noted_and_left_unused(read, value, waits):
+    [row] = read("a.md", f"---\n{value}\nlimitations: Few\n---\nText")
+    [note] = row.notes
+    assert (row.fields, bool(row.doubts), "not used" in note) == ({"limitations": "Few"}, waits, True)

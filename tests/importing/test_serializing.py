@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from governance.rules.content import Lesson
+from kbportal.importing.reading import read_path, read_upload
 from kbportal.importing.serializing import file_name, json_line, markdown_file
-from kbportal.importing.sources import read_path, read_upload
 
 AWKWARD = [
     "\n---\n",
@@ -39,7 +40,7 @@ fields = st.fixed_dictionaries(
         "limitations": prose,
         "observed_at": moments,
         "freshness": st.fixed_dictionaries({"mode": st.just("time"), "days": st.integers(1, 3650)}),
-        "lesson": st.fixed_dictionaries({"evidence": prose, "overfit_risk": prose}),
+        "lesson": st.fixed_dictionaries(dict.fromkeys(Lesson.model_fields, prose)),
     },
 )
 

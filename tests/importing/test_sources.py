@@ -1,123 +1,119 @@
-import os
+"""An article belongs to the source that it came from."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from django.core.management import CommandError, call_command
 
-from kbportal.importing.items import Problem, Row, Skipped
-from kbportal.importing.sources import read_path, read_upload
+from governance.errors import Invalid
+from governance.models import Claim
+from tests.importing.docs_folder import DocsFolder, live, newest, run_import
+
+OURS, THEIRS = "Welcome to the shop.", "Welcome to the depot."
 
 
 @pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "docs").mkdir()
-    return tmp_path / "docs"
+def other(docs, tmp_path):
+    """An unrelated folder, which is called docs too."""
+    docs.write("index.md", OURS)
+    docs.sync()
+    made = DocsFolder(tmp_path / "depot" / "docs")
+    made.write("index.md", THEIRS)
+    made.write("vans.md", "Vans leave at six.")
+    return made
 
 
-def save(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content, "utf-8")
+def test_one_source_neither_replaces_nor_retires_anothers_articles(docs, other):
+    lines = other.sync(source="depot")
+    assert (lines["index.md"].result, lines["vans.md"].result) == ("waiting", "approved")
+    assert "“docs” holds its key" in lines["index.md"].remark
+    assert "“docs” holds its key" in str(Claim.objects.get(statement=THEIRS).queued_because)
+    assert set(docs.results().values()) == {"unchanged"}
+    assert other.results(source="depot")["index.md"] == "unchanged"
+    assert (live()["index.md"], len(live()), Claim.objects.get(statement=THEIRS).pending) == (OURS, 3, True)
 
 
-def outline(path):
-    return [(type(item), item.place, getattr(item, "key", None)) for item in read_path(path)]
+def test_a_reviewer_can_hand_a_key_to_another_source_for_good(team, docs, other):
+    other.sync(source="depot")
+    team.mina.approve(newest("index.md"))
+    assert docs.results()["index.md"] == "unchanged"
+    docs.remove("index.md")
+    docs.sync()
+    assert live()["index.md"] == THEIRS
+    other.write("index.md", "Welcome.")
+    assert other.results(source="depot")["index.md"] == "approved"
 
 
-def test_a_folder_gives_its_markdown_keyed_by_path_and_passes_over_hidden_files(folder):
-    names = ["b.md", "a.MD", "eu/cafe\u0301.markdown", ".git/x.md", "._b.md", "logo.png", "table.csv"]
-    save(folder, dict.fromkeys(names, "Text"))
-    assert outline(folder) == [
-        (Row, "a.MD:1", "a.MD"),
-        (Row, "b.md:1", "b.md"),
-        (Skipped, "table.csv:1", None),
-        (Row, "eu/café.markdown:1", "eu/café.markdown"),
-    ]
+def test_a_draft_takes_down_nothing_of_another_source(other):
+    other.write("index.md", THEIRS, draft=True)
+    assert (other.results(source="depot")["index.md"], live()["index.md"]) == ("skipped", OURS)
 
 
-def test_a_file_reads_the_same_from_its_path_as_uploaded(folder):
-    save(folder, {"a.tsv": "id\ttext\na\tText\n"})
-    expected = [Row("a.tsv:2", "a.tsv", "a", "", "Text", None, {})]
-    assert list(read_path(folder / "a.tsv")) == expected
-    assert list(read_upload("C:\\Users\\mina\\a.tsv", (folder / "a.tsv").read_bytes())) == expected
+def test_a_renamed_folder_doubles_nothing_and_is_told_the_old_name(team, docs):
+    docs.write("a.md", OURS)
+    docs.sync()
+    team.mina.review(newest("a.md"), "revoke")
+    lines = docs.sync(source="handbook")
+    assert ("“docs” already has 1" in lines["source"].remark, list(live())) == (True, ["hours.md"])
+    lines = run_import(docs.folder.parent, source="project")
+    assert {line.place: line.result for line in lines}["docs/hours.md:1"] == "waiting"
 
 
-def test_a_second_use_of_an_id_names_the_first(folder):
-    save(folder, {"a.md": "---\nid: x\n---\nOne", "b.md": "---\nid: x\n---\nTwo"})
-    first, second = read_path(folder)
-    assert (first.text, type(second), second.key) == ("One", Problem, "x")
-    assert "a.md:1" in second.cause
+def test_a_default_name_is_refused_for_other_articles_until_it_is_given(other, capsys, transactional_db):
+    with pytest.raises(CommandError, match="Give --source"):
+        call_command("import", other.folder, scope="support", approve_as="ada", sync=True)
+    assert live() == {"index.md": OURS, "hours.md": "We open at nine."}
+    call_command("import", other.folder, scope="support", approve_as="ada", sync=True, source="docs")
+    assert live() == {"index.md": THEIRS, "vans.md": "Vans leave at six."}
 
 
-def test_links_are_followed_only_to_files_inside_the_folder(folder):
-    save(folder.parent, {"private/secret.md": "Private", "docs/a.md": "Text"})
-    (folder / "b.md").symlink_to("a.md")
-    (folder / "c.md").symlink_to("../private/secret.md")
-    (folder / "loop").symlink_to(".")
-    (folder / "out").symlink_to("../private")
-    assert [(kind, place) for kind, place, _ in outline(folder)] == [
-        (Row, "a.md:1"),
-        (Row, "b.md:1"),
-        (Skipped, "c.md:1"),
-        (Skipped, "loop:1"),
-        (Skipped, "out:1"),
-    ]
+def test_a_default_name_serves_a_folder_that_is_edited_grows_and_shrinks(docs):
+    docs.sync(is_source_guessed=True)
+    docs.write("hours.md", "We open at ten.")
+    docs.sync(is_source_guessed=True)
+    for name in "abcd":
+        docs.write(f"{name}.md", f"Gate {name} is open.")
+    docs.sync(is_source_guessed=True)
+    for name in "abcd":
+        docs.remove(f"{name}.md")
+    docs.sync(is_source_guessed=True)
+    assert live() == {"hours.md": "We open at ten."}
 
 
-def test_a_file_that_cannot_be_read_is_a_problem_that_could_be_any_key(folder):
-    save(folder, {"a.md": "---\nid: x\nText"})
-    (folder / "b.md").symlink_to("missing.md")
-    (folder / "c.md").symlink_to("c.md")
-    os.mkfifo(folder / "d.md")
-    assert outline(folder) == [(Problem, f"{name}.md:1", None) for name in "abcd"]
+def test_two_tables_of_one_name_that_number_their_rows_are_told_apart(team, tmp_path):
+    (tmp_path / "faq.csv").write_text("id,title,text\n1,Hours,Nine\n2,Post,Monday\n")
+    run_import(tmp_path / "faq.csv", is_source_guessed=True)
+    (tmp_path / "faq.csv").write_text("id,title,text\n1,Vans,Six\n2,Gates,Two\n")
+    with pytest.raises(Invalid, match="Give --source"):
+        run_import(tmp_path / "faq.csv", is_source_guessed=True)
 
 
-def test_a_folder_that_cannot_be_listed_is_not_taken_for_an_empty_one(folder, monkeypatch):
-    save(folder, {"eu/a.md": "Text"})
-    scandir = os.scandir
-
-    # File modes do not bind root, which is who runs the tests in a container.
-    def denied_in_eu(path):
-        if os.fspath(path).endswith("eu"):
-            raise PermissionError(13, "Permission denied", path)
-        return scandir(path)
-
-    monkeypatch.setattr(os, "scandir", denied_in_eu)
-    assert outline(folder) == [(Problem, "eu:1", None)]
-
-
-def test_a_missing_path_is_not_taken_for_an_empty_source(folder):
-    assert outline(folder / "typo") == [(Problem, "typo:1", None)]
+def test_articles_without_a_source_join_the_first_that_has_them_or_are_adopted(team, docs):
+    docs.write("a.md", OURS)
+    docs.write("b.md", THEIRS)
+    docs.sync(source=None)
+    team.mina.correct(newest("b.md"), title="Depot")
+    docs.remove("a.md")
+    lines = docs.sync()
+    assert (lines["a.md"].result, "--adopt" in lines["source"].remark, len(live())) == ("no_source", True, 3)
+    docs.remove("b.md")
+    assert docs.results()["b.md"] == "retired"
+    assert (docs.results(adopt=True)["a.md"], list(live())) == ("retired", ["hours.md"])
 
 
-def test_another_kind_of_file_is_told_the_kinds_that_are_read(read):
-    [problem] = read("articles.xlsx", b"PK")
-    assert ".csv" in problem.cause
+def test_a_page_keeps_its_key_when_only_its_extension_changes(docs):
+    docs.sync()
+    (docs.folder / "hours.md").rename(docs.folder / "hours.mdx")
+    assert docs.results() == {"hours.mdx": "unchanged"}
+    docs.write("hours.mdx", "We open at ten.")
+    assert (docs.results(), live()) == ({"hours.mdx": "approved"}, {"hours.md": "We open at ten."})
 
 
-STARTS = [
-    b"",
-    b"---\n",
-    b"---\nfreshness: ",
-    b"id,text,topics,last_reviewed,freshness\na,b,",
-    b'{"id":"a","text":',
-]
-PIECES = [
-    b"\n---\nText",
-    b"\xff\xfe",
-    b"\xe9",
-    b"01/02/2024",
-    b"1e999",
-    *(bytes([b]) for b in b'\0\r\n,;"[]{}:*&!? 1a'),
-]
-
-
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
-@given(st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=12))
-def test_any_bytes_give_items_that_can_be_stored(start, pieces):
-    for name in ("a.md", "a.csv", "a.jsonl"):
-        items = list(read_upload(name, start + b"".join(pieces)))
-        assert items
-        for item in items:
-            words = item.key + item.title + item.text if isinstance(item, Row) else getattr(item, "cause", "")
-            assert b"\0" not in words.encode()
+def test_an_id_need_only_be_unique_in_its_folder_and_each_page_keeps_its_key(docs):
+    docs.write("shop/a.md", OURS, id="intro")
+    docs.sync()
+    docs.write("depot/a.md", THEIRS, id="intro")
+    docs.write("depot/b.md", "Twice.", id="intro")
+    assert "depot/a.md:1" in docs.sync()["depot/b.md"].remark
+    assert (live()["intro"], live()["depot/intro"]) == (OURS, THEIRS)
+    docs.remove("depot/b.md")
+    docs.remove("shop/a.md")
+    assert docs.results() == {"hours.md": "unchanged", "depot/a.md": "unchanged", "intro": "retired"}

@@ -81,7 +81,7 @@ def test_a_cell_can_hold_the_longest_article(read):
     assert read("a.csv", table([["id", "text"], ["a", text]]))[0].text == text
 
 
-@pytest.mark.parametrize("content", ["name,body\na,b\n", "a,Title,Text\n", ',"' * 100_000], ids=len)
+@pytest.mark.parametrize("content", ["name,body\na,b\n", "a,Hours,Nine\n", ',"' * 100_000], ids=len)
 def test_a_table_without_a_header_says_which_columns_it_needs(read, content):
     [problem] = read("a.csv", content)
     assert problem.key is None
@@ -96,3 +96,19 @@ def test_two_columns_of_one_name_that_disagree_are_not_chosen_between(read):
 @pytest.mark.parametrize("content", ["", "\r\n" * 100, "id,title,text\r\n"], ids=len)
 def test_a_table_with_no_rows_is_skipped(read, content):
     assert read("a.csv", content) == [Skipped("a.csv:1", "It is empty.")]
+
+
+@pytest.mark.parametrize("names", ["question,answer", "Questions;Answers", "title,body", "Title\tContent"])
+def test_a_table_of_questions_has_ids_that_follow_from_its_questions(read, names):
+    [separator] = set(names) & set(",;\t")
+    rows = [f"Is there a {kit} kit?{separator}Yes" for kit in ("C", "C++")]
+    first, second = read("a.csv", "\n".join([names, *rows]))
+    assert (first.title or first.question, first.text) == ("Is there a C kit?", "Yes")
+    assert first.key != second.key and first.key.startswith("is-there-a-c-kit")
+    moved = read("b.csv", "\n".join([names, rows[1].upper(), rows[0]]))
+    assert [row.key for row in moved] == [second.key, first.key]
+
+
+def test_text_is_preferred_to_its_other_names_and_a_draft_row_is_skipped(read):
+    row, draft = read("a.csv", "id,body,text,state\n1,Old,New,published\n2,Old,New,draft\n")
+    assert (row.text, draft.keys) == ("New", ("2",))

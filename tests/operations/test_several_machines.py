@@ -106,7 +106,9 @@ def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
 
 def test_a_worker_imports_an_upload_which_the_browser_can_then_download(desk, admin):
     table = b"id,title,text\nlockers,Lockers,A locker is rented for a month at reception.\n"
-    report = send_form(admin, "/s/north/imports", {"sources": ("help.csv", table)}, approve="on").url
+    report = send_form(
+        admin, "/s/north/imports", {"sources": ("help.csv", table)}, source="help", approve="on"
+    ).url
     wait_until(lambda: "1 approved" in admin.get(report).text, "the import")
     wait_until(lambda: 'article_id: "lockers"' in desk.resolve("how do I rent a locker?").text, "the article")
     exported = admin.get("/s/north/export", params={"which": "live", "format": "jsonl"})

@@ -21,7 +21,7 @@ FAQ = b"id,title,text\nhours,Hours,We open at nine.\npost,Parcels,Parcels ship o
 
 def send(client, files=None, **options):
     files = [SimpleUploadedFile(name, content) for name, content in (files or {"faq.csv": FAQ}).items()]
-    return client.post(IMPORTS, {"sources": files, **options})
+    return client.post(IMPORTS, {"sources": files, "source": "help", **options})
 
 
 def report(team, files=None, **options):

@@ -75,7 +75,9 @@ def grow(team, upload, numbers):
 
 
 def test_each_page_makes_the_same_queries_for_10_items_and_for_1000(team):
-    upload = uploads.submit([("faq.csv", b"")], uploads.Options(scope="support"), by=team.ada.caller)
+    upload = uploads.submit(
+        "faq.csv", b"", 0, uploads.Options(scope="support", source="faq"), by=team.ada.caller
+    )
     ada = team.ada.browser()
 
     def queries(page):

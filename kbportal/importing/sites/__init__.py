@@ -1,0 +1,1 @@
+"""What each documentation tool publishes of a folder, and at which addresses."""
