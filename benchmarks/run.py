@@ -5,9 +5,15 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import quality
+from benchmarks.briefings import choice
 from benchmarks.speed import scale, side_by_side
 
-PARTS = {"quality": quality.report, "peers": side_by_side.report, "scale": scale.report}
+PARTS = {
+    "quality": quality.report,
+    "briefings": choice.report,
+    "peers": side_by_side.report,
+    "scale": scale.report,
+}
 
 
 def main() -> None:

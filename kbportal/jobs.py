@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from governance.actions import erasures, mail, reports, upkeep, uploads
+from governance.actions import erasures, mail, reports, servings, upkeep, uploads
 from governance.actions.derived import RECOMPUTE_JOB
 from governance.db.erasing import flush_deleted_text
 from governance.models import HistoryCheck
@@ -21,6 +21,7 @@ KINDS = {
     batches.JOB: Kind(batches.answer_waiting),
     "forget_batches": Kind(batches.forget_old, HOUR),
     uploads.JOB: Kind(run_uploads),
+    "forget_servings": Kind(servings.forget_old, HOUR),
     "forget_uploads": Kind(uploads.forget_old, HOUR),
     mail.JOB: Kind(send_mail, MINUTE),
     "state_changes": Kind(upkeep.record_state_changes, MINUTE),

@@ -45,7 +45,7 @@ class Stopwatch:
         result = json.loads(reply.body)["result"]
         if result.get("isError"):
             raise RuntimeError(f"The tool {name} failed: {result}")
-        return result["structuredContent"]
+        return result.get("structuredContent")
 
     def open_page(
         self, name: str, path: str, form: Mapping[str, object] | None = None, target: str = ""

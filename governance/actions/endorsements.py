@@ -6,6 +6,7 @@ from governance.errors import Invalid, OutOfScope, RateLimited
 from governance.models import Claim, Endorsement
 from governance.queries.claims import with_digests
 from governance.queries.episodes import readable_episodes
+from governance.queries.short_ids import with_full_ids
 from governance.rules.access import Caller
 from governance.rules.content import at_least_as_wide
 from governance.rules.history import Action
@@ -18,6 +19,7 @@ ACTIONS = {"corroborate": Action.CORROBORATED, "contradict": Action.CONTRADICTED
 def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
     """Replaces the caller's position on a live claim."""
     stance.refuse_secrets()
+    stance = with_full_ids(by, stance)
     with changing(by) as change:
         claim = change.claim_for(Operation.ENDORSE, digest)
         allowance.spend(change, claim.space_id, stance, claim.segment)

@@ -10,6 +10,7 @@ from governance.db.prepared import checked
 from governance.models import Claim, Grant
 from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, Page, brief_claims, page_in_state
 from governance.queries.filters import in_segment, indexed, on_topic, written_by
+from governance.queries.servings import unused
 from governance.queries.spaces import segments_known_to
 from governance.queries.visibility import readable_in
 from governance.queries.workload import listed
@@ -17,12 +18,13 @@ from governance.rules.access import Caller
 from governance.rules.states import LIVE_REACHES, State
 
 LIVE = "live"
+UNUSED = "unused"
 RECENT = 300
 
 
 @dataclass(frozen=True)
 class Filters:
-    """Blank means any. `state` is a state, or "live" for all that are served."""
+    """Blank means any. `state` is a state, "live" for all that are served or, for reviewers, "unused"."""
 
     state: str = ""
     scope: str = ""
@@ -49,6 +51,9 @@ def find(
         indexed_filters.append(on_topic(space_id, filters.topic))
     if filters.state == LIVE:
         indexed_filters.append(indexed(space_id, Q(reach__in=LIVE_REACHES)))
+    if filters.state == UNUSED:
+        caller.membership(space, "reviewer")
+        here &= Q(checked(unused()))
     rows = _visible(caller, space).filter(combined(here, indexed_filters))
     state = State(filters.state) if filters.state in list(State) else None
     return page_in_state(rows, space_id, state, after, PAGE_SIZE, shown_as=listed(), newest_first=True)

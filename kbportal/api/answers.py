@@ -15,6 +15,8 @@ from retrieval.resolver import batches, resolver
 
 router = Router(tags=["answers"])
 
+MARKDOWN = "text/markdown; charset=utf-8"
+BRIEFING_REPLIES = {200: {"content": {"text/markdown": {"schema": {"type": "string"}}}}}
 RESOLVE_REPLIES: dict[int, Any] = {
     200: {
         "description": "Front matter, then the stored text",
@@ -27,10 +29,18 @@ RESOLVE_REPLIES: dict[int, Any] = {
 }
 
 
-@router.post("/briefings", auth=TokenAuth("brief"), response=replies.BriefingReply)
+@router.post(
+    "/briefings",
+    auth=TokenAuth("brief"),
+    response=replies.BriefingReply,
+    openapi_extra={"responses": BRIEFING_REPLIES},
+)
 def brief(request: Request, body: briefing.Task) -> HttpResponse:
     """The claims relevant to a task, ranked by relevance, confidence and freshness."""
-    return json_response(present.briefing(request.auth, briefing.brief(request.auth, body)))
+    found = briefing.brief(request.auth, body)
+    if found.markdown is not None:
+        return HttpResponse(found.markdown, content_type=MARKDOWN)
+    return json_response(present.briefing(request.auth, found))
 
 
 @router.post(
@@ -44,7 +54,7 @@ def resolve(request: Request, scope: Query[ScopeName], body: resolver.RoutedRequ
     answer = resolver.resolve(request.auth, Scope.parse(scope), body)
     if answer.abstained:
         return HttpResponse(status=204, headers={"KB-Abstained": answer.abstained})
-    return HttpResponse(answer.markdown, content_type="text/markdown; charset=utf-8")
+    return HttpResponse(answer.markdown, content_type=MARKDOWN)
 
 
 @router.post("/resolutions", auth=TokenAuth("resolve"), response={202: replies.BatchReply})

@@ -12,6 +12,7 @@ from governance.models import Claim, Episode, Event, Link
 from governance.queries import neighbours
 from governance.queries.episodes import readable_among
 from governance.queries.history import Notice, is_insider
+from governance.queries.recalls import Recalled, described
 from governance.queries.spaces import policy_book, segments_known_to
 from governance.queries.visibility import readable_by_digest
 from governance.rules.access import Caller
@@ -81,7 +82,16 @@ def briefing(caller: Caller, found: Briefing) -> replies.BriefingReply:
         row, texts = item.row, {**item.side, "statement": item.statement}
         brief = _in_brief(row, row.space_name, row.author_name, texts, near[row.id], now)
         items.append({**brief, "score": item.score, "relevance": item.relevance, "excerpt": item.excerpt})
-    return {"items": items, "conflicts": found.conflicts}
+    reply: replies.BriefingReply = {"items": items, "conflicts": found.conflicts}
+    if found.recalls:
+        reply["recalls"] = list(map(_recall, found.recalls))
+    return reply
+
+
+def _recall(recall: Recalled) -> replies.NoticeReply:
+    known = {"title": recall.title, "reason": recall.reason, "superseded_by": recall.superseded_by}
+    common = {"kind": "recall", "claim_id": recall.digest, "action": recall.action, "at": recall.at}
+    return cast(replies.NoticeReply, common | {name: text for name, text in known.items() if text})
 
 
 def claims(caller: Caller, rows: Sequence[Claim]) -> list[replies.ClaimReply]:
@@ -156,19 +166,22 @@ def events(caller: Caller, rows: Sequence[Event]) -> list[replies.EventReply]:
 
 
 def inbox(caller: Caller, notices: Sequence[Notice], cursor: int) -> replies.InboxReply:
-    known = _readable_others(caller, [notice.event for notice in notices])
+    known = _readable_others(caller, [event for kind, event in notices if kind != "recall"])
+    recalled = described(caller, [event.id for kind, event in notices if kind == "recall"])
+    recalls = {recall.event_id: _recall(recall) for recall in recalled}
 
     def reply(kind: Any, event: Event) -> replies.NoticeReply:
+        if kind == "recall":
+            return recalls[event.id]
         assert event.claim is not None
         notice: replies.NoticeReply = {
             "kind": kind,
             "claim_id": event.claim.digest,
             "action": event.action,
             "at": event.at,
+            "actor": _name(event),
+            "basis": event.basis or None,
         }
-        # A recall also reaches those who may no longer read the claim, so it says no more than that.
-        if kind != "recall":
-            notice["actor"], notice["basis"] = _name(event), event.basis or None
         if kind == "question":
             notice["text"] = event.basis
         if (

@@ -58,9 +58,23 @@ class BriefingItem(ClaimInBrief):
     excerpt: bool
 
 
+class NoticeReply(TypedDict):
+    kind: Literal["decision", "question", "recall"]
+    claim_id: str
+    action: str
+    at: datetime
+    actor: NotRequired[str | None]
+    basis: NotRequired[str | None]
+    text: NotRequired[str]
+    title: NotRequired[str]
+    reason: NotRequired[str]
+    superseded_by: NotRequired[str]
+
+
 class BriefingReply(TypedDict):
     items: list[BriefingItem]
     conflicts: list[str]
+    recalls: NotRequired[list[NoticeReply]]
 
 
 class ClaimReply(ClaimInBrief):
@@ -122,17 +136,6 @@ class EventReply(TypedDict):
 class EventPage(TypedDict):
     items: list[EventReply]
     next: str | None
-
-
-class NoticeReply(TypedDict):
-    kind: Literal["decision", "question", "recall"]
-    claim_id: str
-    action: str
-    at: datetime
-    actor: NotRequired[str | None]
-    basis: NotRequired[str | None]
-    text: NotRequired[str]
-    superseded_by: NotRequired[str]
 
 
 class InboxReply(TypedDict):

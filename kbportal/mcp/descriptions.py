@@ -27,7 +27,7 @@ A failed call's `detail` says what to fix. If it has `retry_after`, wait that ma
 
 
 class Tool(NamedTuple):
-    function: Callable[[Caller, tools.Arguments], tools.Reply]
+    function: Callable[[Caller, tools.Arguments], tools.Reply | str]
     group: Group
     # A second call that "sets" or "withdraws" the same thing changes nothing more; one that "appends" does.
     effect: Literal["reads", "appends", "sets", "withdraws"]
@@ -44,9 +44,9 @@ TOOLS = {
         tools.brief,
         "brief",
         "reads",
-        inputs(Task, listed="task scope topics refs max_chars"),
-        "Find what the team knows about a task. Call it before you start. "
-        "Also takes limit, session, shared (with other spaces).",
+        inputs(Task, listed="task scope topics refs max_chars format"),
+        "Find what the team knows about a task. Call it before you start. Returns Markdown by default; get has the "
+        "whole of an excerpt. Also takes limit, session, shared (with other spaces).",
     ),
     "resolve": Tool(
         tools.resolve,

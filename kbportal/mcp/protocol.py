@@ -81,6 +81,9 @@ async def _call_tool(
 
 def _run(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> types.CallToolResult:
     reply = tool.call(caller, as_meant(arguments, tool.inputs.types))
+    if isinstance(reply, str):
+        # With no structured content, which some clients would show the model instead.
+        return types.CallToolResult(content=[types.TextContent(text=reply)])
     # An article is to be quoted word for word, which JSON's escapes would make harder.
     return _result(reply, text=reply.get("article"))
 

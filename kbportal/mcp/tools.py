@@ -68,8 +68,11 @@ def _targeted(arguments: Arguments) -> tuple[str, Arguments]:
     return Target.parse(arguments).id, {name: value for name, value in arguments.items() if name != "id"}
 
 
-def brief(caller: Caller, arguments: Arguments) -> Reply:
-    return present.briefing(caller, briefing.brief(caller, briefing.Task.parse(_scoped(caller, arguments))))
+def brief(caller: Caller, arguments: Arguments) -> Reply | str:
+    if arguments.get("format") is None:
+        arguments = {**arguments, "format": "markdown"}
+    found = briefing.brief(caller, briefing.Task.parse(_scoped(caller, arguments)))
+    return present.briefing(caller, found) if found.markdown is None else found.markdown
 
 
 def resolve(caller: Caller, arguments: Arguments) -> Reply:

@@ -14,6 +14,7 @@ STATES: dict[str, str] = {
     browsing.LIVE: "Live",
     **{str(state): word for state, (word, _) in vocabulary.STATES.items()},
 }
+FOR_REVIEWERS = {browsing.UNUSED: "Approved, not served in 90 days"}
 
 
 @page()
@@ -37,8 +38,9 @@ def knowledge(ctx: PageContext) -> HttpResponse:
 
 def _menus(ctx: PageContext) -> list[lists.Menu]:
     segments, topics, authors = browsing.choices(ctx.caller, ctx.space.space)
+    is_reviewer = ctx.space.at_least("reviewer")
     return [
-        lists.menu(ctx, "state", "State", "Any state", STATES),
+        lists.menu(ctx, "state", "State", "Any state", STATES | FOR_REVIEWERS if is_reviewer else STATES),
         lists.scope_menu(ctx, segments),
         lists.menu(ctx, "topic", "Topic", "Any topic", topics),
         lists.menu(ctx, "author", "Author", "Any author", lists.actor_options(authors)),

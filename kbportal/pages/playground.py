@@ -116,7 +116,7 @@ def _briefed(ctx: PageContext, form: TaskForm) -> dict[str, Any]:
         "shared": given["shared"],
     }
     body = {name: value for name, value in body.items() if value}
-    reply = present.briefing(caller, briefing.brief(caller, briefing.Task.parse(body)))
+    reply = present.briefing(caller, briefing.choose(caller, briefing.Task.parse(body)))
     left_out = set(reply["conflicts"]) - {item["id"] for item in reply["items"]}
     return {
         "briefed": reply["items"],

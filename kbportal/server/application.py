@@ -8,6 +8,7 @@ from http import HTTPMethod
 from django.conf import settings
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from governance.actions import servings
 from kbportal import metrics
 from kbportal.mcp import endpoint
 from kbportal.server.bridge import ROUTE, DjangoBridge
@@ -44,6 +45,7 @@ async def _live(receive: Receive, send: Send) -> None:
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await asyncio.to_thread(tallies.flush)
+    await asyncio.to_thread(servings.flush)
     await send({"type": "lifespan.shutdown.complete"})
 
 

@@ -12,10 +12,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
+from governance.actions import servings
 from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.db.reading import snapshot
 from governance.models import Claim, Tag
 from governance.queries.neighbours import objectors_of
+from governance.queries.recalls import Recalled, for_a_briefing
 from governance.queries.spaces import policy_book
 from governance.queries.visibility import SHARED, briefable
 from governance.rules.access import Caller
@@ -70,6 +72,7 @@ class Task(Input):
 class Briefing:
     items: list[Item]
     conflicts: list[str]
+    recalls: list[Recalled]
     # If that was the format asked for.
     markdown: str | None = None
 
@@ -114,6 +117,14 @@ SHARED_FILTER = Filter(lambda: SHARED, shared=True)
 
 
 def brief(caller: Caller, task: Task) -> Briefing:
+    found = choose(caller, task)
+    servings.count_served(caller.id, [item.row.id for item in found.items])
+    servings.note_told(caller, [recall.event_id for recall in found.recalls])
+    return found
+
+
+def choose(caller: Caller, task: Task) -> Briefing:
+    """Leaves no trace, so it also serves for trying a task out."""
     with search_slot(), snapshot():
         return _brief(caller, task)
 
@@ -142,11 +153,13 @@ def _brief(caller: Caller, task: Task) -> Briefing:
     places = items.in_full(_places(order, task.limit), filters.served_or_shared, values)
     conflicts = [entry.row.digest for entry in order if entry.row.contradictions]
     max_chars = task.max_chars or DEFAULT_CHARACTERS[task.format]
+    recalls = for_a_briefing(caller, space_id, task.session, now)
     if task.format == "json":
-        return Briefing(items.fit(places, max_chars), conflicts)
+        told, size = items.fit_recalls(recalls, max_chars // 3 if places else max_chars)
+        return Briefing(items.fit(places, max_chars - size), conflicts, told)
     objectors = objectors_of(caller, [place.row for place in places])
-    text, shown, _ = markdown.write(places, conflicts, objectors, [], space_id, max_chars, now)
-    return Briefing(shown, conflicts, text)
+    text, shown, told = markdown.write(places, conflicts, objectors, recalls, space_id, max_chars, now)
+    return Briefing(shown, conflicts, told, text)
 
 
 def _matching(

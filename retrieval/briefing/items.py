@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 
 from governance.db.prepared import Prepared, Slots, checked
 from governance.models import Claim
+from governance.queries.recalls import Recalled
 from retrieval.briefing.excerpts import GAP, excerpt
 from retrieval.search.pools import Filter
 from retrieval.text.passages import PASSAGE_CHARACTERS, split, without_image_data
@@ -97,6 +98,17 @@ def fit(places: Sequence[Ranked], room: int) -> list[Item]:
         room -= len(statement) + side_size
         items.append((place, Item(place.row, place.relevance, place.score, statement, side)))
     return [item for _, item in sorted(items, key=lambda pair: pair[0].order)]
+
+
+def fit_recalls(recalls: Sequence[Recalled], room: int) -> tuple[list[Recalled], int]:
+    """The recalls, with no texts once the room is used up, and the size of their texts."""
+    fitted, size = [], 0
+    for recall in recalls:
+        reason = clipped(recall.reason)
+        fits = size + len(recall.title) + len(reason) <= room
+        fitted.append(recall._replace(reason=reason) if fits else recall._replace(title="", reason=""))
+        size += len(fitted[-1].title) + len(fitted[-1].reason)
+    return fitted, size
 
 
 def clipped(text: str, length: int = SIDE_CHARACTERS) -> str:

@@ -115,7 +115,11 @@ def test_an_agent_does_its_whole_job_without_naming_a_scope(live):
     assert scout.call("answer", id=asked["claim_id"], text="On all three.")["action"] == "answered"
     mina.approve(claim)
 
-    assert [item["id"] for item in scout.call("brief", task="worker restarts")["items"]] == [claim["id"]]
+    [item] = scout.call("brief", task="worker restarts", format="json")["items"]
+    assert item["id"] == claim["id"]
+    briefed = scout.result("brief", task="worker restarts")
+    assert briefed.structured_content is None
+    assert text in briefed.content[0].text and f"## {claim['id'][:12]} (approved" in briefed.content[0].text
     article = scout.result("resolve", **question).content[0].text
     assert article == scout.api.post("/resolve?scope=support", json=question).content.decode()
     assert article.endswith(f"---\n{text}")
@@ -138,7 +142,10 @@ def test_an_agent_with_several_spaces_is_told_which(live):
     problem = live.roamer.refusal("brief", task="pricing")
     assert problem["code"] == "validation_error"
     assert "sales, support" in problem["errors"]["scope"][0]
-    assert live.roamer.call("brief", task="pricing", scope="sales") == {"items": [], "conflicts": []}
+    assert live.roamer.call("brief", task="pricing", scope="sales", format="json") == {
+        "items": [],
+        "conflicts": [],
+    }
 
 
 @pytest.mark.parametrize(

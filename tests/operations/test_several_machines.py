@@ -127,7 +127,7 @@ def test_a_proposal_over_mcp_is_mailed_to_its_reviewer_and_briefed_once_approved
     [mail] = wait_until(lambda: [m for m in smtp.received if "asks for" in m["Subject"]], "the mail")
     assert (mail.recipients, claim["url"] in mail.text) == (["ada@example.com"], True)
     desk.approve(claim).raise_for_status()
-    assert call("brief", task="when are parcels collected?")["items"][0]["id"] == claim["id"]
+    assert call("brief", task="when are parcels collected?", format="json")["items"][0]["id"] == claim["id"]
 
 
 def test_metrics_add_up_over_the_web_processes(topology, desk):
