@@ -32,12 +32,13 @@ def fit(training: Sequence[Trial]) -> Weights:
     evidence_weights = _fit_choice(features, right, importance)
 
     # Only the leader is ever served, so it is the leader's chance that has to be calibrated.
-    leaders, leader_is_right = [], []
+    leaders, leader_is_right, counted = [], [], []
     for search, rows, marks in zip(searches, features, right, strict=True):
         contest = Contest(*search, (rows @ evidence_weights).tolist())
         leaders.append(np.array([contest.features(contest.leader)]))
         leader_is_right.append([marks[contest.leader]])
-    chance_weights = _fit_choice(leaders, leader_is_right, importance)
+        counted.append(contest.has_leader)
+    chance_weights = _fit_choice(leaders, leader_is_right, importance * counted)
     return Weights(tuple(evidence_weights.round(2).tolist()), tuple(chance_weights.round(2).tolist()))
 
 

@@ -14,8 +14,10 @@ from retrieval.index.embedding import Embedder, Vectors
 from retrieval.retrievers import Retriever
 from retrieval.scoring import shortlist
 from retrieval.scoring.query import Candidate, Hit, Purpose, Query
-from retrieval.terms import search_terms
+from retrieval.terms import search_terms, title_term
+from retrieval.text import spelling
 from retrieval.text.passages import split
+from retrieval.text.question import asked
 
 POLICY = Policy()
 
@@ -75,9 +77,17 @@ class Space:
             for term in set[str]().union(*claim.terms):
                 self._postings[term].append(claim)
 
+    def search_respelt(self, text: str) -> tuple[Query, list[Candidate]]:
+        """As the resolver searches."""
+        query, candidates = self.search(text)
+        misspelt = spelling.suspects(text, query.frequencies, self._embedder.familiarity)
+        sources = (f"{found.title} {hit.text}" for found in candidates for hit in found.passages)
+        respelt = spelling.corrected(text, misspelt, sources)
+        return (query, candidates) if respelt == text else self.search(respelt)
+
     def search(self, text: str) -> tuple[Query, list[Candidate]]:
         weights = search_terms(text)
-        frequencies = {term: len(self._postings[term]) for term in weights}
+        frequencies = {term: len(self._postings[term]) for term in [*weights, title_term(asked(text))]}
         query = Query(text, weights, frequencies, len(self._claims), self._embedder.familiarity(text))
         cosines = self._vectors @ self._embedder.embed([text])[0]
         nearest = self._nearest(np.argsort(-cosines).tolist())

@@ -34,7 +34,7 @@ def trials(labelled: LabelledSet, crowd: Sequence[Indexed], embedder: Embedder) 
         space = Space(claims, embedder)
         present = {claim.article.id for claim in claims}
         for request in requests:
-            results = [space.search(text) for text in searches(request.body, request.label)]
+            results = [space.search_respelt(text) for text in searches(request.body, request.label)]
             yield Trial(labelled.name, shape, results, request.answers & present)
 
     def ask_few(

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from governance.errors import Unavailable
-from retrieval.scoring.calibration import FITTED, Weights, chances
+from retrieval.scoring.calibration import FITTED, Weights, scores
 from retrieval.scoring.query import USUAL_PASSAGE_TERMS, Candidate, Hit, Purpose, Query, coverage
 
 __all__ = [
@@ -43,14 +43,14 @@ class Cosine:
 
 
 class Hybrid:
-    """Weighs meaning and exact words together. For the resolver, a score is the chance of being right."""
+    """Weighs meaning and exact words together. For the resolver, a score of 0.35 means even odds."""
 
     def __init__(self, weights: Weights = FITTED) -> None:
         self._weights = weights
 
     def score(self, query: Query, candidates: Sequence[Candidate], purpose: Purpose) -> Sequence[float]:
         if purpose == Purpose.RESOLVER:
-            return chances(query, candidates, self._weights)
+            return scores(query, candidates, self._weights)
         return [max(_relevance(query, hit) for hit in candidate.passages) for candidate in candidates]
 
 

@@ -13,13 +13,14 @@ from retrieval.text.function_words import ENGLISH, FOREIGN, in_another_language
 MAX_TERM_CHARACTERS = 48
 STEM_CHARACTERS = 6
 MAX_SEARCH_TERMS = 64
+TITLE_CHARACTERS = 150
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = regex.compile(rf"[{_UNSPACED}]+")
 """A run in a script where spaces do not separate words, or not from their endings."""
 
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_WORD = regex.compile(rf"{_LETTER}+(?:[-_.]{_LETTER}+)*|[{_UNSPACED}]+", regex.V1)
+_WORD = regex.compile(rf"[A-Za-z](?:\+\+|#)(?!\w)|{_LETTER}+(?:[-_.]{_LETTER}+)*|[{_UNSPACED}]+", regex.V1)
 _PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}\p{N}_.-]+|\p{Lu}+|\p{N}+")
 _TITLE_PIECE = regex.compile(r"[\p{L}\p{M}\p{N}]+[+#]*")
 _JOINERS = str.maketrans("", "", "-_.")
@@ -123,5 +124,5 @@ def _stem(word: str, *, whole: bool = False) -> str:
 
 def title_term(title: str) -> str:
     """One term for a whole title, whatever its case and punctuation. No word has such a term."""
-    spelling = " ".join(_TITLE_PIECE.findall(normalised("NFKC", title).casefold()))
-    return "=" + blake2b(spelling.encode(), digest_size=8).hexdigest()
+    spelling = " ".join(_TITLE_PIECE.findall(normalised("NFKC", title[:TITLE_CHARACTERS]).casefold()))
+    return "=" + blake2b((spelling or title).encode(errors="replace"), digest_size=8).hexdigest()

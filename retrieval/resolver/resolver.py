@@ -70,7 +70,7 @@ class RoutedRequest(Message):
     @property
     def searches(self) -> list[str]:
         found = self._found or self
-        return question.searches(found.body, f"{self.label} {found.subject or self.subject}")
+        return question.searches(found.body, self.label, found.subject or self.subject)
 
 
 @dataclass(frozen=True)
@@ -117,8 +117,10 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str]) -> Answer:
     hits: list[Scored] = []
     for text in searches:
         search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])
-        neighbours = pool.neighbours(search.vector, max(NEAREST_PASSAGES, policy.k))
-        found = _shortlist(search, pool, neighbours, policy.k)
+        neighbours, found = _shortlist(search, pool, policy.k)
+        if respelt := search.respelt(found):
+            search = respelt
+            neighbours, found = _shortlist(search, pool, policy.k)
         hits = _best(search, found, policy.k)
         if hits and hits[0].score >= policy.min_score:
             [article] = articles(space_id, scope, [hits[0].row.id]).values()
@@ -128,12 +130,13 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str]) -> Answer:
     return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
 
 
-def _shortlist(search: Search, pool: Pool, neighbours: list[Near], k: int) -> list[Found]:
+def _shortlist(search: Search, pool: Pool, k: int) -> tuple[list[Near], list[Found]]:
+    neighbours = pool.neighbours(search.vector, max(NEAREST_PASSAGES, k))
     nearest = pool.nearest(search.vector, NEAREST_PASSAGES, first=neighbours)
     # `k` counts articles, and a few long ones may hold all of those passages.
     if len(nearest) == NEAREST_PASSAGES and len({hit.row.id for hit in nearest}) < k:
         nearest += pool.nearest(search.vector, k, per_claim=1, first=neighbours)
-    return nearest + search.by_rare_words(pool, nearest)
+    return neighbours, nearest + search.by_rare_words(pool, nearest)
 
 
 def _best(search: Search, found: Sequence[Found], k: int) -> list[Scored]:

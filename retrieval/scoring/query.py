@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from retrieval.terms import title_term
+from retrieval.text.question import asked
+
 USUAL_PASSAGE_TERMS = 45
-_COSINE_PER_WORDS = 0.9
 
 
 class Purpose(StrEnum):
@@ -43,6 +45,13 @@ class Query:
     def plain_shares(self) -> dict[str, float]:
         """Each term's share of the query, whatever else the space holds. They sum to 1."""
         return _normalised(self.terms)
+
+    @cached_property
+    def as_title(self) -> str:
+        return title_term(asked(self.text))
+
+    def is_title_of(self, candidate: "Candidate") -> bool:
+        return bool(self.frequencies.get(self.as_title)) and title_term(candidate.title) == self.as_title
 
     @cached_property
     def trust(self) -> float:
@@ -82,6 +91,10 @@ class Candidate:
     def cosine(self) -> float:
         return max(passage.cosine for passage in self.passages)
 
+    @property
+    def vocabulary(self) -> set[str]:
+        return set[str]().union(*[hit.terms for hit in self.passages])
+
 
 def coverage(shares: Mapping[str, float], held: Iterable[str]) -> float:
     """How much of a query, from 0 to 1, these terms cover."""
@@ -103,7 +116,7 @@ def nearness(query: Query, candidate: Candidate) -> float:
     """The cosine or, as far as the model cannot read the query, the words that stand in for it."""
     trust = query.trust_to_choose
     words = best_word_match(query, candidate) if trust < 1 else 0.0
-    return trust * candidate.cosine + (1 - trust) * min(1.0, _COSINE_PER_WORDS * words)
+    return trust * candidate.cosine + (1 - trust) * min(1.0, words)
 
 
 def _normalised(weights: Mapping[str, float]) -> dict[str, float]:

@@ -33,13 +33,15 @@ def rare_terms(query: Query) -> list[str]:
     effort = _effort(query)
     rare = [term for term in query.terms if 0 < query.frequencies.get(term, 0) <= effort.most_holders]
     rare = sorted(rare, key=query.shares.__getitem__, reverse=True)[:MOST_RARE_TERMS]
-    return rare if coverage(query.shares, rare) >= effort.least_coverage else []
+    title = [query.as_title] if query.frequencies.get(query.as_title) else []
+    return title or (rare if coverage(query.shares, rare) >= effort.least_coverage else [])
 
 
 def extra_claims(query: Query, postings: Mapping[Key, Iterable[str]]) -> list[Key]:
     """Step 2: given the rare terms that each claim holds, the few claims whose passages to read."""
     effort = _effort(query)
-    held = {claim: coverage(query.shares, terms) for claim, terms in postings.items()}
+    shares = query.shares | {query.as_title: 1.0}
+    held = {claim: coverage(shares, terms) for claim, terms in postings.items()}
     enough = [claim for claim in held if held[claim] >= effort.least_coverage]
     return sorted(enough, key=held.__getitem__, reverse=True)[: effort.most_claims]
 
@@ -56,9 +58,9 @@ def extra_passages(
     # A passage that is farther in meaning than all of those can only win on words.
     rivals = known if _effort(query) is _WITH_MEANING else []
     to_match = max((coverage(query.shares, terms) for terms in rivals), default=0.0)
-    extra = []
+    extra, shares = [], query.shares | {query.as_title: 1.0}
     for passages in claims:
-        covered = {key: coverage(query.shares, terms) for key, terms in passages.items()}
+        covered = {key: coverage(shares, terms) for key, terms in passages.items()}
         best = max(covered, key=covered.__getitem__)
         if covered[best] >= to_match and passages[best] not in known:
             extra.append(best)
@@ -68,13 +70,14 @@ def extra_passages(
 def choice(query: Query, candidates: Sequence[Candidate], scores: Sequence[float], k: int) -> list[int]:
     """The places of the `k` nearest candidates, best score first: what the resolver chooses from.
 
+    One that was ruled out, and so scores 0, takes no place from another.
     The others were scored too, as rivals. Without them a small `k` would raise every score.
     """
 
-    def distance(place: int) -> tuple[bool, float]:
+    def distance(place: int) -> tuple[bool, bool, float]:
         candidate = candidates[place]
         lacks_codes = all(query.codes.isdisjoint(hit.terms) for hit in candidate.passages)
-        return lacks_codes, -nearness(query, candidate)
+        return scores[place] == 0, lacks_codes, -nearness(query, candidate)
 
     nearest = sorted(range(len(candidates)), key=distance)[:k]
     return sorted(nearest, key=lambda place: -scores[place])

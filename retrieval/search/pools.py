@@ -23,7 +23,7 @@ from retrieval.index.embedding import Vectors
 from retrieval.index.neighbours import Neighbours
 from retrieval.index.state import REBUILDING
 from retrieval.models import PASSAGES_A_CLAIM, PendingClaim
-from retrieval.text.passages import TITLE_CHARACTERS
+from retrieval.terms import TITLE_CHARACTERS
 
 FIRST_WIDTH = 64
 WIDTHS = (512, 4096)

@@ -13,6 +13,8 @@ from retrieval.scoring import shortlist
 from retrieval.scoring.query import Candidate, Hit, Purpose, Query
 from retrieval.search.pools import Found, PassageRow, Pool, RankingRow
 from retrieval.terms import search_terms, title_term
+from retrieval.text import spelling
+from retrieval.text.question import asked
 
 
 class Scored(NamedTuple):
@@ -41,12 +43,19 @@ class Search:
         self.vector: Vectors = embedder.embed([text])[0] if vector is None else vector
         self.among = postings.Among(space_id, segment, reaches)
         terms = search_terms(text)
-        as_title = title_term(text.rpartition("\n")[2])
+        as_title = title_term(asked(text))
         frequencies, claims = postings.frequencies(self.among, [*terms, as_title, *also])
         self.query = Query(text, terms, frequencies, claims, embedder.familiarity(text))
 
     def widened(self, reaches: Sequence[Reach]) -> "Search":
         return Search(self.query.text, self.space_id, self.segment, reaches, self.vector)
+
+    def respelt(self, found: Sequence[Found]) -> "Search | None":
+        """The same search with its typos corrected to words of these passages, if it has any."""
+        text = self.query.text
+        misspelt = spelling.suspects(text, self.query.frequencies, embedding.embedder().familiarity)
+        better = spelling.corrected(text, misspelt, (f"{row.heading} {row.text}" for row, _ in found))
+        return Search(better, self.space_id, self.segment, self.among.reaches) if better != text else None
 
     def by_rare_words(self, pool: Pool, nearest: Sequence[Found]) -> list[Found]:
         """Passages that the model may place far away, such as the only one with an error code."""

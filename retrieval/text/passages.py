@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from retrieval.terms import UNSPACED, terms, title_term
+from retrieval.terms import TITLE_CHARACTERS, UNSPACED, terms, title_term
 
 PASSAGE_CHARACTERS = 600
-TITLE_CHARACTERS = 150
 # A title this long says something by itself, and a text this long drowns it out.
 TELLING_TITLE_CHARACTERS = 20
 DROWNING_TEXT_CHARACTERS = 200
@@ -23,7 +22,9 @@ _BREAKS = [
     for pattern in (r"\n(?=#{1,6} )", r"\n\r?\n", r"\n", r"[.!?]\s|[。！？।]", r"\s")
 ]
 # Link targets, tags, table rules and Markdown's marks cost the model many tokens and tell it nothing.
-_MARKUP = regex.compile(r"\]\([^()\s]*\)|</?(?:a|b|br|div|img|p|span|td|tr)\b[^<>]*>|[-=_]{3,}|[\\*#`|\[\]]")
+_MARKUP = regex.compile(
+    r"\]\([^()\s]*\)|</?(?:a|b|br|div|img|p|span|td|tr)\b[^<>]*>|[-=_]{3,}|(?<!\b[A-Z])#|[\\*`|\[\]]"
+)
 _IMAGE_DATA = regex.compile(r"(?<=;base64,)[A-Za-z0-9+/=%]{40,}+(?:\r?\n[A-Za-z0-9+/=%]{40,}+)*+")
 
 

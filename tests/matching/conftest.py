@@ -18,7 +18,7 @@ class Shelf:
         self.space = Space([Indexed(Article(id, *content), model) for id, content in articles.items()], model)
 
     def resolve(self, message, label=""):
-        return answer(Hybrid(), map(self.space.search, searches(message, label)))
+        return answer(Hybrid(), map(self.space.search_respelt, searches(message, label)))
 
     def scores(self, text, purpose):
         query, candidates = self.space.search(text)

@@ -13,7 +13,7 @@ def test_a_short_message_is_searched_once_as_it_stands(message):
 
 
 def test_the_heading_comes_before_the_message():
-    assert searches(QUESTION, " billing\nLate money ") == [f"billing Late money {QUESTION}"]
+    assert searches(QUESTION, " billing\n", "Late  money ") == [f"billing\nLate money {QUESTION}"]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,15 @@ def test_the_heading_comes_before_the_message():
         "Здравствуйте!\n{}\n\nС уважением,\nДана",
         "Can you help?\n\n---------- Forwarded message ---------\nFrom: Dana\nDate: Monday\nTo: Sam\n\n{}",
         "> {}",
+        "{}\n\n2027年1月4日 Support 写道：\n您的密码已重置。",
+        "Any news?\n\nOn 4 Jan 2027, dana@example.com wrote:\n> Hello,\n> {}\n> Thanks",
+        "<div style='color:red'><span>{}</span><br></div>",
+        "<html><head><title>Mail</title><style>p {{margin: 0}}</style></head><body><p>Hi,</p><p>{}</p></body>",
+        "<div style='display: none'>Spring sale</div><div>{}</div><blockquote>It was <b>reset</b>.</blockquote>",
+        "<p>{}</p><div>On 4 Jan 2027, Support wrote:</div><blockquote><p>It was reset.</p></blockquote>",
+        "Hello,<br>{}<br><br>Regards,<br>Dana",
+        "{}\n\nThis message is meant for its addressee alone, and may be confidential. We keep personal data.",
+        "{}\n\nDISCLAIMER\n\nIf you are not the intended recipient, tell the sender.",
     ],
 )
 def test_greetings_signatures_and_quoted_mail_are_left_out(mail):
@@ -39,13 +48,49 @@ def test_greetings_signatures_and_quoted_mail_are_left_out(mail):
     assert text.removeprefix("Thanks! ") == QUESTION
 
 
+@pytest.mark.parametrize(
+    "message",
+    ["Can I use <b> or <br> in a review?", "Is 3 < 5 > 2?", "I got this email in error. Who is the sender?"],
+)
+def test_a_message_that_only_speaks_of_tags_or_mail_is_kept_whole(message):
+    assert searches(message) == [message]
+
+
+def test_a_forwarded_question_comes_before_the_note_above_it():
+    mail = (
+        f"One for you, it reached marketing.\n\nBegin forwarded message:\nFrom: Dana\nTo: Sam\n\n{QUESTION}"
+    )
+    assert searches(mail) == [QUESTION, "One for you, it reached marketing."]
+
+
+def test_a_reply_with_a_subject_of_its_own_is_not_searched_by_what_it_quotes():
+    mail = "My parcel is wet.\n\nOn 4 Jan 2027, Support wrote:\n> Did you forget your password?"
+    assert searches(mail) == ["My parcel is wet."]
+
+
 def test_a_long_message_is_searched_by_its_question_and_then_as_a_whole():
     story = "We moved to a new office in the spring. " * 8
     assert searches(f"How are you? {story}{QUESTION} Can you help?") == [QUESTION, story + QUESTION]
 
 
-@pytest.mark.parametrize("piece", ["a", " ", "\n", "Thanks\n", "> ", "On 1 ", "why? ", "From: a\n", "退款"])
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "a",
+        " ",
+        "\n",
+        "Thanks\n",
+        "> ",
+        "On 1 ",
+        "why? ",
+        "From: a\n",
+        "退款",
+        "<div></b>",
+        "<p>\0</p>",
+        "Am schrieb " * 99 + "\n",
+    ],
+)
 def test_a_huge_message_gives_short_searches(piece):
-    found = searches(piece * 200_000)
-    assert 1 <= len(found) <= 2
+    found = searches((piece * 200_000)[:1_000_000])
+    assert 1 <= len(found) <= 3
     assert all(len(text) <= MAX_SEARCH_CHARACTERS for text in found)

@@ -1,0 +1,133 @@
+"""Articles that differ in one small word, a model or a code; misspelt requests; and titles as requests."""
+
+import pytest
+
+from tests.matching.helpdesk import ENGLISH
+
+PAIRS = {
+    "alerts on": ("Turn on price alerts", "Go to Notifications and tick Price alerts."),
+    "alerts off": ("Turn off price alerts", "Go to Notifications and clear Price alerts."),
+    "seat before": ("Change your seat before check-in", "Pick another seat on the map, at no charge."),
+    "seat after": ("Change your seat after check-in", "Ask at the gate, where staff print a new pass."),
+    "c": ("Build the C client", "Run configure, then compile and link against libtrip."),
+    "c#": ("Build the C# client", "Add the Trip package with NuGet."),
+    "follow": ("Subscribe to the weekly digest", "To get the weekly digest, tick Digest in your profile."),
+    "unfollow": ("Unsubscribe from the weekly digest", "Clear Digest in your profile."),
+    "freeze": ("Freeze your card", "Press the snowflake beside the card."),
+    "unfreeze": ("Unfreeze your card", "Press the sun beside the card."),
+    "end": ("Cancel your membership", "Write to us, and it ends with the month."),
+    "rest": ("Suspend your membership", "It rests for up to half a year, and you pay nothing."),
+    "ios": ("Install the app on iOS", "Find it in the App Store."),
+    "android": ("Install the app on Android", "Find it in Google Play."),
+    "to": ("Move money to a savings pot", "Open the pot and press Add."),
+    "from": ("Move money from a savings pot", "Open the pot and press Take."),
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "article"),
+    [
+        ("How can I turn on price alerts?", "alerts on"),
+        ("how do i switch price alerts off", "alerts off"),
+        ("Can you turn off the price alerts on my phone?", "alerts off"),
+        ("I'd like to enable price alerts", "alerts on"),
+        ("Please disable price alerts", "alerts off"),
+        ("I don't want price alerts any more", "alerts off"),
+        ("I can't turn on price alerts", "alerts on"),
+        ("Can I change my seat after checking in?", "seat after"),
+        ("I have already checked in. Can I change my seat?", "seat after"),
+        ("May I change seats before I check in?", "seat before"),
+        ("How do I link the C# client?", "c#"),
+        ("Which package do I add for the C client?", "c"),
+        ("I no longer want to get the weekly digest", "unfollow"),
+        ("Stop sending me the weekly digest", "unfollow"),
+        ("Sign me up for the weekly digest", "follow"),
+        ("How do I unfreeze my card?", "unfreeze"),
+        ("I need to lock my card", "freeze"),
+        ("How do I unlock my card?", "unfreeze"),
+        ("I don't want to cancel my membership, just suspend it", "rest"),
+        ("Rather than suspend my membership, cancel it", "end"),
+        ("How do I install the app on my Android phone?", "android"),
+        ("How do I install the app on my iPhone?", "ios"),
+        ("How do I move money from my savings pot?", "from"),
+        ("I want to move money to my savings pot", "to"),
+    ],
+)
+def test_what_differs_between_alike_articles_decides(shelf, question, article):
+    assert shelf(PAIRS).resolve(question) == article
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["price alerts", "Can I change my seat?", "How do I build the client?", "How do I install the app?"],
+)
+def test_a_request_that_does_not_say_which_gets_neither(shelf, question):
+    assert shelf(PAIRS).resolve(question) is None
+
+
+def test_untitled_opposites_are_told_apart_by_their_first_sentence(shelf):
+    lines = {side: ("", f"To turn {side} price alerts, go to Notifications.") for side in ("on", "off")}
+    assert [shelf(lines).resolve(f"How do I turn {side} price alerts?") for side in lines] == list(lines)
+
+
+MODELS = {
+    "k40": ("Descale the K40 kettle", "Boil one part vinegar with two parts water, and rinse."),
+    "k60": ("Descale the K60 kettle", "Hold the lid button until the ring flashes."),
+    "error": ("Error 503 when you pay", "Our bank is not answering. Try again in an hour."),
+    "code": ("Faults on the display", "F101 means that the kettle is empty. F102 means that it is too hot."),
+    "update": ("Update to firmware 2.4", "Plug the base in and hold Start."),
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "article"),
+    [
+        ("How do I descale my K60?", "k60"),
+        ("descale k-40 kettle", "k40"),
+        ("Order ZX99812: how do I descale the K40 kettle?", "k40"),
+        ("I get error 503 when paying 20 euros", "error"),
+        ("My display shows F102", "code"),
+        ("How do I update to firmware 2.4.1?", "update"),
+        ("How do I update the firmware?", "update"),
+        ("How do I descale the K90 kettle?", None),
+        ("How do I descale the T15 kettle?", None),
+        ("How do I descale the kettle?", None),
+        ("I get error 402 when I pay", None),
+        ("The display shows fault F109", None),
+        ("How do I update to firmware 3.0?", None),
+    ],
+)
+def test_an_article_on_another_model_or_code_is_no_answer(shelf, question, article):
+    assert shelf(MODELS).resolve(question) == article
+
+
+def test_a_general_article_answers_for_a_model_that_has_none(shelf):
+    general = {"any": ("Descale a kettle", "Any kettle can be descaled with citric acid.")}
+    assert shelf(MODELS | general).resolve("How do I descale the K90 kettle?") == "any"
+    assert shelf(MODELS | general).resolve("How do I descale my kettle?") == "any"
+    assert shelf(MODELS | general).resolve("How do I descale my K60 kettle?") == "k60"
+
+
+@pytest.mark.parametrize(
+    ("question", "article"),
+    [
+        ("I lost my passwrod", "password"),
+        ("where are my invocies", "invoices"),
+        ("Can I have a rfund?", "refunds"),
+        ("How long does shiping take?", "shipping"),
+        ("How do I delte my acount?", "closing"),
+    ],
+)
+def test_a_misspelt_request_finds_its_article(shelf, question, article):
+    assert shelf(ENGLISH).resolve(question) == article
+
+
+@pytest.mark.parametrize("label", ["", "billing"])
+def test_an_articles_own_title_gets_that_article(shelf, label):
+    chores = "The plants are watered on Mondays and the windows are cleaned each month. " * 20
+    notes = {f"note {n}": ("", f"Checklist {n} is a checklist.") for n in range(30)}
+    articles = PAIRS | MODELS | ENGLISH | {"list": ("Checklist", chores), "small": ("What is it?", chores)}
+    space = shelf(articles | notes)
+    assert {id: space.resolve(title.lower(), label) for id, (title, _) in articles.items()} == {
+        id: id for id in articles
+    }
