@@ -16,6 +16,7 @@ from governance.actions.drafts import Draft
 from governance.actions.expiry import set_expiry, unpublish
 from governance.actions.retirements import withdraw
 from governance.actions.reviews import reconfirm, reject_or_revoke
+from governance.actions.search_index import search_index
 from governance.db.prepared import checked
 from governance.db.writing import writing
 from governance.errors import Conflict, Forbidden, Refusal
@@ -94,6 +95,7 @@ class Importer:
 
     def add(self, articles: Sequence[Article]) -> list[Outcome]:
         """One transaction for a batch of articles with distinct keys. Outcomes come in the same order."""
+        self._prepare(articles)
         with self._changing() as (change, space_id):
             successions = self._successions(change, space_id, articles)
             redacted = imported.redacted_among(space_id, articles)
@@ -162,6 +164,14 @@ class Importer:
         )
         found = (imported.open_imports(chunk, None).values_list("key", flat=True) for chunk in _chunks(lines))
         return list(dict.fromkeys(key for chunk in found for key in chunk))
+
+    def _prepare(self, articles: Sequence[Article]) -> None:
+        """Embeds what is new before the lock is taken."""
+        space_id, keys = self.check(), [article.key for article in articles]
+        rows = imported.under_keys(space_id, self.scope.segment, self.source, keys)
+        stored = {(row.import_digest, row.title) for row in rows}
+        new = [each.proposal for each in articles if (each.digest, each.proposal.title) not in stored]
+        search_index().prepare(space_id, new)
 
     def _adopt(self, lines: Collection[str]) -> None:
         sourceless = imported.BY_AN_IMPORT & Q(import_source=None, redacted=False)

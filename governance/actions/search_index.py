@@ -19,6 +19,9 @@ class SearchIndex(Protocol):
 
     def add(self, claims: Sequence[Claim]) -> None: ...
 
+    def replace(self, claims: Sequence[Claim]) -> None:
+        """Their titles have changed."""
+
     def move(self, claims: Sequence[Claim]) -> None:
         """Their reach has changed."""
 

@@ -127,7 +127,7 @@ def under_keys(space_id: int, segment: str, source: str | None, keys: Sequence[s
         rows = Claim.objects.filter(
             checked(ours), space_id=space_id, segment=segment, key__in=keys[start : start + CHUNK_SIZE]
         )
-        yield from rows.values_list("key", "line", "provenance", "import_digest", named=True)
+        yield from rows.values_list("key", "line", "title", "provenance", "import_digest", named=True)
 
 
 def held_by(space_id: int, segment: str, source: str | None) -> Iterator[Any]:

@@ -17,7 +17,7 @@ from kbportal.importing.publication import restricts
 from kbportal.importing.records import not_used
 
 BATCH_ROWS = 250
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 250_000
 
 
 class Skip(StrEnum):

@@ -90,9 +90,7 @@ def doer(event: Event) -> str:
 
 @register.filter
 def observed(claim: Claim) -> SafeString:
-    """An import that gives no date is dated when it ran, which is not when anybody saw it to be true."""
-    is_undated = claim.import_digest and claim.observed_at == claim.created_at
-    return format_html("{} {}", "imported" if is_undated else "seen true", when(claim.observed_at))
+    return format_html("{} {}", "imported" if claim.is_undated else "seen true", when(claim.observed_at))
 
 
 @register.filter

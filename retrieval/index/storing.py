@@ -41,7 +41,7 @@ def add(claims: Sequence[Claim]) -> None:
 
 
 def replace(claims: Sequence[Claim]) -> None:
-    """For claims that were pending."""
+    """For claims that were pending, or have been given a title."""
     state.start()
     used = _delete([claim.id for claim in claims])
     _write(claims)
