@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from operator import attrgetter
+from typing import Any
 
 from django.db.models import Q
 
@@ -20,8 +21,9 @@ from governance.queries.situations import approvers_of
 from governance.queries.spaces import Spaces
 from governance.rules import states
 from governance.rules.confidence import Voice, trust
+from governance.rules.content import WHOLE_SCOPE
 from governance.rules.freshness import horizon_days, withheld_because
-from governance.rules.history import text_digest
+from governance.rules.uris import sources_under
 
 FACTS = (
     *("status", "approved", "self_approved", "protected", "retired", "retirement_requested", "left_source"),
@@ -42,6 +44,7 @@ DERIVED = (
     *("contradictions", "approvals", "last_confirmed", "horizon_days", "doubted_at", "doubting_change_id"),
     *("doubting_premise_id", "needs_review_at", "withheld_at"),
 )
+PREMISE_COLUMNS = ("id", "digest", "fell_at", "audience", "judged", "redacted", "superseded_by__approved")
 MOST_AT_ONCE = 2000
 RECOMPUTE_JOB = "recompute"
 _derived = attrgetter(*DERIVED)
@@ -62,20 +65,25 @@ class Evidence:
                 self.voices[endorsement.claim_id].append(endorsement.voice)
 
         self.changes: defaultdict[tuple[int, str], list[ArtifactChange]] = defaultdict(list)
-        if uris := {text_digest(ref) for claim in claims for ref in claim.refs}:
+        self.sources = {claim.digest: sources_under(claim.refs) for claim in claims}
+        if sources := {source for each in self.sources.values() for source in each}:
             space_ids = {claim.space_id for claim in claims}
-            for change in ArtifactChange.objects.filter(space_id__in=space_ids, uri_digest__in=uris):
-                self.changes[change.space_id, change.uri].append(change)
+            reported = ArtifactChange.objects.filter(space_id__in=space_ids, source__in=sources)
+            for change in reported.exclude(dismissed=True):
+                self.changes[change.space_id, change.source].append(change)
 
-        self.fallen: dict[str, tuple[datetime, int]] = {}
+        self.fallen: dict[str, Any] = {}
         if premises := {digest for claim in claims for digest in claim.depends_on}:
-            rows = Claim.objects.filter(digest__in=premises).values_list("digest", "fell_at", "id")
-            self.fallen = {digest: (fell_at, claim_id) for digest, fell_at, claim_id in rows if fell_at}
+            rows = Claim.objects.filter(digest__in=premises).values_list(*PREMISE_COLUMNS, named=True)
+            self.fallen = {row.digest: row for row in rows if row.fell_at}
 
 
 def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> None:
     voices, approvers = evidence.voices[claim.id], evidence.approvers[claim.id]
-    changes = [change for ref in claim.refs for change in evidence.changes[claim.space_id, ref]]
+    changes = [
+        c for source in evidence.sources[claim.digest] for c in evidence.changes[claim.space_id, source]
+    ]
+    premises = [evidence.fallen[digest] for digest in claim.depends_on if digest in evidence.fallen]
     weights = spaces.roster(claim.space_id).weights if voices or approvers or changes else {}
 
     trusted = trust(voices, approvers, claim.author_id, weights)
@@ -92,7 +100,7 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
     _derive_doubt(
         claim,
         [(change.changed_at, change.id) for change in changes if weights.get(change.reporter_id, 0) > 0],
-        [evidence.fallen[digest] for digest in claim.depends_on if digest in evidence.fallen],
+        [(premise.fell_at, premise.id) for premise in premises if _undermines(premise, claim)],
     )
 
     facts = claim.facts
@@ -114,13 +122,22 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
     )
 
 
+def _undermines(premise: Any, claim: Claim) -> bool:
+    """An author alone cannot withhold an approved claim by ending a note that its readers never saw."""
+    ended_by_people = premise.judged or premise.redacted or premise.superseded_by__approved
+    is_shared = premise.audience in WHOLE_SCOPE or claim.audience not in WHOLE_SCOPE
+    return bool(is_shared or ended_by_people or not claim.approved)
+
+
 def _derive_doubt(
     claim: Claim, changes: list[tuple[datetime, int]], premises: list[tuple[datetime, int]]
 ) -> None:
     claim.doubted_at = max((at for at, _ in (*changes, *premises)), default=None)
-    unanswered = claim.doubted_at if (claim.reviewed or claim.confirmed).suspect else None
-    claim.doubting_change_id = next((pk for at, pk in changes if at == unanswered), None)
-    claim.doubting_premise_id = next((pk for at, pk in premises if at == unanswered), None)
+    since = claim.last_reviewed or claim.last_confirmed
+    claim.doubting_change_id, claim.doubting_premise_id = (
+        max(((at, pk) for at, pk in causes if at > since), default=(since, None))[1]
+        for causes in (changes, premises)
+    )
 
 
 def settle(claims: Sequence[Claim], spaces: Spaces, now: datetime) -> None:

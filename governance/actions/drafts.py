@@ -18,8 +18,8 @@ from governance.rules.access import DECIDING_ROLES
 from governance.rules.admission import Circumstances, QueueReason, reasons_to_queue
 from governance.rules.content import Proposal, claim_id, fingerprint, headline
 from governance.rules.fields import Scope, not_in_future
-from governance.rules.history import text_digest
 from governance.rules.topics import touched
+from governance.rules.uris import sources_under
 
 NAMED_LINKS = (Link.Kind.RELATED, Link.Kind.CONFLICTS_WITH, Link.Kind.DEPENDS_ON)
 
@@ -162,7 +162,7 @@ def _tags(made: Draft) -> list[Tag]:
     return [
         *review_tags(claim, list(made.protected)),
         *_tagged(claim, Tag.Kind.TOPIC, claim.topics),
-        *_tagged(claim, Tag.Kind.REF, [text_digest(ref) for ref in claim.refs]),
+        *_tagged(claim, Tag.Kind.REF, sources_under(claim.refs)),
         *_tagged(claim, Tag.Kind.SHARED_WITH, claim.shared_with),
         *_tagged(claim, Tag.Kind.REVIEWER, [claim.reviewer] if claim.reviewer else []),
     ]

@@ -144,7 +144,7 @@ def _keep_an_admin(by: Caller, leaving: Actor, space_ids: list[int]) -> None:
 def _reweigh(change: Change, actor: Actor) -> None:
     reported = ArtifactChange.objects.filter(reporter=actor)
     referring = Tag.objects.filter(
-        space_id__in=reported.values("space_id"), kind=Tag.Kind.REF, value__in=reported.values("uri_digest")
+        space_id__in=reported.values("space_id"), kind=Tag.Kind.REF, value__in=reported.values("source")
     )
     influenced = Q(id__in=Endorsement.objects.filter(actor=actor, closed_how="").values("claim_id")) | Q(
         id__in=referring.values("claim_id")

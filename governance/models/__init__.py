@@ -1,7 +1,7 @@
 from governance.models.actors import Actor, Grant, OneTimeLink, Token
 from governance.models.claims import Claim
 from governance.models.events import Event, Note
-from governance.models.evidence import ArtifactChange, Endorsement, Episode
+from governance.models.evidence import ArtifactChange, Endorsement, Episode, ReportedVersion
 from governance.models.jobs import Job
 from governance.models.mail import Mailbox, PendingMail
 from governance.models.relations import Approval, Link, Tag
@@ -29,6 +29,7 @@ __all__ = [
     "PendingMail",
     "PolicyVersion",
     "Recall",
+    "ReportedVersion",
     "Segment",
     "Serving",
     "Space",

@@ -71,11 +71,32 @@ class ArtifactChange(models.Model):
 
     space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
     reporter = models.ForeignKey("Actor", models.PROTECT, related_name="+")
+    # Of the URI as it was spelt, which is how events name it.
     uri_digest = models.CharField(max_length=64)
+    # Of its normal form, which is how claims are matched with it.
+    source = models.CharField(max_length=64, default="")
+    # By a reviewer. It counts again when it is reported again.
+    dismissed = models.BooleanField(default=False)
     changed_at = models.DateTimeField()
     uri = models.TextField()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["space", "uri_digest", "reporter"], name="one_change_a_reporter")
+        ]
+        indexes = [models.Index(fields=["space", "source"], name="change_source")]
+
+
+class ReportedVersion(models.Model):
+    """When an actor first reported one version of a source."""
+
+    space = models.ForeignKey("Space", models.PROTECT, db_index=False, related_name="+")
+    reporter = models.ForeignKey("Actor", models.PROTECT, db_index=False, related_name="+")
+    # Of the source and the version together.
+    digest = models.CharField(max_length=64)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["space", "digest", "reporter"], name="one_version_a_reporter")
         ]

@@ -11,6 +11,7 @@ from governance.db.prepared import checked
 from governance.models import Approval, ArtifactChange, Claim, Endorsement, Episode, Event, Link
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import Page, page_of, whole_claims
+from governance.queries.doubts import changed_sources
 from governance.queries.episodes import readable_episodes
 from governance.queries.history import CONVERSATION, history_of, is_insider
 from governance.queries.servings import Reader, readers_of
@@ -19,7 +20,7 @@ from governance.queries.spaces import Spaces
 from governance.queries.visibility import readable_in
 from governance.queries.workload import capped_count
 from governance.rules.access import Caller
-from governance.rules.history import Action, text_digest
+from governance.rules.history import Action
 from governance.rules.permissions import Situation
 from governance.rules.states import ClosedAs, Status
 
@@ -91,18 +92,7 @@ class ClaimDetails:
 
     @cached_property
     def changed_sources(self) -> list[ArtifactChange]:
-        """Reported since a person last reviewed it, or else since it was last confirmed."""
-        claim = self.claim
-        if not self.is_member or not claim.doubting_change_id:
-            return []
-        changes = ArtifactChange.objects.filter(
-            space_id=claim.space_id,
-            uri_digest__in=[text_digest(ref) for ref in claim.refs],
-            changed_at__gt=claim.last_reviewed or claim.last_confirmed,
-        )
-        weights = self.spaces.roster(claim.space_id).weights
-        ordered = changes.select_related("reporter").order_by("changed_at")
-        return list({change.uri: change for change in ordered if weights.get(change.reporter_id)}.values())
+        return changed_sources([self.claim], self.spaces)[self.claim.id] if self.is_member else []
 
     @cached_property
     def fallen_premise(self) -> Claim | None:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
-from django.db.models.functions import Left
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Left
 
 from governance.db.prepared import checked
-from governance.models import ArtifactChange, Claim
+from governance.models import ArtifactChange, Claim, Link, Tag
+from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims, in_state
+from governance.queries.doubts import changed_sources, counted_changes
+from governance.queries.spaces import Spaces
 from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
 from governance.rules.access import Caller
 from governance.rules.states import State
@@ -31,7 +34,7 @@ class Group:
     @property
     def name(self) -> str:
         if self.change:
-            return f"source-{self.change.uri_digest}"
+            return f"source-{self.change.source}"
         return f"premise-{self.premise.digest}" if self.premise else self.cause
 
 
@@ -40,12 +43,13 @@ class StaleClaims:
 
     def __init__(self, caller: Caller, space: str, now: datetime, *, provisional: bool = False) -> None:
         self.claims = reviewed_by(caller, space)
+        self.space_id, self.spaces = caller.membership(space).space_id, Spaces()
         self.now = now
         self.provisional = provisional
         self.lapsed = Q(needs_review_at__lte=now)
         if provisional:
             # Each half is a range of an index, which the state's own filter is not.
-            here = Q(space_id=caller.membership(space).space_id)
+            here = Q(space_id=self.space_id)
             turned = (here & Q(settled_state=State.STALE)) | (here & Q(next_state_at__lte=now))
             self.lapsed = Q(id__in=Claim.objects.filter(turned, approved=False).values("id"))
             self.lapsed &= Q(checked(in_state(State.STALE, now)))
@@ -60,7 +64,7 @@ class StaleClaims:
         cause, _, digest = name.partition("-")
         match cause:
             case "source":
-                return self._with_changed_source().filter(doubting_change__uri_digest=digest)
+                return self._with_changed_source().filter(Exists(self._changes().filter(value=digest)))
             case "premise":
                 return self._with_fallen_premise().filter(doubting_premise__digest=digest)
             case "overdue":
@@ -78,7 +82,48 @@ class StaleClaims:
         return [claims[pk] for pk in ids]
 
     def digests(self, name: str) -> list[str]:
-        return list(self.members(name).values_list("digest", flat=True))
+        """Of those in doubt for this cause alone: one reason must not clear another that nobody was shown."""
+        cause, _, digest = name.partition("-")
+        changes, premises = self._changes(), self._fallen_premises()
+        if cause == "source":
+            changes = changes.exclude(value=digest)
+        if cause == "premise":
+            premises = premises.exclude(target__digest=digest)
+        other_cause = Q(Exists(changes), doubting_change__isnull=False)
+        other_cause |= Q(Exists(premises), doubting_premise__isnull=False)
+        return list(self.members(name).filter(checked(~other_cause)).values_list("digest", flat=True))
+
+    def causes(self, claims: list[Claim]) -> dict[int, list[Group]]:
+        """By id, every changed source and fallen premise that a reconfirmation would clear."""
+        found = {
+            pk: [Group("source", 1, 0, change=change) for change in changes]
+            for pk, changes in changed_sources(claims, self.spaces).items()
+        }
+        since = {c.id: c.last_reviewed or c.last_confirmed for c in claims if c.doubting_premise_id}
+        links = Link.objects.filter(
+            kind=Link.Kind.DEPENDS_ON, source_id__in=since, target__fell_at__isnull=False
+        )
+        for link in links.select_related("target").defer(*(f"target__{name}" for name in LONG_TEXT)):
+            if link.target.fell_at and link.target.fell_at > since[link.source_id]:
+                found.setdefault(link.source_id, []).append(Group("premise", 1, 0, premise=link.target))
+        return found
+
+    def _changes(self) -> QuerySet[Tag]:
+        """For a subquery: the outer claim's refs that have changed since it was looked at."""
+        return self._changed(Tag.objects.filter(claim=OuterRef("pk")))
+
+    def _changed(self, tags: QuerySet[Tag]) -> QuerySet[Tag]:
+        since = Coalesce(OuterRef("claim__last_reviewed"), OuterRef("claim__last_confirmed"))
+        newer = counted_changes(self.space_id, self.spaces).filter(
+            source=OuterRef("value"), changed_at__gt=since
+        )
+        return tags.filter(checked(Q(Exists(newer), kind=Tag.Kind.REF)))
+
+    def _fallen_premises(self) -> QuerySet[Link]:
+        since = Coalesce(OuterRef("last_reviewed"), OuterRef("last_confirmed"))
+        return Link.objects.filter(
+            source=OuterRef("pk"), kind=Link.Kind.DEPENDS_ON, target__fell_at__gt=since
+        )
 
     def _asked(self, rows: QuerySet[Claim, Any]) -> QuerySet[Claim, Any]:
         return rows.filter(times_asked__gt=0).order_by("-times_asked")
@@ -87,17 +132,23 @@ class StaleClaims:
         return self.claims.filter(checked(self.lapsed), doubting_change__isnull=False)
 
     def _with_fallen_premise(self) -> QuerySet[Claim]:
-        return self.claims.filter(
-            checked(self.lapsed & Q(doubting_change=None)), doubting_premise__isnull=False
-        )
+        return self.claims.filter(checked(self.lapsed), doubting_premise__isnull=False)
 
     def _by_source(self) -> list[Group]:
-        tallies = _tally(self._with_changed_source(), "doubting_change__uri_digest", "doubting_change")
-        changes = ArtifactChange.objects.select_related("reporter").in_bulk([pk for pk, _, _ in tallies])
-        return [Group("source", count, asked, change=changes[pk]) for pk, count, asked in tallies]
+        tags = self._changed(Tag.objects.filter(claim_id__in=self._with_changed_source().values("id")))
+        tallies = _tally(tags, "value", "claim__times_asked")
+        changes = counted_changes(self.space_id, self.spaces).filter(source__in=[each[0] for each in tallies])
+        latest = {
+            change.source: change for change in changes.select_related("reporter").order_by("changed_at")
+        }
+        return [
+            Group("source", n, asked, change=latest[source])
+            for source, n, asked in tallies
+            if source in latest
+        ]
 
     def _by_premise(self) -> list[Group]:
-        tallies = _tally(self._with_fallen_premise(), "doubting_premise", "doubting_premise")
+        tallies = _tally(self._with_fallen_premise(), "doubting_premise", "times_asked")
         premises = self.claims.in_bulk([pk for pk, _, _ in tallies])
         return [Group("premise", count, asked, premise=premises[pk]) for pk, count, asked in tallies]
 
@@ -118,8 +169,6 @@ def openings(claims: list[Claim]) -> dict[int, str]:
     }
 
 
-def _tally(rows: QuerySet[Claim], by: str, cause: str) -> list[tuple[int, int, int]]:
-    grouped = rows.values(by).annotate(cause=Max(cause), size=Count("id"), asked=Sum("times_asked"))
-    return list(
-        grouped.order_by("-asked", "-size", "cause").values_list("cause", "size", "asked")[:MAX_GROUPS]
-    )
+def _tally(rows: QuerySet[Any], by: str, times_asked: str) -> list[tuple[Any, int, int]]:
+    grouped = rows.values(by).annotate(size=Count("id"), asked=Sum(times_asked))
+    return list(grouped.order_by("-asked", "-size", by).values_list(by, "size", "asked")[:MAX_GROUPS])

@@ -31,6 +31,7 @@ class Action(StrEnum):
     CLOSED_AS_DUPLICATE = "closed_as_duplicate"
     CLOSED_AS_CONFLICT = "closed_as_conflict"
     CHANGE_REPORTED = "change_reported"
+    REPORTS_DISMISSED = "reports_dismissed"
 
     # What one claim undergoes because of an action on another, on the policy, or of time.
     SUPERSEDED = "superseded"

@@ -9,6 +9,7 @@ from governance.rules.fields import (
     ClaimId,
     EpisodeIds,
     FilledText,
+    Identifier,
     Input,
     Moment,
     Name,
@@ -82,9 +83,12 @@ class Comment(Input):
 
 class ChangeReport(Input):
     scope: ScopeName
-    uri: FilledText | None = Field(None, description="Exactly as claims write it in refs")
+    uri: FilledText | None = Field(None, description="As claims have it in refs")
     uris: Refs = []
     changed_at: Moment | None = Field(None, description="In RFC 3339; now by default")
+    version: Identifier = Field(
+        "", description="Such as a commit id; a repeat with the same one changes nothing"
+    )
 
     @model_validator(mode="after")
     def _names_an_artifact(self) -> Self:

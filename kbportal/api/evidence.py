@@ -47,5 +47,5 @@ def redact_episode(request: Request, id: str, body: Reason) -> HttpResponse:
 
 @router.post("/invalidations", auth=TokenAuth("report"), response=replies.AffectedReply)
 def report_change(request: Request, body: ChangeReport) -> HttpResponse:
-    """Makes suspect every claim in the space that refers to these exact URIs."""
+    """Makes suspect every claim in the space that refers to these URIs, however they are escaped."""
     return json_response(replies.AffectedReply(affected=invalidations.report_change(body, by=request.auth)))

@@ -34,14 +34,25 @@ def stale(ctx: PageContext) -> HttpResponse:
         everything = as_drawn.digests(name) if sent.get("everything") else []
         outcome = bulk.decide(ctx, [*sent.getlist("selected"), *everything])
         if not outcome.refused:
-            return ctx.done(outcome.summary, here)
+            are_left = sent.get("everything") and as_drawn.members(name).exists()
+            rest = (
+                " Those that are also in doubt for another cause are left for you to read."
+                if are_left
+                else ""
+            )
+            return ctx.done(outcome.summary + rest, here)
 
     as_of = latest_event_number(ctx.space.space_id)
     claims = StaleClaims(ctx.caller, ctx.space.space, now, provisional=provisional)
     groups = claims.groups()
     group = next((group for group in groups if group.name == name), groups[0] if groups else None)
     rows = claims.most_asked_for(group.name) if group else []
-    rows = list(dict.fromkeys([*(outcome.refused if outcome else []), *rows]))
+    refused = outcome.refused if outcome else []
+    members = claims.members(name).filter(id__in=[claim.id for claim in refused])
+    still_here = (
+        set(members.values_list("id", flat=True)) if refused and group and group.name == name else set()
+    )
+    rows = list(dict.fromkeys([*(claim for claim in refused if claim.id in still_here), *rows]))
     return ctx.render(
         "stale.html#item" if ctx.target == "detail" else "stale.html",
         title="Stale",
@@ -55,7 +66,9 @@ def stale(ctx: PageContext) -> HttpResponse:
         correctable={
             pk for pk, s in situations(ctx.caller, rows).items() if not s.refusal(Operation.CORRECT)
         },
+        causes=claims.causes(rows),
         outcome=outcome,
+        gone=[claim for claim in refused if claim.id not in still_here],
         drawn_at=moment,
         as_of=as_of,
         here=here,

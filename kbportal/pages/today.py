@@ -4,9 +4,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from governance.actions.invalidations import dismiss_reports
 from governance.models import Claim
 from governance.queries import workload
-from kbportal.pages import navigation
+from governance.queries.doubts import withholders
+from governance.queries.etags import latest_event_number
+from governance.rules.submissions import Reason
+from kbportal.pages import navigation, operations
 from kbportal.pages.context import PageContext, page
 from kbportal.pages.vocabulary import PILES
 
@@ -21,6 +25,11 @@ def today(ctx: PageContext) -> HttpResponse:
     space = ctx.space.space
     if not ctx.space.at_least("reviewer"):
         return redirect("knowledge", space)
+    if (sent := ctx.posted) is not None:
+        name, reason = sent.get("reporter", ""), Reason.parse({"reason": operations.written(sent, "basis")})
+        dismiss_reports(space, name, reason, by=ctx.caller, seen=operations.seen_in(sent))
+        return ctx.done(f"The change reports of {name} are dismissed.")
+    as_of = latest_event_number(ctx.space.space_id)
     work = workload.today(ctx.caller, space)
     piles = [
         {
@@ -33,7 +42,15 @@ def today(ctx: PageContext) -> HttpResponse:
         for pile in work.piles
     ]
     total = sum(pile.count for pile in work.piles)
-    return ctx.render("today.html", title="Today", work=work, piles=piles, total=total)
+    return ctx.render(
+        "today.html",
+        title="Today",
+        work=work,
+        piles=piles,
+        total=total,
+        withholders=withholders(ctx.space.space_id),
+        as_of=as_of,
+    )
 
 
 def _where_to_decide(claim: Claim, space: str) -> str:

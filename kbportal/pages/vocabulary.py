@@ -78,6 +78,7 @@ ACTIONS: dict[str, str] = {
     Action.RETIREMENT_REQUESTED: "asked to retire",
     Action.REDACTED: "redacted",
     Action.CHANGE_REPORTED: "reported a changed source",
+    Action.REPORTS_DISMISSED: "dismissed the change reports of",
     Action.SUPERSEDED: "replaced",
     Action.OUTDATED: "closed as outdated",
     Action.CLOSED_AS_DUPLICATE: "closed as a duplicate",

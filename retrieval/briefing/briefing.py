@@ -23,8 +23,8 @@ from governance.queries.visibility import SHARED, briefable
 from governance.rules.access import Caller
 from governance.rules.fields import FilledText, Identifier, Input, Refs, Scope, ScopeName, Topics
 from governance.rules.freshness import freshness_factor
-from governance.rules.history import text_digest
 from governance.rules.states import LIVE_REACHES, Reach, State
+from governance.rules.uris import source_of
 from retrieval import models
 from retrieval.briefing import items, markdown
 from retrieval.briefing.items import Item, Ranked
@@ -143,7 +143,7 @@ def _brief(caller: Caller, task: Task) -> Briefing:
     }
     ranked = {place.row.id: place for place in _matching(task, space_id, scope.segment, filters, values, now)}
     for kind, tags, least in (
-        (Tag.Kind.REF, [text_digest(ref) for ref in task.refs], REF_RELEVANCE),
+        (Tag.Kind.REF, [source_of(ref) for ref in task.refs], REF_RELEVANCE),
         (Tag.Kind.TOPIC, task.topics, BRIEFING_FLOOR),
     ):
         for row in _tagged(filters, values, kind, tags):

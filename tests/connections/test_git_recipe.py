@@ -73,9 +73,14 @@ def test_a_commit_makes_the_claims_on_its_files_suspect_however_they_are_named(r
         "line\nbreak",
         "-n",
         "$(id) 5%.md",
+        "Refunds (EU).md",
+        "C#.md",
     ]
     repository.commit("untouched.md", *names)
-    refs = [PREFIX + name for name in [*names, quote(names[0]), quote(names[3]), "untouched.md"]]
+    refs = [
+        PREFIX + name
+        for name in [*names, quote(names[0]), quote(names[3]), "Refunds%20(EU).md", "C%23.md", "untouched.md"]
+    ]
     claims = [team.approved(f"Shelf {number} is full.", refs=[ref]) for number, ref in enumerate(refs)]
     repository.add_local_hooks()
     repository.commit(*names)
@@ -137,7 +142,26 @@ def test_a_refusal_is_explained_and_costs_no_other_file_its_report(repository):
         "prices.md", "ghp_" + "Zq8Lm3Vx7Rt2Kp9Wn4Yb6Hd1Fs5Gc0Ja3UeT", os.fsdecode(b"caf\xe9.md")
     )
     failed = repository.run("report-changes", check=False)
-    assert (failed.returncode, reported()) == (1, {"prices.md", "caf%E9.md", "caf\ufffd.md"})
+    assert (failed.returncode, reported()) == (1, {"prices.md", "caf%E9.md"})
     assert "secret_detected" in failed.stderr
     failed = repository.run("report-changes", check=False, KB_TOKEN="unknown")
     assert (failed.returncode, "unknown or revoked" in failed.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("before", ["", "0" * 40])
+def test_a_run_with_no_earlier_commit_reports_the_newest_and_only_once(repository, team, before):
+    repository.commit("base.md")
+    after = repository.commit("one.md")
+    base, one = (team.approved(f"See {name}.", refs=[PREFIX + name]) for name in ("base.md", "one.md"))
+    repository.run(CI_STEP, BEFORE=before, AFTER=after)
+    assert [team.row(claim).state for claim in (base, one)] == ["validated", "stale"]
+    team.raj.review(one, "reconfirm")
+    assert "claims to check: 0" in repository.run(CI_STEP, BEFORE=before, AFTER=after).stdout
+
+
+def test_a_report_that_failed_is_sent_with_the_next(repository):
+    repository.commit("one.md")
+    assert repository.run("report-changes", check=False, KB_TOKEN="unknown").returncode == 1
+    repository.commit("two.md")
+    repository.run("report-changes")
+    assert reported() == {"one.md", "two.md"}

@@ -49,7 +49,7 @@ def fill():
     team.scribe.propose("Apologise when money is late.", key="provisional", depends_on=[refunds["id"]])
     team.critic.endorse(team.approved("We open at nine.", key="disputed"), "contradict")
     team.approved("Tea costs two euros.", key="stale", refs=["file:prices.md"])
-    team.scribe.report_change("file:prices.md")
+    team.scribe.report_change("file:prices.md", version="2")
     waiting = team.scout.propose(
         "Acme has its own portal.", key="proposed", scope="support/acme", reviewer="raj"
     )

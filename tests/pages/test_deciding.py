@@ -3,7 +3,7 @@
 import pytest
 
 from tests.governance.scenes import DEPLOYS, PARKING, REFUNDS, SOURCE
-from tests.pages.reading import form_of, url_of, words
+from tests.pages.reading import form_of, rows, url_of, words
 
 TODAY, QUEUE, DISPUTES, STALE = (f"/s/support/{screen}" for screen in ("", "queue", "disputes", "stale"))
 
@@ -55,3 +55,31 @@ def test_a_stale_group_is_decided_as_it_was_drawn(team):
     team.mina.review(claim, "reconfirm")
     revoke(selected=claim["id"])
     assert team.row(claim).state == "validated"
+
+
+def test_a_claim_with_two_changed_sources_is_listed_under_both_and_never_cleared_unseen(team):
+    both = team.approved(REFUNDS, refs=["https://example.com/delivery", "https://example.com/tax"])
+    one = team.approved(DEPLOYS, refs=["https://example.com/tax"])
+    for name in ("delivery", "tax"):
+        team.scribe.report_change(f"https://example.com/{name}")
+    page = team.raj.browser().get(STALE)
+    assert rows(page) == ["tax changed", "delivery changed"]
+    assert "Also clears: delivery changed" in words(page)
+    said = open_form(team.raj, STALE, "reconfirm")(
+        f"{STALE}?group={page.context['group'].name}", everything="on"
+    )
+    assert "left for you to read" in said
+    assert [team.row(claim).state for claim in (both, one)] == ["stale", "validated"]
+
+
+def test_a_refused_row_is_not_listed_under_another_source(team):
+    claim, other = (team.approved(text, refs=[f"doc:{n}"]) for n, text in enumerate((REFUNDS, DEPLOYS)))
+    team.scribe.report_change("doc:0")
+    raj = team.raj.browser()
+    page = raj.get(STALE)
+    team.scribe.report_change("doc:1")
+    team.mina.review(claim, "revoke")
+    form = form_of(page, "reconfirm") | {"basis": "Checked", "selected": claim["id"]}
+    after = raj.post(f"{STALE}?group={page.context['group'].name}", form)
+    assert [row.digest for row in after.context["rows"]] == [other["id"]]
+    assert f"{REFUNDS} Since you saw it, mina revoked this claim" in words(after)
