@@ -1,15 +1,20 @@
 """The one exception to keeping everything. `erasures` then clears the files."""
 
+from typing import NamedTuple
+
 from django.db.models import Q, QuerySet
+from pydantic import Field
 
 from governance.actions import erasures, transitions
 from governance.actions.change import Change, changing
 from governance.actions.search_index import search_index
-from governance.errors import Conflict
+from governance.db.prefixes import full_id
+from governance.errors import Conflict, Invalid
 from governance.models import ArtifactChange, Claim, Endorsement, Episode, Event, Link, Note, Tag, Upload
-from governance.queries.claims import whole_claims
 from governance.queries.episodes import get_episode
+from governance.queries.versions import other_versions
 from governance.rules.access import Caller
+from governance.rules.fields import ClaimIds
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
 from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
@@ -22,20 +27,54 @@ TEXTS = (
 LISTS = ("topics", "refs", "marks", "queued_because")
 
 
-def redact_claim(digest: str, reason: Reason, *, by: Caller) -> Claim:
-    reason.refuse_secrets()
+class Redaction(Reason):
+    keep: ClaimIds = Field([], description="Other versions to leave, although they share its text")
+    also: ClaimIds = Field([], description="Other versions to redact, whatever they hold")
+
+
+class Redacted(NamedTuple):
+    claim: Claim
+    # The ids of the claims that went with it, and of its versions that still have their text.
+    also: list[str]
+    kept: list[str]
+
+
+def redact_claim(digest: str, redaction: Redaction, *, by: Caller) -> Redacted:
+    """The other versions that hold its text go with it."""
+    redaction.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Operation.REDACT, digest)
-        for each in (claim, *change.hold(_joined_by_a_merge(claim))):
-            _redact(change, each, reason)
+        versions = {version.claim.digest: version.holds_the_text for version in other_versions(claim)}
+        keep, also = (_named(claim, field, getattr(redaction, field)) for field in ("keep", "also"))
+        if keep & also:
+            raise Invalid.about("keep", "A version cannot be in both keep and also")
+        chosen = [
+            other for other, holds in versions.items() if (holds or other in also) and other not in keep
+        ]
+        joined = [merge.digest for each in (claim.digest, *chosen) for merge in _joined_by_a_merge(each)]
+        others = [other for other in dict.fromkeys([*chosen, *joined]) if other not in (claim.digest, *keep)]
+        _redact(change, claim, redaction)
+        for other in others:
+            # Read only now, since each redaction can change the next version.
+            _redact(change, change.claim_for(Operation.REDACT, other), redaction)
     erasures.try_now()
-    return claim
+    return Redacted(claim, others, [other for other in versions if other not in others])
 
 
-def _joined_by_a_merge(claim: Claim) -> QuerySet[Claim]:
+def _named(claim: Claim, field: str, ids: list[str]) -> set[str]:
+    """A mistyped id must not cost a version that was to be kept."""
+    others = Claim.objects.filter(line=claim.line).exclude(id=claim.id)
+    digests = {full_id(others, "digest", given) for given in ids}
+    if digests and others.filter(digest__in=digests).count() < len(digests):
+        raise Invalid.about(field, "Name only other versions of this claim")
+    return digests
+
+
+def _joined_by_a_merge(digest: str) -> QuerySet[Claim]:
     """The corrections that took in its words, and the proposal whose words it took in."""
-    taken_in = Q(id=claim.merges_id or 0, closed_as=ClosedAs.MERGED)
-    return whole_claims().filter(Q(merges=claim) | taken_in, redacted=False)
+    claim = Claim.objects.filter(digest=digest)
+    taken_in = Q(id__in=claim.values("merges_id"), closed_as=ClosedAs.MERGED)
+    return Claim.objects.filter(Q(merges__in=claim) | taken_in, redacted=False).only("digest")
 
 
 def _redact(change: Change, claim: Claim, reason: Reason) -> None:

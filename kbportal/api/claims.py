@@ -32,6 +32,13 @@ class CorrectionBody(Reason):
     merges: MergedId = None
 
 
+class RedactionReply(replies.ClaimReply):
+    """The blanked claim, the ids of those that went with it, and of its versions that keep their text."""
+
+    also_redacted: list[str]
+    versions_kept: list[str]
+
+
 def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:
     return present.claim(caller, claim)
 
@@ -112,10 +119,9 @@ def correct(request: Request, id: str, body: CorrectionBody) -> HttpResponse:
     return _changed(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
 
 
-@router.post(
-    "/{id}/redaction", auth=TokenAuth("admin"), response={200: replies.ClaimReply, 202: replies.ClaimReply}
-)
-def redact_claim(request: Request, id: str, body: Reason) -> HttpResponse:
-    """For admins. Blanks the claim's text and all about it, for good. 202 while files are being cleared."""
-    claim = redactions.redact_claim(id, body, by=request.auth)
-    return _changed(request, claim, 202 if erasures.pending() else 200)
+@router.post("/{id}/redaction", auth=TokenAuth("admin"), response={200: RedactionReply, 202: RedactionReply})
+def redact_claim(request: Request, id: str, body: redactions.Redaction) -> HttpResponse:
+    """For admins. Blanks a claim and the versions that share its text. 202 while files are being cleared."""
+    claim, also, kept = redactions.redact_claim(id, body, by=request.auth)
+    reply = {**changed_claim(request.auth, claim), "also_redacted": also, "versions_kept": kept}
+    return json_response(reply, 202 if erasures.pending() else 200)

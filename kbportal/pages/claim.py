@@ -1,10 +1,15 @@
 """One claim's own page."""
 
+from itertools import islice
+
 from django.http import HttpResponse
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 
 from governance.errors import Conflict
 from governance.queries.claims import get_claim
+from governance.queries.details import MAX_LISTED
+from governance.queries.versions import other_versions
 from kbportal.pages import cards, operations
 from kbportal.pages.context import PageContext, number, page
 
@@ -28,6 +33,9 @@ def claim(ctx: PageContext, digest: str) -> HttpResponse:
         title=shown.headline,
         section="knowledge",
         timeline=card["details"].timeline(number(ctx.query.get("before"))),
+        # Read only if the form to redact is drawn.
+        other_versions=SimpleLazyObject(lambda: list(islice(other_versions(shown), MAX_LISTED))),
+        max_versions=MAX_LISTED,
         here=ctx.request.path,
         **card,
         **overtaken,

@@ -10,7 +10,7 @@ from governance.actions.comments import comment
 from governance.actions.corrections import correct
 from governance.actions.endorsements import endorse
 from governance.actions.narrowing import narrow
-from governance.actions.redactions import redact_claim, redact_episode
+from governance.actions.redactions import Redaction, redact_claim, redact_episode
 from governance.actions.retirements import retire
 from governance.actions.reviews import review
 from governance.errors import Invalid
@@ -21,6 +21,7 @@ from governance.rules.fields import Scope
 from governance.rules.submissions import Comment, Correction, Reason, Review, Stance
 from kbportal.pages import editing
 from kbportal.pages.context import PageContext, number
+from kbportal.templatetags.words import counted
 from retrieval import proposing
 
 VERDICTS = {
@@ -66,8 +67,9 @@ def perform(ctx: PageContext) -> Done:
             claim = retire(digest, _reason(sent), by=by)
             done = Done("Retired." if claim.retired else "Reviewers have been asked to retire it.", claim)
         case "redact":
-            claim = redact_claim(digest, _reason(sent), by=by)
-            done = Done(_erased("Redacted."), claim)
+            claim, also, _ = redact_claim(digest, _redaction(sent), by=by)
+            others = f", with {counted(len(also), 'other version')}" if also else ""
+            done = Done(_erased(f"Redacted{others}."), claim)
         case "redact_episode":
             claim = get_claim(by, digest)
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
@@ -112,6 +114,12 @@ def _erased(message: str) -> str:
 
 def _reason(sent: QueryDict) -> Reason:
     return Reason.parse({"reason": written(sent, "basis")})
+
+
+def _redaction(sent: QueryDict) -> Redaction:
+    ticked = sent.getlist("version")
+    unticked = [digest for digest in sent.getlist("listed") if digest not in ticked]
+    return Redaction.parse({"reason": written(sent, "basis"), "keep": unticked, "also": ticked})
 
 
 def _stance(sent: QueryDict) -> Stance:

@@ -1,3 +1,5 @@
+import re
+
 import httpx
 import pytest
 from django.apps import apps
@@ -53,6 +55,71 @@ def test_a_corrections_reason_goes_with_either_of_its_claims(team, side, live):
     correction = team.mina.correct(original, f"It concerns {MARKER}", statement=DEPLOYS)
     redact(team.ada, original if side == "original" else correction)
     assert tables_holding(MARKER) == []
+
+
+def versions_of(team, *statements):
+    versions = [team.approved(statements[0])]
+    for statement in statements[1:]:
+        versions.append(team.mina.correct(versions[-1], statement=statement))
+    return versions
+
+
+def redacted(team, versions):
+    return [team.ada.read(version)["redacted"] for version in versions]
+
+
+SECRET, REWORDED = f"Refunds take five days; quote {MARKER}.", f"Say {MARKER} to get money back."
+
+
+@pytest.mark.parametrize(
+    ("statements", "target", "expected"),
+    [
+        ((PARKING, REWORDED, SECRET), 2, [False, True, True]),
+        # The live version put it right, and the first never had it.
+        (("Refunds take five days.", REWORDED, SECRET, "Refunds take five days; quote us."), 2, [0, 1, 1, 0]),
+        ((SECRET, f"{SECRET} Cards only."), 0, [True, True]),
+        (("退款请联系王小明", "王小明负责退货"), 1, [True, True]),
+    ],
+)
+def test_the_other_versions_that_hold_the_text_go_in_the_same_step(team, statements, target, expected):
+    versions = versions_of(team, *statements)
+    reply = redact(team.ada, versions[target])
+    assert redacted(team, versions) == expected and tables_holding(MARKER) == []
+    others = [(v["id"], gone) for v, gone in zip(versions, expected, strict=True) if v != versions[target]][
+        ::-1
+    ]
+    assert reply["also_redacted"] == [digest for digest, gone in others if gone]
+    assert reply["versions_kept"] == [digest for digest, gone in others if not gone]
+
+
+def test_a_draft_goes_with_the_live_claim_but_does_not_take_a_clean_one_with_it(team):
+    [clean], [tainted] = versions_of(team, "Refunds take five days."), versions_of(team, f"Vans {MARKER}.")
+    redact(team.ada, team.scout.propose(SECRET, supersedes=clean["id"]))
+    team.scout.propose(f"Lorries {MARKER}.", supersedes=tainted["id"])
+    redact(team.ada, tainted)
+    assert team.reader.read(clean)["state"] == "validated" and tables_holding(MARKER) == []
+
+
+def test_the_admin_has_the_last_word_on_which_versions_go(team):
+    versions = first, second, third, last = versions_of(team, PARKING, SECRET, REWORDED, f"Use {MARKER}.")
+    for wrong in (
+        {"keep": [team.approved(DEPLOYS)["id"]]},
+        {"keep": [first["id"]], "also": [first["id"][:12]]},
+    ):
+        refused(
+            team.ada.post(f"/claims/{last['id']}/redaction", {"reason": "Secret", **wrong}),
+            422,
+            "validation_error",
+        )
+    ada, page = team.ada.browser(), f"/claims/{last['id']}"
+    offered = dict(re.findall(r'name="version" value="(\w+)"( checked)?', ada.get(page).text))
+    assert offered == {third["id"]: " checked", second["id"]: " checked", first["id"]: ""}
+    form = {"do": "redact", "claim": last["id"], "basis": "Secret", "listed": list(offered)}
+    assert (
+        "with 2 other versions"
+        in ada.post(page, form | {"version": [first["id"], third["id"]]}, follow=True).text
+    )
+    assert redacted(team, versions) == [True, False, True, True]
 
 
 def test_a_reported_source_is_forgotten_with_the_last_claim_that_cites_it(team):

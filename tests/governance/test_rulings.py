@@ -157,7 +157,8 @@ def test_redaction_follows_a_merge_either_way(team, first):
     article, new = team.approved(ARTICLE), team.scribe.propose(REFUNDS_REVISED)
     both = [new, team.mina.correct(article, statement=UPDATED, merges=new["id"])]
     redact(team.ada, both[first])
-    assert [team.ada.read(claim)["redacted"] for claim in (*both, article)] == [True, True, False]
+    # The article shares the correction's text, as its earlier version. It never held the proposal's.
+    assert [team.ada.read(claim)["redacted"] for claim in (*both, article)] == [True, True, first == 1]
 
 
 def test_same_as_is_a_corroboration_from_when_it_was_proposed(team, later):
