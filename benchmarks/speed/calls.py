@@ -46,6 +46,9 @@ def api(watch: Stopwatch, texts: list[str]) -> None:
     call("POST /claims/{id}/endorsements", {"verdict": "corroborate", "basis": "Seen"}, "ada", claim)
     call("GET /claims/{id}", of=claim)
     call("GET /claims/{id}/history", of=claim)
+    watch.call("GET /events", f"GET /events?scope={SPACE}", None, "ada")
+    note = {"scope": SPACE, "statement": texts[0], "audience": "agent"}
+    watch.call("Propose a private note", "POST /claims", note)
     call("POST /invalidations", {"scope": SPACE, "uri": source})
     call("POST /claims/{id}/corrections", {"reason": "Clearer", "statement": texts[1]}, "ada", claim)
     call("POST /claims/{id}/retirement", {"reason": "Mistaken"}, of=waiting(watch, texts[2]))

@@ -63,6 +63,7 @@ def grant(member: Member, *, by: Caller) -> Actor:
         if member.role != "admin":
             _keep_an_admin(by, actor, [space_id])
         old_weight = held.weight
+        held.reads_episodes &= not held.removed
         held.role, held.removed = member.role, False
         held.weight = held.weight if member.weight is None else member.weight
         held.reads_episodes = held.reads_episodes if member.reads_episodes is None else member.reads_episodes

@@ -82,6 +82,13 @@ def test_a_name_that_is_added_again_has_none_of_its_old_credentials(team):
     assert not team.mina.actor.check_password(PASSWORD) and not team.mina.actor.email
 
 
+def test_the_right_to_read_episodes_ends_with_the_membership(team):
+    team.scout.grant("reader", reads_episodes=True)
+    remove(team.scout)
+    team.scout.grant("reader")
+    assert not team.scout.caller.membership("support").reads_episodes
+
+
 def test_a_token_keeps_its_other_spaces_and_never_regains_the_one_that_it_lost(team):
     team.scout.grant("reader", "sales")
     claim = team.scout.propose(DEPLOYS)
