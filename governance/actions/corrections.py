@@ -3,8 +3,8 @@ from typing import Any
 from django.db.models import Q
 
 from governance.actions import drafts, rulings, transitions
-from governance.actions.change import changing, refusal_of
-from governance.errors import Conflict, Invalid
+from governance.actions.change import Change, changing, refusal_of
+from governance.errors import Conflict, Invalid, Refusal
 from governance.models import Claim, Episode
 from governance.queries.claims import get_claim
 from governance.queries.short_ids import with_full_ids
@@ -16,6 +16,7 @@ from governance.rules.etags import UNSTATED, Seen
 from governance.rules.fields import MAX_TOPICS
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
+from governance.rules.states import ClosedAs
 from governance.rules.submissions import Correction, Reason
 
 
@@ -35,8 +36,8 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
         original = change.claim_for(Operation.CORRECT, digest, seen)
         made = drafts.draft(change, original.space_id, proposal, original.author, marks, original)
         successor = made.claim
-        if Claim.objects.filter(digest=successor.digest).exists():
-            raise Conflict(f"This very revision exists already, as {successor.digest}. Review that one.")
+        if same := Claim.objects.filter(digest=successor.digest).first():
+            raise _made_before(change, same)
         drafts.check_key(change, successor)
         drafts.resolve_references(made, Q(), Episode.objects.all())
         if correction.changes.keys() & {"shared_with", "reviewer"}:
@@ -53,11 +54,24 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
         situation_of(by, successor, change.spaces).require(Operation.APPROVE)
         if original.pending:
             transitions.close(change, original, Action.REJECTED, correction.reason, other=successor.digest)
-            original.superseded_by, original.judged = successor, True
-            transitions.end(change, [original], transitions.Closing.CORRECTED)
+            original.superseded_by, original.judged, original.closed_as = successor, True, ClosedAs.EDITED
+            transitions.end(change, [original], transitions.Closing.CORRECTED, successor)
         named = {"other": original.digest, "merges": successor.merges and successor.merges.digest}
         transitions.approve(change, [successor], correction.reason, Action.CORRECTED, None, **named)
+        # Short of its quorum it ends nothing yet, but whoever rules on the original next must know of it.
+        change.move_etags([original.id])
     return successor
+
+
+def _made_before(change: Change, same: Claim) -> Refusal:
+    situation = situation_of(change.by, same, change.spaces)
+    if not same.pending:
+        detail = f"This very revision was made before. {situation.summary}"
+    elif change.by.id in situation.quorum.approvers:
+        detail = "You have made this very correction already; it is waiting for another reviewer."
+    else:
+        detail = "This very revision is waiting for approval already. Approve that one."
+    return Conflict(detail, {"id": [same.digest]})
 
 
 def _corrected(by: Caller, original: Claim, changes: dict[str, Any]) -> Proposal:

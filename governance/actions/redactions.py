@@ -15,10 +15,11 @@ from governance.queries.episodes import get_episode
 from governance.queries.versions import other_versions
 from governance.rules.access import Caller
 from governance.rules.fields import ClaimIds
-from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action, text_digest
+from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action
 from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
 from governance.rules.submissions import Reason
+from governance.rules.uris import sources_under
 
 TEXTS = (
     *("statement", "title", "key", "subject", "future_use", "provenance", "limitations", "session"),
@@ -93,7 +94,7 @@ def _redact(change: Change, claim: Claim, reason: Reason) -> None:
         )
         objections.update(basis="")
     Link.objects.filter(Q(source=claim) | Q(target=claim), kind=Link.Kind.LOOKALIKE).delete()
-    uris = [text_digest(ref) for ref in claim.refs]
+    uris = sources_under(claim.refs)
     claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
     if claim.import_digest:
         # The reports of uploads name files and keys.
@@ -132,8 +133,8 @@ def redact_episode(uid: str, reason: Reason, *, by: Caller) -> Episode:
 def _forget_changes(space_id: int, uris: list[str]) -> None:
     """A change report repeats the URI, and is needed only while some claim refers to that."""
     still_cited = Tag.objects.filter(space_id=space_id, kind=Tag.Kind.REF, value__in=uris)
-    reports = ArtifactChange.objects.filter(space_id=space_id, uri_digest__in=uris)
-    reports.exclude(uri_digest__in=still_cited.values("value")).delete()
+    reports = ArtifactChange.objects.filter(space_id=space_id, source__in=uris)
+    reports.exclude(source__in=still_cited.values("value")).delete()
 
 
 def _blank_notes(events: QuerySet[Event]) -> None:

@@ -105,10 +105,10 @@ def _take_over_line(change: Change, claim: Claim, line: str, reason: str) -> Non
             mark_decided(change, other, "Outdated: another revision was accepted.")
             change.record(Action.OUTDATED, other, subject=other.author, other=claim.digest)
             ended.append(other)
-        if other.id == claim.predecessor_id and not other.closed_as:
+        if other.id == claim.predecessor_id and other.closed_as in ("", ClosedAs.EDITED):
             other.superseded_by = claim
             change.touch(other)
-    end(change, ended, Closing.CORRECTED if claim.approved else None)
+    end(change, ended, Closing.CORRECTED if claim.approved else None, claim)
 
 
 def _close_merged(change: Change, correction: Claim) -> None:
@@ -164,11 +164,15 @@ def _open_conflicts(change: Change, claims: Sequence[Claim]) -> None:
         first, second = change.hold(brief_claims().filter(id__in=pair))
         if not (first.facts.live and second.facts.live):
             continue
-        for claim, rival in ((first, second), (second, first)):
-            if not open_objections().filter(claim=claim, rival=rival, actor=None).exists():
-                Endorsement.objects.create(claim=claim, rival=rival, is_objection=True, at=change.now)
-                change.record(Action.CONFLICT_OPENED, claim, other=rival.digest)
-                change.touch(claim)
+        _open_conflict(change, first, second)
+        _open_conflict(change, second, first)
+
+
+def _open_conflict(change: Change, claim: Claim, rival: Claim) -> None:
+    if not open_objections().filter(claim=claim, rival=rival, actor=None).exists():
+        Endorsement.objects.create(claim=claim, rival=rival, is_objection=True, at=change.now)
+        change.record(Action.CONFLICT_OPENED, claim, other=rival.digest)
+        change.touch(claim)
 
 
 def close(change: Change, claim: Claim, action: Action, basis: str, **data: Any) -> None:
@@ -180,8 +184,13 @@ def close(change: Change, claim: Claim, action: Action, basis: str, **data: Any)
     mark_decided(change, claim, basis)
 
 
-def end(change: Change, claims: Sequence[Claim], ruling: Closing | None) -> None:
-    """For claims that are no longer live or waiting. Only a reviewer's `ruling` closes any objection."""
+def end(
+    change: Change, claims: Sequence[Claim], ruling: Closing | None, successor: Claim | None = None
+) -> None:
+    """For claims that are no longer live or waiting. Only a reviewer's `ruling` closes any objection.
+
+    A ruling that puts a `successor` in their place has not found for their rivals, which stay disputed.
+    """
     for claim in claims:
         claim.fell_at, claim.retirement_requested, claim.deferred_until = change.now, False, None
         change.touch(claim)
@@ -190,9 +199,20 @@ def end(change: Change, claims: Sequence[Claim], ruling: Closing | None) -> None
     close_objections(change, claims, ruling)
     naming_them = open_objections().filter(rival_id__in=[claim.id for claim in claims])
     for other in change.hold(brief_claims().filter(id__in=naming_them.values("claim_id"))):
-        change.record(Action.OBJECTION_CLOSED, other)
-        change.touch(other)
-    naming_them.update(closed_how=Closing.RIVAL_ENDED, closed_at=change.now)
+        closing = naming_them.filter(claim=other)
+        still_meets = successor and other != successor and _overlap(other, successor)
+        if still_meets:
+            # Somebody's objection stands as they wrote it. A named conflict passes to the successor.
+            closing = closing.filter(actor=None)
+        if closing.update(closed_how=Closing.RIVAL_ENDED, closed_at=change.now):
+            if successor and still_meets and other.facts.live:
+                _open_conflict(change, other, successor)
+            change.record(Action.OBJECTION_CLOSED, other)
+            change.touch(other)
+
+
+def _overlap(one: Claim, other: Claim) -> bool:
+    return len({one.segment, other.segment} - {""}) < 2
 
 
 def close_objections(change: Change, claims: Sequence[Claim], how: Closing) -> None:

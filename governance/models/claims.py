@@ -9,7 +9,7 @@ from django.utils import timezone
 from governance.rules import etags, states
 from governance.rules.content import Freshness, Lesson, Proposal, digest_of
 from governance.rules.fields import Scope
-from governance.rules.freshness import Clock
+from governance.rules.freshness import Clock, withheld_because
 from governance.rules.states import State, Status
 
 # The fields of a proposal that are stored under their own name and type.
@@ -210,6 +210,12 @@ class Claim(models.Model):
         return states.current_state(self.settled_state, self.next_state_at, self.next_state, timezone.now())
 
     @property
+    def shown_state(self) -> State | states.ClosedAs:
+        """For people, to whom "rejected" would misdescribe a proposal that was edited and approved."""
+        is_edited = self.state == State.REJECTED and self.closed_as == states.ClosedAs.EDITED
+        return states.ClosedAs.EDITED if is_edited else self.state
+
+    @property
     def etag(self) -> str:
         return etags.etag(self.digest, self.last_change)
 
@@ -255,6 +261,12 @@ class Claim(models.Model):
     @property
     def reviewed(self) -> Clock | None:
         return Clock(self.last_reviewed, self.horizon_days, self.doubted_at) if self.last_reviewed else None
+
+    @property
+    def needs_reconfirming(self) -> bool:
+        """The resolver would withhold it even with no dispute."""
+        reviewed = self.reviewed if self.live else None
+        return bool(reviewed and withheld_because(False, self.freshness_mode, reviewed, timezone.now()))
 
     @property
     def segments(self) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
+from governance.rules.history import EDITED, Action
+
 
 class Note(models.Model):
     """An event's words, kept apart so that redaction can blank them and leave the event as it was."""
@@ -42,6 +44,11 @@ class Event(models.Model):
             models.Index(fields=["subject", "id"], condition=Q(subject__isnull=False), name="event_subject"),
             models.Index(fields=["id"], condition=Q(recalls=True), name="event_recall"),
         ]
+
+    @property
+    def shown_action(self) -> str:
+        """As `Claim.shown_state`: the rejection that names a successor is an edit."""
+        return EDITED if self.action == Action.REJECTED and "other" in self.data else self.action
 
     @property
     def basis(self) -> str:

@@ -180,6 +180,14 @@ class ClaimDetails:
         return next((p.rival for p in self.objections if p.rival and (p.rival.live or p.rival.pending)), None)
 
     @cached_property
+    def waiting_revisions(self) -> list[Claim]:
+        """Of a live claim: among them a ruling that is still short of its approvals."""
+        if not (self.claim.live and self.is_insider):
+            return []
+        waiting = self._brief().filter(checked(Q(status=Status.PENDING)), line=self.claim.line)
+        return list(waiting.select_related("editor").order_by("id")[:MAX_LISTED])
+
+    @cached_property
     def at_stake(self) -> list[Claim]:
         """The claims that a decision on its card can end or dispute, whose etags each form sends."""
         rivals = [position.rival for position in self.objections] if self.claim.contradictions else []

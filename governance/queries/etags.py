@@ -51,7 +51,7 @@ def _in_words(event: Event, claim: Claim, called: str) -> str:
         reported = event.action == Action.CHANGE_REPORTED
         return f"{who} {'reported a change to' if reported else 'dismissed a report on'} a source of {called}"
     about = called if event.claim_id == claim.id else f"the related claim “{_short(event.claim.headline)}”"
-    did = CHANGES.get(event.action, "withdrew an objection to {}").format(about)
+    did = CHANGES.get(event.shown_action, "withdrew an objection to {}").format(about)
     return f"{who} {did} (“{_short(event.basis)}”)" if event.basis else f"{who} {did}"
 
 

@@ -9,6 +9,7 @@ from governance.rules.access import Caller
 from governance.rules.history import Action
 from governance.rules.permissions import Situation
 from governance.rules.quorum import Quorum
+from governance.rules.states import ClosedAs
 
 DECISIVE = {
     Action.APPROVED: "approved it",
@@ -52,7 +53,7 @@ def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = 
         "claim_id", "action", "actor__name", "subject_id"
     ):
         if action != Action.ASKED:
-            last_word[claim_id] = f": {name} {DECISIVE[Action(action)]}"
+            last_word[claim_id] = (name, Action(action))
         elif subject_id == caller.id:
             asked.add(claim_id)
 
@@ -71,10 +72,22 @@ def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = 
             has_successor=claim.superseded_by_id is not None,
             redacted=claim.redacted,
             is_replacing=bool(claim.replaces and claim.replaces.live),
-            summary=f"This claim is {claim.state}{last_word.get(claim.id, '')}.",
+            summary=_summary(claim, last_word.get(claim.id)),
         )
 
     return {claim.id: situation(claim) for claim in claims}
+
+
+def _summary(claim: Claim, last_word: tuple[str, Action] | None) -> str:
+    if not last_word:
+        return f"This claim is {claim.state}."
+    name, action = last_word
+    if claim.shown_state == ClosedAs.EDITED:
+        return f"This claim is closed: {name} edited it and approved the new wording."
+    is_partial = action == Action.APPROVED and not claim.approved
+    return (
+        f"This claim is {claim.state}: {name} {'gave it one approval' if is_partial else DECISIVE[action]}."
+    )
 
 
 def situation_of(caller: Caller, claim: Claim, spaces: Spaces | None = None) -> Situation:

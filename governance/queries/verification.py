@@ -15,17 +15,19 @@ from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
 from governance.rules.history import (
     CLOSINGS,
+    EDITED,
     WITH_A_CORRECTIONS_REASON,
     Action,
     endorsements_digest,
     seal,
     text_digest,
 )
+from governance.rules.states import ClosedAs
 
 CHUNK = 500
 OBJECTIONS = (Action.CONTRADICTED, Action.CONFLICT_OPENED)
 STANCES = (*OBJECTIONS, Action.CORROBORATED, Action.REPEATED)
-CLOSED_AS: dict[str, str] = {action: closed_as for closed_as, action in CLOSINGS.items()}
+CLOSED_AS: dict[str, str] = {EDITED: ClosedAs.EDITED} | {action: how for how, action in CLOSINGS.items()}
 
 
 class _Stance(NamedTuple):
@@ -140,8 +142,8 @@ def _remember(event: Event, vouched: _Vouched) -> None:
             _remember_approval(event, vouched.backing[event.claim_id])
         if event.action in STANCES:
             vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
-        if event.action in CLOSED_AS:
-            vouched.backing[event.claim_id].closed_as = CLOSED_AS[event.action]
+        if event.shown_action in CLOSED_AS:
+            vouched.backing[event.claim_id].closed_as = CLOSED_AS[event.shown_action]
     if event.action == Action.OBSERVED and event.episode_id:
         vouched.episodes[event.episode_id] = event.data.get("digest")
     if event.action == Action.POLICY_CHANGED:

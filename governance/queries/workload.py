@@ -27,7 +27,7 @@ LISTED = (
     *("live", "lane", "settled_state", "next_state_at", "next_state", "protected", "approvals"),
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
     *("last_reviewed", "fell_at", "doubting_change", "doubting_premise", "last_change"),
-    *("topics", "superseded_by", "redacted", "harm", "duplicate_group"),
+    *("topics", "superseded_by", "closed_as", "redacted", "harm", "duplicate_group"),
 )
 
 

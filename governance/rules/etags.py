@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from governance.rules.history import Action, text_digest
+from governance.rules.history import EDITED, Action, text_digest
 
 # The events that change a claim's etag, each as it follows the name of whoever acted. Agreement, questions and
 # the passing of time are left out: they would refuse sound decisions.
 CHANGES: dict[str, str] = {
     Action.APPROVED: "approved {}",
     Action.REJECTED: "rejected {}",
+    EDITED: "edited {} and approved the new wording",
     Action.DEFERRED: "deferred {}",
     Action.RECONFIRMED: "reconfirmed {}",
     Action.UPHELD: "upheld {}",

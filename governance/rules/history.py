@@ -59,6 +59,8 @@ class Action(StrEnum):
     CONTACT_CHANGED = "contact_changed"
 
 
+# Never stored: see `Event.shown_action`.
+EDITED = "edited"
 WITH_A_CORRECTIONS_REASON = (Action.CORRECTED, Action.SUPERSEDED, Action.REJECTED)
 CLOSINGS = {
     ClosedAs.DUPLICATE: Action.CLOSED_AS_DUPLICATE,

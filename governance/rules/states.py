@@ -32,6 +32,8 @@ class ClosedAs(StrEnum):
     DUPLICATE = "duplicate"
     MERGED = "merged"
     CONFLICT = "conflict"
+    # A reviewer approved their own wording in its place. In the API its state stays `rejected`.
+    EDITED = "edited"
 
 
 VERIFY_FIRST = (State.DISPUTED, State.STALE)

@@ -27,9 +27,17 @@ def decide(ctx: PageContext, digests: list[str]) -> Outcome:
         raise Invalid("Tick at least one claim first.")
     verdict = operations.verdict_in(ctx.request.POST)
     result = review_many(digests, verdict, by=ctx.caller, seen=operations.seen_in(ctx.request.POST))
-    summary = f"{operations.VERDICTS[verdict.verdict]} {counted(len(result.done), 'claim')}."
-    if verdict.verdict == "approve" and (short := sum(not claim.approved for claim in result.done)):
-        summary += f" Another approval is needed for {short:,}."
+    short = sum(not claim.approved for claim in result.done) if verdict.verdict == "approve" else 0
+    finished = len(result.done) - short
+    summary = (
+        f"{operations.VERDICTS[verdict.verdict]} {counted(finished, 'claim')}."
+        if finished or not short
+        else ""
+    )
+    if short:
+        summary = (
+            f"{summary} Your approval is recorded on {counted(short, 'claim')}; another is needed.".strip()
+        )
     if result.refused:
         summary += f" {len(result.refused):,} could not be; each says why."
     reasons = {d: plainly(refusal.detail) for d, refusal in list(result.refused.items())[:MAX_EXPLAINED]}

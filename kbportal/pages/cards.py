@@ -15,7 +15,7 @@ from governance.rules.admission import Cause
 from governance.rules.content import WHOLE_SCOPE
 from governance.rules.freshness import withheld_because
 from governance.rules.history import Action
-from governance.rules.permissions import Operation
+from governance.rules.permissions import Operation, Situation
 from kbportal.pages import failures, vocabulary
 from kbportal.pages.context import PageContext
 from kbportal.pages.editing import EditForm
@@ -49,6 +49,7 @@ def card(caller: Caller, claim: Claim) -> dict[str, Any]:
         "is_due": _is_due(claim) and not claim.contradictions,
         "allowed": situation.allowed,
         "quorum": situation.quorum,
+        "approval_word": _approval_word(situation),
         "obstacle": _obstacle(details),
         "reasons": sorted(claim.queued_because, key=lambda reason: reason[0] == Cause.REVIEW_MODE),
         "served_to": _served_to(details),
@@ -70,6 +71,12 @@ def card(caller: Caller, claim: Claim) -> dict[str, Any]:
 def overtaken(ctx: PageContext, conflict: Refusal) -> dict[str, Any]:
     """For a card redrawn because somebody else acted first."""
     return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(ctx.request)}
+
+
+def _approval_word(situation: Situation) -> str:
+    """What the browser announces while it holds an approval."""
+    quorum = situation.quorum.with_approval_of(situation.actor)
+    return "Approved" if quorum.met else f"Approval {len(quorum.approvers)} of {quorum.needed}"
 
 
 def _is_due(claim: Claim) -> bool:
@@ -112,7 +119,8 @@ def _not_quoted_because(claim: Claim) -> str:
         return "nobody has approved it"
     if claim.live and claim.reviewed:
         why = withheld_because(claim.contradictions > 0, claim.freshness_mode, claim.reviewed, timezone.now())
-        return f"it is withheld while {why}" if why else ""
+        also = " and stale" if why == "disputed" and claim.needs_reconfirming else ""
+        return f"it is withheld while {why}{also}" if why else ""
     return ""
 
 

@@ -74,6 +74,10 @@ def perform(ctx: PageContext) -> Done:
             claim = get_claim(by, digest)
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
             return Done(_erased("The episode is redacted."), claim, False)
+        case "uphold":
+            claim = review(digest, verdict_in(sent), by=by, seen=seen)
+            still = " It is also stale, so it is not quoted until it is reconfirmed."
+            done = Done("Upheld." + (still if claim.needs_reconfirming else ""), claim)
         case _:
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
             done = (
@@ -103,7 +107,12 @@ def written(sent: QueryDict, name: str) -> str:
 
 
 def _vouched(word: str, claim: Claim) -> Done:
-    return Done(f"{word}." if claim.approved else f"{word} by you. It needs another approval.", claim)
+    return Done(
+        f"{word}."
+        if claim.approved
+        else f"Your approval is recorded. It needs another before it counts as {word.lower()}.",
+        claim,
+    )
 
 
 def _erased(message: str) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from governance.rules.admission import Cause
-from governance.rules.history import Action
+from governance.rules.history import EDITED, Action
 from governance.rules.states import Lane, State
 
 STATES = {
@@ -64,6 +64,7 @@ ACTIONS: dict[str, str] = {
     Action.PROPOSED: "proposed",
     Action.APPROVED: "approved",
     Action.REJECTED: "rejected",
+    EDITED: "edited",
     Action.DEFERRED: "deferred",
     Action.RECONFIRMED: "reconfirmed",
     Action.UPHELD: "upheld",
@@ -111,6 +112,7 @@ ACTION_TONES = {
     **dict.fromkeys((Action.REJECTED, Action.OUTDATED), "rejected"),
     Action.PROPOSED: "proposed",
     Action.CORRECTED: "corrected",
+    EDITED: "corrected",
     Action.SUPERSEDED: "superseded",
     Action.WENT_STALE: "stale",
 }

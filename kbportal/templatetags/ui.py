@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from governance.models import Claim
-from governance.rules.states import State
+from governance.rules.states import ClosedAs, State
 from kbportal.pages import navigation
 from kbportal.pages.vocabulary import STATES
 
@@ -25,8 +25,11 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag
-def state_badge(state: State) -> SafeString:
-    word, meaning = STATES[state]
+def state_badge(state: State | ClosedAs) -> SafeString:
+    if isinstance(state, ClosedAs):
+        state, word, meaning = State.SUPERSEDED, "Edited", "A reviewer approved their own wording of it"
+    else:
+        word, meaning = STATES[state]
     badge = '<span class="badge tone-{}" title="{}"><span class="dot"></span>{}</span>'
     return format_html(badge, state, meaning, word)
 

@@ -1,8 +1,12 @@
 """Each form decides only what its page showed, and the page says truly what came of it."""
 
 import pytest
+from django.utils import timezone
 
-from tests.governance.scenes import DEPLOYS, PARKING, REFUNDS, SOURCE
+from governance.actions import upkeep
+from governance.queries import figures
+from governance.queries.verification import faults
+from tests.governance.scenes import DEPLOYS, PARKING, REFUNDS, REFUNDS_REVISED, SOURCE
 from tests.pages.reading import form_of, rows, url_of, words
 
 TODAY, QUEUE, DISPUTES, STALE = (f"/s/support/{screen}" for screen in ("", "queue", "disputes", "stale"))
@@ -83,3 +87,68 @@ def test_a_refused_row_is_not_listed_under_another_source(team):
     after = raj.post(f"{STALE}?group={page.context['group'].name}", form)
     assert [row.digest for row in after.context["rows"]] == [other["id"]]
     assert f"{REFUNDS} Since you saw it, mina revoked this claim" in words(after)
+
+
+def test_correcting_one_of_two_rivals_leaves_the_other_disputed(team):
+    first = team.approved("A battery lasts ten hours.")
+    second = team.approved("A battery lasts four hours.", conflicts_with=[first["id"]])
+    third = team.critic.endorse(team.approved(DEPLOYS), "contradict", rival=first["id"])
+    corrected = team.raj.correct(first, statement="A battery lasts twelve hours.")
+    assert [team.raj.read(claim)["state"] for claim in (corrected, second, third)] == [
+        "corrected",
+        "disputed",
+        "disputed",
+    ]
+    assert team.raj.read(second)["rivals"] == [corrected["id"]]
+    assert "four hours" not in team.reader.resolve("How long does a battery last? Four hours?").text
+    assert "twelve hours" in words(team.raj.browser().get(DISPUTES))
+    assert list(faults(team.row(first).space_id)) == []
+
+
+def test_the_first_of_two_approvals_is_not_announced_as_approved(team):
+    team.set_policy(required_approvals=2)
+    claim = team.scout.propose(REFUNDS)
+    assert 'data-hold="Approval 1 of 2"' in team.mina.browser().get(QUEUE).text
+    said = open_form(team.mina, QUEUE, "approve")(selected=claim["id"])
+    assert "Your approval is recorded on 1 claim; another is needed." in said
+    assert "Approved 1" not in said
+    assert 'data-hold="Approved"' in team.raj.browser().get(QUEUE).text
+
+
+def test_a_ruling_that_waits_for_a_second_approval_shows_on_the_dispute(team):
+    claim = team.critic.endorse(team.approved(REFUNDS), "contradict")
+    team.set_policy(required_approvals=2)
+    uphold = open_form(team.raj, DISPUTES, "uphold")
+    correction = team.mina.correct(claim, statement=PARKING)
+    assert "Not saved" in uphold()
+    for person, told in ((team.mina, "You have made this very correction"), (team.raj, "Approve that one")):
+        said = open_form(person, DISPUTES, "correct")(statement=PARKING, reason="Again")
+        assert "mina has corrected it, and that waits for another approval" in said
+        assert told in said
+        assert correction["id"] not in said
+
+
+def test_edit_and_approve_is_no_rejection(team):
+    claim = team.scout.propose(REFUNDS)
+    approve = open_form(team.raj, url_of(claim), "approve")
+    team.mina.correct(claim, statement=REFUNDS_REVISED)
+    said = approve()
+    assert "mina edited this claim and approved the new wording" in said
+    assert "1 approved, 0 rejected" in said
+    assert "rejected" not in said.replace("0 rejected", "").lower()
+    assert "mina edited it" in team.raj.try_review(claim, "approve").json()["detail"]
+    assert figures.count(team.row(claim).space_id, timezone.now())["by_author"][team.scout.actor.id] == {
+        "approved": 1
+    }
+
+    similar = words(team.raj.browser().get(url_of(team.scribe.propose(f"{REFUNDS} Always."))))
+    assert "Turned down" not in similar
+    assert "Rejected" not in similar
+
+
+def test_a_claim_that_is_disputed_and_stale_is_said_to_need_both(team):
+    claim = team.critic.endorse(team.approved(REFUNDS, refs=[SOURCE]), "contradict")
+    team.scribe.report_change(SOURCE)
+    upkeep.mark_withheld(team.row(claim).id)
+    assert "as it is also stale, reconfirm" in words(team.raj.browser().get(DISPUTES))
+    assert "not quoted until it is reconfirmed" in open_form(team.raj, DISPUTES, "uphold")()
