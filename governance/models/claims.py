@@ -22,6 +22,8 @@ PLAIN_CONTENT = (
 LONG_TEXT = ("statement", "title", "subject", "future_use", "provenance", "limitations", "lesson", "marks")
 # What an action may change, and its event vouches for.
 VOUCHED = ("status", "approved", "live", "last_reviewed")
+# With OR, because SQLite does not match a partial index to an IN with parameters.
+LIVE_NOTE = Q(live=True) & (Q(audience="session") | Q(audience="agent"))
 
 
 class Claim(models.Model):
@@ -183,6 +185,7 @@ class Claim(models.Model):
                 name="claim_doubting_premise",
             ),
             models.Index(fields=["space", "times_asked"], condition=Q(times_asked__gt=0), name="claim_asked"),
+            models.Index(fields=["author", "space", "live"], condition=LIVE_NOTE, name="claim_live_note"),
             models.Index(
                 fields=["space", "import_source", "segment"],
                 condition=Q(import_source__isnull=False),
