@@ -1,12 +1,14 @@
 """Ends the credentials that outlived a membership, a password or their issuer under version 0.1.0."""
 
+from typing import Any
+
 from django.contrib.auth.hashers import make_password
 from django.db import migrations
 from django.db.models import Max, Min
 from django.utils import timezone
 
 
-def end_tokens_and_passwords(apps, schema_editor):
+def end_tokens_and_passwords(apps: Any, schema_editor: Any) -> None:
     Actor, Event, Grant = (apps.get_model("governance", name) for name in ("Actor", "Event", "Grant"))
     removals = Event.objects.filter(action="grant_removed", subject__isnull=False)
     for actor in Actor.objects.filter(id__in=removals.values("subject_id")):
@@ -27,7 +29,7 @@ def end_tokens_and_passwords(apps, schema_editor):
         useless.update(revoked_at=timezone.now())
 
 
-def end_links(apps, schema_editor):
+def end_links(apps: Any, schema_editor: Any) -> None:
     Event, Grant, Link = (apps.get_model("governance", name) for name in ("Event", "Grant", "OneTimeLink"))
     for link in Link.objects.filter(person__isnull=False):
         about = Event.objects.filter(subject_id=link.person_id)

@@ -195,8 +195,10 @@ class Claim(models.Model):
         ]
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        claim = super().from_db(db, field_names, values)
+    def from_db(
+        cls, db: str | None, field_names: Collection[str], values: Collection[Any], **more: Any
+    ) -> Self:
+        claim = super().from_db(db, field_names, values, **more)
         claim.keep_as_read()
         return claim
 

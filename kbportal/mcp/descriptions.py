@@ -34,7 +34,7 @@ class Tool(NamedTuple):
     inputs: Inputs
     description: str
 
-    def call(self, caller: Caller, arguments: tools.Arguments) -> tools.Reply:
+    def call(self, caller: Caller, arguments: tools.Arguments) -> tools.Reply | str:
         caller.check_group(self.group)
         return self.function(caller, arguments)
 

@@ -22,7 +22,7 @@ from django.urls import resolve
 from starlette.types import Receive, Scope, Send
 
 from governance.errors import Refusal
-from kbportal.api.bodies import MIB, UPLOAD_PAGE, Disconnected, read_body
+from kbportal.api.bodies import MIB, UPLOAD_PATHS, Disconnected, read_body
 from kbportal.api.problems import problem_response, status_of
 from kbportal.outages import outage_behind
 from kbportal.threads import Threads
@@ -82,7 +82,7 @@ class DjangoBridge:
     async def _answer(self, scope: Scope, receive: Receive) -> Reply:
         path = scope["path"]
         writes = scope["method"] not in ("GET", "HEAD", "OPTIONS") and not READING_POSTS.fullmatch(path)
-        with SpooledTemporaryFile(IN_MEMORY_BYTES) if UPLOAD_PAGE.fullmatch(path) else BytesIO() as body:
+        with SpooledTemporaryFile(IN_MEMORY_BYTES) if UPLOAD_PATHS.fullmatch(path) else BytesIO() as body:
             environ = _environ(scope, body, await read_body(scope, receive, body))
             return await self._threads.run(partial(self._run, environ), writes=writes)
 
