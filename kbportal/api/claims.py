@@ -8,7 +8,7 @@ from pydantic import ConfigDict
 
 from governance.actions import comments, corrections, endorsements, erasures, redactions, retirements, reviews
 from governance.models import Claim
-from governance.queries.claims import get_claim, list_claims, page_of
+from governance.queries.claims import full_claim_id, get_claim, list_claims, page_of
 from governance.queries.history import history_of
 from governance.rules.access import Caller
 from governance.rules.content import Proposal
@@ -103,7 +103,10 @@ def retire(request: Request, id: str, body: Reason) -> HttpResponse:
 def comment(request: Request, id: str, body: Comment) -> HttpResponse:
     """A reviewer's question, or the answer to one."""
     return json_response(
-        replies.CommentReply(claim_id=id, action=comments.comment(id, body, by=request.auth)), 201
+        replies.CommentReply(
+            claim_id=full_claim_id(request.auth, id), action=comments.comment(id, body, by=request.auth)
+        ),
+        201,
     )
 
 

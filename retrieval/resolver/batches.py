@@ -7,7 +7,7 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
-from governance.actions import jobs
+from governance.actions import jobs, servings
 from governance.db.erasing import flush_deleted_text
 from governance.db.prefixes import full_id
 from governance.db.writing import update_rows, writing
@@ -109,9 +109,10 @@ def _answer_some(resolution: Resolution) -> None:
         resolution.save(update_fields=["done"])
     # Only now: a step that an outage cuts short is done again, and would be counted again.
     for item, answer in zip(items, answers, strict=True):
-        resolver.count(resolution.space_id, item.label, answer)
+        resolver.count(resolution.requester_id, resolution.space_id, item.label, answer)
     if resolution.done:
         tallies.flush()
+        servings.flush()
         flush_deleted_text()
 
 

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import ConfigDict, Field, model_validator
 
+from governance.actions import servings
 from governance.db.prepared import Slot
 from governance.db.reading import snapshot
 from governance.queries.spaces import policy_book
@@ -90,12 +91,14 @@ class Answer:
 def resolve(caller: Caller, scope: Scope, request: RoutedRequest) -> Answer:
     with search_slot():
         answer = choose(caller, scope, request.searches)
-    count(caller.membership(scope.space).space_id, request.label, answer)
+    count(caller.id, caller.membership(scope.space).space_id, request.label, answer)
     return answer
 
 
-def count(space_id: int, label: str, answer: Answer) -> None:
+def count(actor_id: int | None, space_id: int, label: str, answer: Answer) -> None:
     article = answer.article
+    if article and not answer.abstained:
+        servings.count_served(actor_id, [article.row.id])
     is_newly_withheld = bool(article and answer.abstained and not article.row.withheld_at)
     tallies.add(
         space_id,
