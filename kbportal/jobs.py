@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from governance.actions import erasures, mail, reports, servings, upkeep, uploads
+from governance.actions import erasures, expiry, mail, reports, servings, upkeep, uploads
 from governance.actions.derived import RECOMPUTE_JOB
 from governance.db.erasing import flush_deleted_text
 from governance.models import HistoryCheck
@@ -24,6 +24,7 @@ KINDS = {
     "forget_servings": Kind(servings.forget_old, HOUR),
     "forget_uploads": Kind(uploads.forget_old, HOUR),
     mail.JOB: Kind(send_mail, MINUTE),
+    "expiry": Kind(expiry.retire_expired, MINUTE),
     "state_changes": Kind(upkeep.record_state_changes, MINUTE),
     RECOMPUTE_JOB: Kind(upkeep.recompute),
     "recompute_all": Kind(upkeep.queue_recomputation, DAY),

@@ -90,9 +90,8 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
     claim.confidence, claim.approvals = trusted.confidence, len(approvers)
     claim.corroborations, claim.contradictions = trusted.corroborations, trusted.contradictions
 
-    claim.last_confirmed = max(
-        filter(None, (claim.observed_at, claim.last_reviewed, trusted.corroborated_at))
-    )
+    observed_at = None if claim.last_reviewed and claim.is_undated else claim.observed_at
+    claim.last_confirmed = max(filter(None, (observed_at, claim.last_reviewed, trusted.corroborated_at)))
     staleness_days = spaces.book(claim.space_id).of(claim.segment).staleness_days
     claim.horizon_days = horizon_days(
         claim.freshness_mode, claim.freshness_days, claim.approved, staleness_days

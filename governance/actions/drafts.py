@@ -132,7 +132,8 @@ def cited_observers(episodes: QuerySet[Episode], space_id: int, uids: Sequence[s
     return observers
 
 
-def store(change: Change, drafts: Sequence[Draft]) -> None:
+def store(change: Change, drafts: Sequence[Draft], *, indexed: bool = True) -> None:
+    """Only a transaction that will be rolled back may leave them out of the index."""
     claims = [made.claim for made in drafts]
     evidence = Evidence(claims)
     for claim in claims:
@@ -141,7 +142,8 @@ def store(change: Change, drafts: Sequence[Draft]) -> None:
     change.hold(claims)
     insert_rows([tag for made in drafts for tag in _tags(made)])
     insert_rows([link for made in drafts for link in _links(made)])
-    search_index().add(claims)
+    if indexed:
+        search_index().add(claims)
     for space_id, segment in {(claim.space_id, claim.segment) for claim in claims}:
         open_segment(space_id, segment)
 
@@ -155,6 +157,11 @@ def review_tags(claim: Claim, protected: Sequence[str]) -> list[Tag]:
     """The tags that a later policy may change."""
     causes = dict.fromkeys(cause for cause, _ in claim.queued_because)
     return [*_tagged(claim, Tag.Kind.PROTECTED, protected), *_tagged(claim, Tag.Kind.CAUSE, list(causes))]
+
+
+def retag_refs(claim: Claim) -> None:
+    claim.tags.filter(kind=Tag.Kind.REF).delete()
+    insert_rows(_tagged(claim, Tag.Kind.REF, sources_under(claim.refs)))
 
 
 def _tags(made: Draft) -> list[Tag]:

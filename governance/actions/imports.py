@@ -95,7 +95,8 @@ class Importer:
 
     def add(self, articles: Sequence[Article]) -> list[Outcome]:
         """One transaction for a batch of articles with distinct keys. Outcomes come in the same order."""
-        self._prepare(articles)
+        if not self.dry_run:
+            self._prepare(articles)
         with self._changing() as (change, space_id):
             successions = self._successions(change, space_id, articles)
             redacted = imported.redacted_among(space_id, articles)
@@ -109,7 +110,7 @@ class Importer:
                     )
                 except Refusal as refusal:
                     results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
-            _store(change, placed)
+            _store(change, placed, indexed=not self.dry_run)
             for each in placed:
                 self._relabel(change, each)
             if self.approver:
@@ -316,10 +317,10 @@ def _draft(
     return made
 
 
-def _store(change: Change, placed: list[_Placed]) -> None:
+def _store(change: Change, placed: list[_Placed], *, indexed: bool) -> None:
     """Stores the new claims, and withdraws what the source said before or took back."""
     made = [each.draft for each in placed if each.draft]
-    drafts.store(change, made)
+    drafts.store(change, made, indexed=indexed)
     for draft in made:
         version = change.spaces.book(draft.claim.space_id).version
         change.record(Action.PROPOSED, draft.claim, policy_version=version, other=draft.proposal.supersedes)

@@ -59,10 +59,12 @@ def grant(member: Member, *, by: Caller) -> Actor:
     with changing(by) as change:
         space_id = space_id_for(as_of_now(by), member.space, "admin")
         actor = _find_or_create(change, member, space_id)
-        held, _ = Grant.objects.get_or_create(actor=actor, space_id=space_id, defaults={"role": member.role})
+        held, is_new = Grant.objects.get_or_create(
+            actor=actor, space_id=space_id, defaults={"role": member.role}
+        )
         if member.role != "admin":
             _keep_an_admin(by, actor, [space_id])
-        old_weight = held.weight
+        old_weight, keeps_role = held.weight, not (is_new or held.removed) and held.role == member.role
         held.reads_episodes &= not held.removed
         held.role, held.removed = member.role, False
         held.weight = held.weight if member.weight is None else member.weight
@@ -76,6 +78,8 @@ def grant(member: Member, *, by: Caller) -> Actor:
             role=held.role,
             weight=held.weight,
             reads_episodes=held.reads_episodes,
+            kept_role=keeps_role or None,
+            old_weight=old_weight if held.weight != old_weight else None,
         )
         if held.weight != old_weight:
             _reweigh(change, actor)

@@ -72,6 +72,7 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
             transitions.close(
                 change, predecessor, Action.RETIRED, "Replaced by a revision.", other=claim.digest
             )
+            predecessor.superseded_by = claim
             transitions.end(change, [predecessor], ruling=None)
         elif predecessor and not reasons:
             transitions.accept(change, [claim])

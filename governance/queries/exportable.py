@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, QuerySet
 
 from governance.errors import Invalid
-from governance.models import Claim
+from governance.models import Claim, Segment
 from governance.queries.claims import CHUNK_SIZE, whole_claims
 from governance.queries.spaces import space_id_for
 from governance.queries.visibility import vouched_for
@@ -62,8 +62,10 @@ class Selection:
     def _live(self) -> QuerySet[Claim]:
         rows = whole_claims().filter(vouched_for(), live=True)
         if self.scope:
-            rows = rows.filter(space_id=space_id_for(self.by, self.scope.space, "reviewer"))
-            return rows.filter(segment=self.scope.segment) if self.scope.segment else rows
+            space_id, segment = space_id_for(self.by, self.scope.space, "reviewer"), self.scope.segment
+            if segment and not Segment.objects.filter(space_id=space_id, name=segment).exists():
+                raise Invalid.about("segment", f"{self.scope.space} has no such segment. Check its spelling")
+            return rows.filter(space_id=space_id, **({"segment": segment} if segment else {}))
         if not self.public:
             raise Invalid("Name a scope to export, or ask for the public doctrine.")
         return rows

@@ -83,7 +83,7 @@ def changes(claim: Claim, sent: QueryDict) -> dict[str, Any]:
         elif name in ("topics", "shared_with", "refs"):
             changed[name] = lines(text if name == "refs" else text.replace(",", "\n"))
         elif name in FRESHNESS:
-            changed["freshness"] = _freshness(now)
+            changed["freshness"] = _freshness(now, drawn)
         elif name in LESSON:
             parts = {part: now[part].strip() for part in LESSON}
             changed["lesson"] = parts if any(parts.values()) else None
@@ -122,8 +122,12 @@ def _as_text(claim: Claim, name: str) -> str:
     return text if isinstance(EditForm.base_fields[name].widget, forms.Textarea) else text.replace("\n", " ")
 
 
-def _freshness(now: dict[str, str]) -> dict[str, Any]:
+def _freshness(now: dict[str, str], drawn: dict[str, str]) -> dict[str, Any]:
     mode, days, rationale = (now[name].strip() for name in FRESHNESS)
+    if days and days != drawn["freshness_days"] and mode != "time":
+        if mode not in ("", "unknown"):
+            raise Invalid("“Number of days” does not go with what “Goes stale” says. Change one of them.")
+        mode = "time"
     if mode == "time" and not (days.isdecimal() and len(days) < 10):
         raise Invalid("Say after how many days it goes stale, as a whole number.")
     return {"mode": mode, "days": int(days) if mode == "time" else None, "rationale": rationale}

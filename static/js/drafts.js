@@ -1,4 +1,4 @@
-// What is typed in a panel is kept until that panel's form has been saved or cancelled.
+// What is typed in a panel, or in a form with data-draft, is kept until the form has been saved or cancelled.
 import { draw } from "./draw.js";
 import { draftFields, fieldName, ownerOf } from "./page.js";
 import { state } from "./state.js";

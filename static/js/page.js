@@ -20,7 +20,7 @@ export const ownerOf = (element) =>
 export const panelName = (panel) => `${ownerOf(panel)} ${panel.dataset.panel}`;
 
 export const draftFields = (root = document) =>
-  all(`.panel :is(${TYPING}, [type=radio])`, root).filter((field) => field.id || field.type === "radio");
+  all(`:is(.panel, [data-draft]) :is(${TYPING}, [type=radio])`, root).filter((field) => field.id || field.type === "radio");
 export const fieldName = (field) => field.id || field.name;
 
 // A panel's common reason is picked by typing its digit alone.

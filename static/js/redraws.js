@@ -39,6 +39,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail: { requestConfig, shouldS
   const panel = openPanel();
   // A 422 says that something was refused, so the words are still needed.
   if (panel?.closest("form, .item").contains(requestConfig.elt) && xhr.status < 400) discardDraft(panel);
+  const isSaved = xhr.status < 400 && !requestConfig.triggeringEvent?.submitter?.matches("[data-preview]");
+  if (requestConfig.elt.matches("[data-draft]") && isSaved) discardDraft(requestConfig.elt);
   if (requestConfig.elt === bulkForm()) delete state.ticks[ownerOf(bulkForm())];
   state.panel = null;
 });

@@ -9,7 +9,8 @@ htmx.onLoad((element) => {
 
 document.addEventListener("change", ({ target }) => {
   if (!target.matches("[data-max-bytes]")) return;
+  const { maxBytes, tooLarge, maxFiles, tooMany } = target.dataset;
   const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(size > Number(target.dataset.maxBytes) ? target.dataset.tooLarge : "");
+  target.setCustomValidity(size > Number(maxBytes) ? tooLarge : target.files.length > Number(maxFiles) ? tooMany : "");
   target.reportValidity();
 });

@@ -182,3 +182,20 @@ def test_on_a_phone_the_next_card_starts_at_its_top_with_its_buttons_clear(brows
         page.locator(".panel[open] > div").bounding_box(),
     )
     assert toast["y"] + toast["height"] < panel["y"]
+
+
+def test_a_proposal_is_kept_through_a_preview_and_back_until_it_is_sent(browse, team):
+    team.set_policy(required_fields=[])
+    page = browse(team.mina, "/s/support/propose")
+    text = page.get_by_label("Text", exact=True)
+    text.fill("Parcels ship on Mondays")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("article")).to_contain_text("Parcels ship on Mondays")
+    page.locator("main").get_by_role("link", name="Knowledge").click()
+    page.wait_for_url("**/knowledge")
+    page.go_back()
+    expect(text).to_have_value("Parcels ship on Mondays")
+    page.get_by_role("button", name="Propose").click()
+    page.wait_for_url("**/claims/*")
+    page.goto("/s/support/propose")
+    expect(text).to_have_value("")

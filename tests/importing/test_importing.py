@@ -190,7 +190,9 @@ def test_a_year_later_imported_articles_are_served_marked_overdue_and_listed(tea
 
 def test_a_batch_reads_as_few_times_for_many_rows_as_for_two(team, tmp_path):
     def reads(prefix, count):
-        path = jsonl(tmp_path, *({"id": f"{prefix}{n}", "text": f"Fact {n}"} for n in range(count)))
+        path = jsonl(
+            tmp_path, *({"id": f"{prefix}{n}", "text": f"A {prefix} fact {n}"} for n in range(count))
+        )
         with CaptureQueriesContext(connection) as queries:
             run_import(path, sync=False)
         return sum(query["sql"].startswith("SELECT") for query in queries)

@@ -122,6 +122,24 @@ def test_only_the_author_revises_and_sees_the_difference_first(team, theo):
     assert Claim.objects.get(predecessor__digest=claim["id"]).limitations == REQUIRED["limitations"]
 
 
+def test_a_waiting_version_that_was_replaced_is_not_offered_for_revision(team, theo):
+    first = theo.propose("Parcels ship on Mondays")
+    second = theo.propose("Parcels ship on Fridays", supersedes=first["id"])
+    listed = "".join(
+        theo.browser().get(KNOWLEDGE, {"state": state}).text for state in ("retired", "proposed")
+    )
+    assert (f"/claims/{first['id']}" in listed, f"revise={second['id']}" in listed) == (True, True)
+    assert f"revise={first['id']}" not in listed
+    assert "Revise" not in theo.browser().get(f"/claims/{first['id']}").text
+
+
+def test_a_number_of_days_is_never_dropped(team, theo):
+    data = {"statement": "Parcels ship on Mondays", "freshness_days": "30", "do": "propose", **REQUIRED}
+    assert "does not go with" in theo.browser().post(PROPOSE, data | {"freshness_mode": "event"}).text
+    theo.browser().post(PROPOSE, data | {"freshness_mode": "unknown"})
+    assert list(Claim.objects.values_list("freshness_mode", "freshness_days")) == [("time", 30)]
+
+
 def test_the_playground_shows_the_resolvers_exact_output_and_a_curl_line_for_it(team):
     team.approved(REFUNDS, title="Refunds")
     indexing.index_all()

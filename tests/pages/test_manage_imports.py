@@ -12,6 +12,7 @@ from governance.actions import jobs, uploads
 from governance.errors import Conflict
 from governance.models import Claim, Upload, UploadFile
 from kbportal.importing.uploads import MAX_ATTEMPTS
+from kbportal.pages.manage.imports import TOO_MANY
 from tests.cast import ok
 from tests.jobs import run_jobs
 
@@ -139,3 +140,65 @@ def test_an_export_downloads_in_either_format_and_leaves_sensitive_claims_out_un
     archive = zipfile.ZipFile(io.BytesIO(download(which="restricted", format="zip")))
     assert len(archive.namelist()) == 2 and archive.read("post.md").endswith(b"Parcels ship on Mondays")
     assert team.mina.browser().get("/s/support/export?which=live&format=zip").status_code == 403
+
+
+def test_an_export_says_that_it_leaves_segments_out_and_is_never_an_empty_file(team):
+    team.approved("Acme pays late", scope="support/acme")
+    ada, export = team.ada.browser(), "/s/support/export?which=live&format=jsonl"
+    assert all(words in ada.get(IMPORTS).text for words in ("leaves out every segment", 'value="acme"'))
+    assert "would be empty" in ada.get(export).text
+    assert "no such segment" in ada.get(f"{export}&segment=acne").text
+    team.approved("Parcels ship on Mondays")
+    assert "support-without-segments.jsonl" in ada.get(export)["Content-Disposition"]
+
+
+def test_the_zip_of_an_export_can_be_uploaded(team):
+    keys = {
+        "guides/post.md": "Parcels ship on Mondays",
+        "_drafts/tea.md": "Tea is free",
+        "007": "We open at nine",
+    }
+    for key, statement in keys.items():
+        team.approved(statement, key=key)
+    packed = b"".join(team.ada.browser().get("/s/support/export?which=live&format=zip").streaming_content)
+    assert {result for _, result in report(team, {"support.zip": packed})} == {"unchanged"}
+    report(team, {"support.zip": packed}, segment="copy", approve="on")
+    assert dict(Claim.objects.filter(segment="copy", live=True).values_list("key", "statement")) == keys
+
+
+def test_an_upload_names_its_source_and_replaces_nothing_of_another(team):
+    reply = send(team.ada.browser(), source="")
+    assert (reply.status_code, "Say where these files come from" in reply.text) == (422, True)
+    report(team, {"index.md": b"Welcome to the shop."}, source="shop", approve="on")
+    lines = report(team, {"index.md": b"Welcome to the depot."}, source="depot", approve="on")
+    assert lines == [("index.md:1", "waiting"), ("source", "note")]
+    assert Claim.objects.get(live=True).statement == "Welcome to the shop."
+    assert '<option value="shop">' in team.ada.browser().get(IMPORTS).text
+
+
+def test_too_many_files_are_told_the_limit_and_the_way_round_it(team):
+    files = {f"{number}.md": b"Text" for number in range(101)}
+    reply = send(team.ada.browser(), files)
+    assert (reply.status_code, reply.context["form"].errors["sources"]) == (422, [TOO_MANY])
+    assert (send(team.mina.browser(), files).status_code, Upload.objects.count()) == (403, 0)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *("Use {}", "---\ntitle: {}\n---\nText", "---\nid: {}\n---\nText", "---\nrefs: [{}]\n---\nText"),
+        *("---\nid: {}\ndraft: true\n---\nText", "---\ndraft: true\n---\n{}", '{{"key": "{}"}}\nText'),
+        *(
+            "---\nid: {}\nfreshness: 3 weeks\n---\nText",
+            "---\nquestion: {}\n---\nText",
+            "---\nslug: {}\n---\nText",
+        ),
+    ],
+)
+def test_no_credential_waits_in_the_database(team, content):
+    send(
+        team.ada.browser(),
+        {"a.md": content.format(team.scout.token).encode()},
+        url_prefix="https://a.example",
+    )
+    assert team.scout.token.encode() not in bytes(UploadFile.objects.get().content)

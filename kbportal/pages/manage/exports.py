@@ -1,5 +1,8 @@
 """Downloading a scope's live claims as files that an import reads back."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from django import forms
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -9,11 +12,11 @@ from governance.queries.exportable import Selection
 from kbportal.importing.exporting import json_lines, markdown_files
 from kbportal.importing.serializing import zipped
 from kbportal.pages.context import PageContext, page
-from kbportal.pages.form_fields import scope_in, segment_field
+from kbportal.pages.form_fields import scope_in
 
 
 class ExportForm(forms.Form):
-    segment = segment_field("Blank for the space-wide claims. Each segment is exported by itself.")
+    segment = forms.CharField(label="Segment", required=False)
     which = forms.ChoiceField(
         label="Claims",
         widget=forms.RadioSelect,
@@ -27,6 +30,14 @@ class ExportForm(forms.Form):
     )
     format = forms.ChoiceField(choices=[("jsonl", "JSON Lines"), ("zip", "Markdown files in a zip")])
 
+    def offer(self, segments: Sequence[str]) -> Self:
+        field = self.fields["segment"]
+        choices = [("", "None: only the space-wide claims"), *((name, name) for name in segments)]
+        field.widget = forms.Select(choices=choices)
+        if segments:
+            field.help_text = "A download leaves out every segment but the one chosen. Export each by itself."
+        return self
+
 
 @page("admin")
 def download(ctx: PageContext) -> StreamingHttpResponse:
@@ -38,7 +49,10 @@ def download(ctx: PageContext) -> StreamingHttpResponse:
     selection = Selection(
         ctx.caller, scope, public=which == "public", include_sensitive=which == "restricted"
     )
-    name = f"{'-'.join(filter(None, scope))}.{suffix}"
+    if not selection.claims().exists():
+        raise Invalid(f"{scope} has no such claims of its own, so the file would be empty.")
+    ending = "-without-segments" if "in_segments" in selection.left_out() else ""
+    name = f"{'-'.join(filter(None, scope))}{ending}.{suffix}"
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     if suffix == "zip":
         return StreamingHttpResponse(zipped(markdown_files(selection)), "application/zip", headers=headers)

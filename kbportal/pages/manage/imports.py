@@ -16,6 +16,7 @@ from governance.actions import uploads
 from governance.actions.imports import Result
 from governance.errors import Invalid, TooLarge
 from governance.queries.imported import source_names
+from governance.queries.spaces import segments_known_to
 from governance.queries.uploads import get_upload, lines, recent
 from governance.rules.fields import KIB
 from kbportal.importing import archives
@@ -142,7 +143,7 @@ def _form_page(ctx: PageContext, form: UploadForm) -> HttpResponse:
         section="imports",
         form=form,
         source_names=source_names(ctx.space.space_id),
-        export=ExportForm(auto_id="export-%s"),
+        export=ExportForm(auto_id="export-%s").offer(segments_known_to(ctx.caller, ctx.space)),
         uploads=[(upload, summary(Counter(upload.counts))) for upload in found.items],
         more=lists.next_url(ctx, found.next),
     )
