@@ -14,6 +14,7 @@ from governance.actions import drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.actions.expiry import set_expiry, unpublish
+from governance.actions.labels import give_ref, give_title
 from governance.actions.retirements import withdraw
 from governance.actions.reviews import reconfirm, reject_or_revoke
 from governance.actions.search_index import search_index
@@ -111,8 +112,7 @@ class Importer:
                 except Refusal as refusal:
                     results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
             _store(change, placed, indexed=not self.dry_run)
-            for each in placed:
-                self._relabel(change, each)
+            self._label(change, placed)
             if self.approver:
                 with self._approving(change):
                     _renew(change, placed)
@@ -178,12 +178,25 @@ class Importer:
         sourceless = imported.BY_AN_IMPORT & Q(import_source=None, redacted=False)
         Claim.objects.filter(checked(sourceless), line__in=lines).update(import_source=self.source)
 
-    def _relabel(self, change: Change, placed: _Placed) -> None:
-        """The live claim may be a correction, or the text that a waiting revision is to replace."""
-        for claim in placed.succession.claims:
-            is_current = claim.live or (claim.pending and claim is placed.claim)
-            if is_current and self.source and placed.succession.owns(claim):
-                set_expiry(change, claim, placed.article.expires_at)
+    def _label(self, change: Change, placed: Sequence[_Placed]) -> None:
+        """Brings up to date what is no part of an article's text, on the claims that were there already."""
+        titled = []
+        for each in placed if self.source else ():
+            for claim in filter(each.succession.owns, each.succession.claims):
+                is_current = claim is each.claim and (claim.live or claim.pending)
+                if is_current or claim.live:
+                    set_expiry(change, claim, each.article.expires_at)
+                    if not each.draft:
+                        give_ref(change, claim, each.article)
+                # The resolver quotes a title, so a live claim gets one only with an approver.
+                if (
+                    is_current
+                    and (claim.pending or self.approver)
+                    and give_title(change, claim, each.article)
+                ):
+                    titled.append(claim)
+        if titled and not self.dry_run:
+            search_index().replace(titled)
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Change, int]]:

@@ -101,6 +101,8 @@ def _redact(change: Change, claim: Claim, reason: Reason) -> None:
         Upload.objects.filter(space_id=claim.space_id).exclude(finished_at=None).delete()
 
     blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
+    # A source is often named after its one file.
+    blanks |= {"import_source": None, "as_proposed": None if claim.as_proposed is None else {}}
     blanks |= {"lesson": None, "headline": "Redacted", "redacted": True}
     for name, blank in blanks.items():
         setattr(claim, name, blank)

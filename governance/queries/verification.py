@@ -128,6 +128,8 @@ def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
         return []
     found = event.data["outcome"] | event.data["found"]
     left = vouched.outcomes.get(event.claim_id, {})
+    if event.action in (Action.LABELLED, Action.REDACTED):
+        found.pop("labels", None)  # These set them anew.
     return [name for name, value in left.items() if found.get(name, value) != value]
 
 

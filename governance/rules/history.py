@@ -27,6 +27,7 @@ class Action(StrEnum):
     RETIRED = "retired"
     RETIREMENT_REQUESTED = "retirement_requested"
     RETIREMENT_CANCELLED = "retirement_cancelled"
+    LABELLED = "labelled"
     REDACTED = "redacted"
     CLOSED_AS_DUPLICATE = "closed_as_duplicate"
     CLOSED_AS_CONFLICT = "closed_as_conflict"

@@ -117,3 +117,12 @@ def test_columns_stay_inside_their_chart(size):
     bars = chart.columns[0].bars
     assert len(bars) == (2 if size else 0)
     assert all(0 <= bar.y <= bar.y + bar.height <= 100.01 for bar in bars)
+
+
+def test_history_tells_a_change_of_weight_from_a_change_of_role(team):
+    team.scout.grant("contributor", weight=0.5)
+    team.critic.grant("reader", weight=0)
+    text = team.mina.browser().get("/s/support/history").text
+    assert "changed the trust weight of <b>scout</b> from 1 to 0.50" in text
+    assert "set the role of <b>critic</b> to reader, with trust weight 0<" in text
+    assert "set the role of <b>scout</b> to contributor<" in text

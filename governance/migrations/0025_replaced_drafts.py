@@ -10,6 +10,6 @@ def name_their_successors(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("governance", "0023_edited_proposals")]
+    dependencies = [("governance", "0024_live_notes")]
 
     operations = [migrations.RunPython(name_their_successors, migrations.RunPython.noop)]
