@@ -52,7 +52,9 @@ class TaskSet:
         chance, tasks = random.Random(0), []
         for task in self.on_topic[:40]:
             sentences = chance.sample(CHATTER, len(CHATTER))
-            sentences.insert(chance.randint(10, 12), task.text.rstrip(".?") + ".")
+            sentences.insert(
+                chance.randint(10, 12), task.text if task.text.endswith(("?", ".")) else f"{task.text}."
+            )
             tasks.append(Task(" ".join(sentences), task.keys))
         return tasks
 

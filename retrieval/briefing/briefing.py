@@ -183,7 +183,9 @@ def _matching(
             for hit in relevant:
                 if hit.row.id not in ranked or ranked[hit.row.id].relevance < hit.score:
                     passage = best_passage(search.query, hit.candidate).text
-                    ranked[hit.row.id] = _ranked(hit.row, hit.score, now)._replace(passage=passage)
+                    ranked[hit.row.id] = _ranked(hit.row, hit.score, now)._replace(
+                        passage=passage, matched=[each.text for each in hit.candidate.passages]
+                    )
     for each in named:
         known = ranked.get(each.row.id)
         relevance = (1 + (known.relevance if known else 0)) / 2 if each.by_code else 1.0
@@ -238,8 +240,8 @@ def _ranked(row: Any, relevance: float, now: datetime) -> Ranked:
 
 
 def _asked_for(known: Ranked | None, row: Any, least: float, now: datetime) -> Ranked:
-    place = _ranked(row, max(least, known.relevance if known else 0), now)._replace(asked_for=True)
-    return place._replace(passage=known.passage, named=known.named) if known else place
+    raised = _ranked(row, max(least, known.relevance if known else 0), now)
+    return (known or raised)._replace(relevance=raised.relevance, score=raised.score, asked_for=True)
 
 
 def _places(order: Sequence[Ranked], limit: int) -> list[Ranked]:

@@ -1,10 +1,12 @@
 """Cuts an excerpt that still means what it did in its place. Nothing is reworded, and a gap is marked."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 GAP = "…"
 MAX_LEAD_IN_CHARACTERS = 300
+LEAST_SECTION_CHARACTERS = 500
 # How far above an excerpt its table or list may begin.
 MAX_LINES_BACK = 2000
 
@@ -20,22 +22,35 @@ class _Block(NamedTuple):
     fence: str
 
 
-def excerpt(text: str, passage: str, room: int, wanted: int = 0) -> str:
-    """The passage with what it needs to be understood, grown towards `wanted` characters.
+def excerpt(text: str, passage: str, room: int) -> str:
+    """The passage with what it needs to be understood. It passes `room` only if no less would make sense."""
+    blocks, span = _code_blocks(text), _place(text, passage)
+    found = _in_context(text, blocks, *_with_whole_code(blocks, *span))
+    return found if len(found) <= room else _in_context(text, blocks, *span)
 
-    It is longer than `room` only if the least that makes sense does not fit.
-    """
-    start = max(0, text.find(passage))
-    end = start + len(passage)
+
+def sections(text: str, passages: Sequence[str], room: int, wanted: int) -> str:
+    """The passages, best first, under their headings and grown to about `wanted` characters in all."""
     blocks = _code_blocks(text)
-    if text[(line := text.rfind("\n", 0, start) + 1) : start].isspace():
-        start = line
-    spans = [_grown(text, blocks, start, end, min(wanted, room))] if wanted else []
-    spans += [_with_whole_code(blocks, start, end), (start, end)]
-    for span in spans:
-        if len(found := _in_context(text, blocks, *span, with_heading=bool(wanted))) <= room:
+    for count in range(min(len(passages), max(1, wanted // LEAST_SECTION_CHARACTERS)), 0, -1):
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted(
+            _grown(text, blocks, *_place(text, p), wanted // count) for p in passages[:count]
+        ):
+            if spans and not text[spans[-1][1] : start].strip():
+                spans[-1] = spans[-1][0], max(end, spans[-1][1])
+            else:
+                spans.append((start, end))
+        found = f"\n{GAP}\n".join(_in_context(text, blocks, *span, with_heading=True) for span in spans)
+        if len(found) <= room:
             return found
-    return found
+    return excerpt(text, passages[0], room)
+
+
+def _place(text: str, passage: str) -> tuple[int, int]:
+    start = max(0, text.find(passage))
+    line = text.rfind("\n", 0, start) + 1
+    return line if text[line:start].isspace() else start, start + len(passage)
 
 
 def _code_blocks(text: str) -> list[_Block]:
@@ -62,13 +77,17 @@ def _with_whole_code(blocks: list[_Block], start: int, end: int) -> tuple[int, i
 
 
 def _grown(text: str, blocks: list[_Block], start: int, end: int, wanted: int) -> tuple[int, int]:
-    """Takes in the start of its section if that is near, and then the paragraphs that follow."""
+    """Takes in the start of its section if that fits, and then the paragraphs that follow."""
     start, end = _with_whole_code(blocks, start, end)
-    spare = wanted - MAX_LEAD_IN_CHARACTERS - (end - start)
+    spare = wanted - (end - start)
     section = _heading_above(text, blocks, start)
-    if section is not None and start - section <= spare / 2:
+    # The first steps of a procedure matter more than the procedure after it.
+    if section is not None and start - section <= wanted:
         start, spare = section, spare - (start - section)
     stop = end + max(0, spare)
+    # A text's opening leads on into its sections, but one section need have nothing to do with the next.
+    if text[:start].strip() and (following := text.find("\n\n#", end, stop)) >= 0:
+        stop = following + 2
     while stop < len(text) and (stop := text.rfind("\n\n", end, stop)) > end:
         last_line = text[text.rfind("\n", 0, stop) + 1 : stop].rstrip()
         # A heading or a lead-in says nothing without what follows it.
@@ -88,7 +107,7 @@ def _heading_above(text: str, blocks: list[_Block], place: int) -> int | None:
     return None
 
 
-def _in_context(text: str, blocks: list[_Block], start: int, end: int, *, with_heading: bool) -> str:
+def _in_context(text: str, blocks: list[_Block], start: int, end: int, *, with_heading: bool = False) -> str:
     body = text[start:end].rstrip()
     if last := _block_around(blocks, end):
         body += f"\n{GAP}\n{last.fence}"

@@ -32,15 +32,17 @@ class Ranked(NamedTuple):
     named: int = 0
     # The task names it, or has one of its refs or topics.
     asked_for: bool = False
+    # Every passage that the search found.
+    matched: Sequence[str] = ()
 
     @property
     def order(self) -> tuple[int, float, int]:
         return -self.named, -self.score, self.row.id
 
-    def excerpt(self, room: int, wanted: int = 0) -> str:
-        text = without_image_data(self.row.statement)
-        passage = self.passage or split("", text[: 2 * PASSAGE_CHARACTERS])[0].text
-        return excerpt(text, passage, room, wanted)
+    def passages_in(self, text: str) -> list[str]:
+        """Best first. Its opening stands for a claim that no passage led to."""
+        best = self.passage or split("", text[: 2 * PASSAGE_CHARACTERS])[0].text
+        return list(dict.fromkeys([best, *self.matched]))
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ def fit(places: Sequence[Ranked], room: int) -> list[Item]:
         side = _side(place.row)
         statement, side_size = without_image_data(place.row.statement), _size(side)
         if len(statement) > min(WHOLE_CHARACTERS, room - side_size):
-            statement = place.excerpt(min(MAX_EXCERPT_CHARACTERS, room - side_size))
+            statement = excerpt(
+                statement, place.passages_in(statement)[0], min(MAX_EXCERPT_CHARACTERS, room - side_size)
+            )
         if len(statement) + side_size > room:
             if items or not room:
                 continue

@@ -8,13 +8,14 @@ from retrieval.index import postings
 from retrieval.terms import overlap, terms
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
-MOST_SENTENCES_SEARCHED = 4
+MOST_SENTENCES_SEARCHED = 6
 # Of a longer task, the start and the end are read.
 MOST_SENTENCES_READ = 400
 LEAST_TERMS = 2
 
 # A line that starts with a small letter goes on from the one before.
 _BREAK = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n(?!\p{Ll})")
+_ASKS_OR_FAILS = regex.compile(r"[?？]|error|exception|fail|fatal|panic", regex.IGNORECASE)
 
 
 def telling_sentences(task: str, among: postings.Among) -> list[str]:
@@ -22,12 +23,12 @@ def telling_sentences(task: str, among: postings.Among) -> list[str]:
     sentences = list(dict.fromkeys(part.strip()[:MAX_SEARCH_CHARACTERS] for part in _BREAK.split(task)))
     del sentences[MOST_SENTENCES_READ // 2 : -MOST_SENTENCES_READ // 2]
     held = {sentence: set(terms(sentence)) for sentence in sentences}
-    frequencies, claims = postings.frequencies(among, set[str]().union(*held.values()))
+    frequencies, _ = postings.frequencies(among, set[str]().union(*held.values()))
 
     def weight(sentence: str) -> float:
-        known = [frequencies[term] for term in held[sentence] if frequencies[term]]
-        rarity = sum(math.log((claims + 1) / holders) for holders in known)
-        return rarity * (len(known) / len(held[sentence])) ** 2 / math.sqrt(len(held[sentence]))
+        # Words that many claims hold are the space's subject. Its rare words include those of small talk.
+        familiar = sum(math.log1p(frequencies[term]) for term in held[sentence]) / (len(held[sentence]) + 1)
+        return 2 * familiar if _ASKS_OR_FAILS.search(sentence) else familiar
 
     chosen: list[str] = []
     for sentence in sorted((s for s in sentences if len(held[s]) >= LEAST_TERMS), key=weight, reverse=True):

@@ -10,6 +10,7 @@ from governance.queries.recalls import REPEATED_FOR, Recalled
 from governance.rules.fields import SHORT_ID_LENGTH
 from governance.rules.freshness import Clock, withheld_because
 from governance.rules.states import Reach
+from retrieval.briefing.excerpts import sections
 from retrieval.briefing.items import Item, Ranked, clipped
 from retrieval.text.passages import without_image_data
 
@@ -20,10 +21,12 @@ RECALLED = (
     f"\n## Recalled: stop relying on these (repeated for {REPEATED_FOR.total_seconds() / 60:.0f} minutes)\n"
 )
 
-# A claim this much less relevant than the best one is left out, and one this near to it is worth cutting.
-WEAK, STRONG = 0.6, 0.8
+# Shares of the best claim's relevance. A weak claim is left out, and a fair one gets in only if it is short.
+FAIR, STRONG, TIED = 0.65, 0.8, 0.9
+SHORT_CHARACTERS, LONG_CHARACTERS = 600, 2500
 # A claim that has to be cut leaves room for this many strong ones in all.
 MOST_SHARING = 4
+LEAST_EXCERPT_CHARACTERS = 200
 MAX_TITLE_CHARACTERS = 100
 MAX_OBJECTORS_NAMED = 3
 MAX_DISPUTED_NAMED = 8
@@ -41,52 +44,69 @@ def write(
 ) -> tuple[str, list[Item], list[Recalled]]:
     """The text, with the claims and the recalls that got into it."""
     room = max_chars - len(OPENING)
-    notice, told = _recalls(recalls, room // 3 if places else room - len(NOTHING))
+    notice, told = _recalls(recalls, room - len(NO_ROOM), room // 3 if places else room)
     room -= len(notice)
     facts = {place.row.id: _facts(place.row, objectors, space_id, now) for place in places}
 
-    def left_out(sections: Sequence[tuple[Ranked, Item, str]]) -> str:
-        shown = {item.row.digest for _, item, _ in sections}
+    def left_out(fitted: Sequence[tuple[Ranked, Item, str]]) -> str:
+        shown = {item.row.digest for _, item, _ in fitted}
         return _disputed([digest for digest in disputed if digest not in shown])
 
-    sections = _fit(places, facts, room)
-    if sum(len(text) for _, _, text in sections) + len(left_out(sections)) > room:
-        sections = _fit(places, facts, room - len(_disputed(disputed)))
-    sections.sort(key=lambda section: section[0].order)
-    body = "".join(text for _, _, text in sections) or (NO_ROOM if places else NOTHING)
-    whole = OPENING + notice + body + left_out(sections)
+    fitted = _fit(places, facts, room)
+    if sum(len(text) for _, _, text in fitted) + len(left_out(fitted)) > room:
+        fitted = _fit(places, facts, room - len(_disputed(disputed)))
+    fitted.sort(key=lambda section: section[0].order)
+    body = "".join(text for _, _, text in fitted) or (NO_ROOM if places else NOTHING)
+    whole = OPENING + notice + body + left_out(fitted)
     if len(whole) > max_chars:
         return (NO_ROOM if places else "")[:max_chars], [], []
-    return whole, [item for _, item, _ in sections], told
+    return whole, [item for _, item, _ in fitted], told
+
+
+def _worth_reading(places: Sequence[Ranked]) -> list[tuple[Ranked, float]]:
+    """Each with its share of the best relevance."""
+    best = max((place.relevance for place in places), default=0.0)
+    # An unapproved claim, however well it matches, must not make fair approved ones look weak.
+    best_approved = max([FAIR * best, *(place.relevance for place in places if place.row.approved)])
+    kept, said = [], set()
+    for place in places:
+        row = place.row
+        share = place.relevance / (best_approved if row.approved else best)
+        least = FAIR if len(row.statement) <= SHORT_CHARACTERS else STRONG
+        if (place.asked_for or share >= least) and (row.title, row.statement, row.limitations) not in said:
+            said.add((row.title, row.statement, row.limitations))
+            kept.append((place, max(share, STRONG) if place.asked_for else share))
+    return kept
 
 
 def _fit(places: Sequence[Ranked], facts: Mapping[int, str], room: int) -> list[tuple[Ranked, Item, str]]:
     """In order of their right to a place, so no claim is cut to make room for a weaker one."""
-    best = max((place.relevance for place in places), default=0.0)
-    # An unapproved claim, however well it matches, must not make fair approved ones look weak.
-    best_approved = max([WEAK * best, *(place.relevance for place in places if place.row.approved)])
-    shares = [(place, place.relevance / (best_approved if place.row.approved else best)) for place in places]
-    strong_left = sum(share >= STRONG for _, share in shares)
-    sections = []
-    for place, share in shares:
-        if share < WEAK and not place.asked_for:
-            continue
+    worthy = _worth_reading(places)
+    fitted: list[tuple[Ranked, Item, str]] = []
+    for position, (place, share) in enumerate(worthy):
         row, limitations = place.row, _limitations(place.row, room)
-        text = without_image_data(row.statement)
-        section = _section(row, facts[row.id], text, limitations, is_cut=False) if len(text) < room else ""
+        text, later = without_image_data(row.statement), [other for _, other in worthy[position + 1 :]]
+        # One long claim must not shut out another that is as likely to be the right one.
+        crowds = (
+            not place.named and len(text) > LONG_CHARACTERS and any(other >= TIED * share for other in later)
+        )
+        most = 2 * room // 3 if crowds else room
+        section = _section(row, facts[row.id], text, limitations, is_cut=False) if len(text) < most else ""
         if not section or len(section) > room:
-            if share < STRONG and not place.asked_for:
+            space = room - len(_section(row, facts[row.id], "", limitations, is_cut=True))
+            if share < STRONG or space < (LEAST_EXCERPT_CHARACTERS if fitted else 1):
                 continue
-            around = len(_section(row, facts[row.id], "", limitations, is_cut=True))
-            text = place.excerpt(room - around, (room - around) // min(MOST_SHARING, max(1, strong_left)))
-            if not sections and room > around:
-                text = clipped(text, room - around)
+            sharing = min(MOST_SHARING, 1 + sum(other >= STRONG for other in later))
+            passages = place.passages_in(text)[: 2 if share >= TIED else 1]
+            text = sections(text, passages, space, space // sharing)
+            if fitted and len(text) < LEAST_EXCERPT_CHARACTERS:
+                continue
+            text = text if fitted else clipped(text, space)
             section = _section(row, facts[row.id], text, limitations, is_cut=True)
-        strong_left -= share >= STRONG
         if len(section) <= room:
             room -= len(section)
-            sections.append((place, Item(row, place.relevance, place.score, text, {}), section))
-    return sections
+            fitted.append((place, Item(row, place.relevance, place.score, text, {}), section))
+    return fitted
 
 
 def _section(row: Any, facts: str, text: str, limitations: str, *, is_cut: bool) -> str:
@@ -145,8 +165,8 @@ def _disputed(digests: Sequence[str]) -> str:
     return f"\nAlso relevant, but disputed and not shown: {ids}{more}\n"
 
 
-def _recalls(recalls: Sequence[Recalled], room: int) -> tuple[str, list[Recalled]]:
-    """Those that do not fit wait for a later briefing."""
+def _recalls(recalls: Sequence[Recalled], room: int, share: int) -> tuple[str, list[Recalled]]:
+    """Those that do not fit their `share` wait for a later briefing, but the first may go without its words."""
     text, told = RECALLED, []
     for recall in recalls:
         bare = f"- {recall.digest[:SHORT_ID_LENGTH]} {recall.action}"
@@ -154,8 +174,10 @@ def _recalls(recalls: Sequence[Recalled], room: int) -> tuple[str, list[Recalled
             bare += f", now {recall.superseded_by[:SHORT_ID_LENGTH]}"
         title = f": {_quoted(recall.title, MAX_TITLE_CHARACTERS)}" if recall.title else ""
         reason = f" Reason: {_quoted(recall.reason, 2 * MAX_TITLE_CHARACTERS)}" if recall.reason else ""
-        lines = [f"{bare}{title}{reason}\n", *([] if told else [f"{bare}\n"])]
-        if line := next((line for line in lines if len(text) + len(line) <= room), None):
-            text += line
-            told.append(recall)
+        if len(text) + len(line := f"{bare}{title}{reason}\n") > min(share, room):
+            line = f"{bare}\n"
+            if told or len(text) + len(line) > room:
+                continue
+        text += line
+        told.append(recall)
     return text if told else "", told

@@ -79,6 +79,7 @@ def _is_meant(title: str, task: str, start: int) -> bool:
 def _looked_up(task: str, search: Search, pool: Pool) -> Iterator[Named]:
     tokens = list(dict.fromkeys(token.rstrip("./-") for token in _TOKEN.findall(task)))
     tokens = [token for token in tokens if len(tokens) == 1 or _UNLIKE_A_WORD.search(token)]
+    tokens += [piece for piece in task.split() if "_" in piece]
     tokens = [token for token in tokens if len(token) <= MAX_NAME_CHARACTERS][:MOST_LOOKED_UP]
     parts = [part for token in tokens for part in regex.split(r"[./-]", token) if _CODE.match(part)]
     spelt = [*_QUOTED.findall(task)[:MOST_LOOKED_UP], *parts, *(n for t in tokens for n in file_names(t))]
