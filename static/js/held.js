@@ -34,6 +34,7 @@ document.addEventListener("submit", (event) => {
   fields.delete("csrfmiddlewaretoken");
   const decision = {
     item: row.dataset.row,
+    address: linkIn(row).href,
     url: form.action,
     body: fields.toString(),
     word: form.dataset.hold,
@@ -110,11 +111,16 @@ async function post(decision, leaving) {
 
 function refused(decision, { status, text }) {
   const { item, title, typed } = decision;
-  const canOpen = () => rowOf(item)?.hidden === false;
-  const look = { label: "Look again", run: () => canOpen() && open(item) };
-  const action = status === 409 ? canOpen() && look : { label: "Try again", run: () => retry(decision) };
+  const action = status === 409
+    ? { label: "Look again", run: () => lookAgain(decision) }
+    : { label: "Try again", run: () => retry(decision) };
   toast(`Not saved: “${title}”. ${text}`, { tone: "bad", typed, action, id: `refused-${item}` });
   if (status === 401) askToLogIn();
+}
+
+function lookAgain({ item, address }) {
+  if (rowOf(item)?.hidden === false) open(item);
+  else redraw(address);
 }
 
 function retry(decision) {

@@ -29,7 +29,7 @@ document.addEventListener("htmx:beforeSend", ({ detail: { target, xhr } }) => {
   if (target !== document.body) return;
   countRedraw(1);
   xhr.addEventListener("loadend", () => {
-    document.querySelector("main").hidden = false;
+    document.querySelector("main").classList.remove("outdated");
     countRedraw(-1);
   });
 });
@@ -86,7 +86,7 @@ document.addEventListener("htmx:afterRequest", ({ target }) => {
 });
 
 // Decisions that were sent as the last page was left may have reached the server after it drew this one.
-document.querySelector("main").hidden = state.held.length > 0;
+document.querySelector("main").classList.toggle("outdated", state.held.length > 0);
 
 // By now htmx has read the page.
 document.addEventListener("DOMContentLoaded", () => {

@@ -5,7 +5,7 @@ from tests.browser.firefox import CONTROL, ENTER, firefox
 from tests.browser.steps import QUEUE, flood
 from tests.cast import PASSWORD
 
-CARD = "main:not([hidden], [aria-busy=true]) #detail .item:not([inert])"
+CARD = "main:not(.outdated, [aria-busy=true]) #detail .item:not([inert])"
 
 
 def test_the_queue_is_cleared_by_keyboard_across_reloads(live_server, transactional_db, team, tmp_path):

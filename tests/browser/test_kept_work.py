@@ -199,3 +199,23 @@ def test_a_proposal_is_kept_through_a_preview_and_back_until_it_is_sent(browse, 
     page.wait_for_url("**/claims/*")
     page.goto("/s/support/propose")
     expect(text).to_have_value("")
+
+
+def test_a_claim_that_a_colleague_took_off_the_list_can_be_looked_at_again(browse, team):
+    claim, _ = team.scout.propose("Vans are blue."), team.scout.propose("Parcels leave at noon.")
+    page = browse(team.mina, QUEUE)
+    team.raj.review(claim, "defer", "Ask the depot")
+    page.get_by_role("button", name="Approve", exact=True).click()
+    page.get_by_role("button", name="Look again").click()
+    expect_open(page, "Ask the depot")
+    expect(page.locator(".row-link:visible")).to_have_text(["Parcels leave at noon."])
+
+
+def test_a_reload_with_a_decision_held_keeps_the_next_reason_open(browse, team):
+    flood(team.scout, 2)
+    page = browse(team.mina, QUEUE)
+    page.keyboard.type("arNot so")
+    expect(page.locator("#reject-basis")).to_have_value("Not so")
+    page.reload()
+    expect(page.locator("main:not(.outdated) #reject-basis")).to_be_focused()
+    expect(page.locator("#reject-basis")).to_have_value("Not so")

@@ -139,7 +139,7 @@ def _form_page(ctx: PageContext, form: UploadForm) -> HttpResponse:
     found = recent(ctx.caller, ctx.space.space, lists.cursor(ctx))
     return ctx.render(
         "manage/imports.html",
-        title="People and agents",
+        title="Import and export",
         section="imports",
         form=form,
         source_names=source_names(ctx.space.space_id),
