@@ -1,6 +1,7 @@
 """Cuts an excerpt that still means what it did in its place. Nothing is reworded, and a gap is marked."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -68,7 +69,8 @@ def _code_blocks(text: str) -> list[_Block]:
 
 
 def _block_around(blocks: list[_Block], place: int) -> _Block | None:
-    return next((block for block in blocks if block.start < place < block.end), None)
+    before = bisect_left(blocks, (place,))
+    return blocks[before - 1] if before and place < blocks[before - 1].end else None
 
 
 def _with_whole_code(blocks: list[_Block], start: int, end: int) -> tuple[int, int]:
@@ -127,14 +129,15 @@ def _line_at(text: str, start: int) -> str:
 
 def _introduced(text: str, start: int, body: str, *, is_code: bool) -> str:
     """`body` under its table's header, or under the words that lead into its list or code."""
-    *above, cut_off = text[:start].rsplit("\n", MAX_LINES_BACK)
-    line = cut_off + _line_at(text, start)
+    begins = text.rfind("\n", 0, start) + 1
+    line, cut_off = _line_at(text, begins), text[begins:start]
+    previous = text[text.rfind("\n", 0, max(0, begins - 1)) + 1 : begins]
+    follows_an_item = previous.strip() and _is_in_list(previous) and not _HEADING.match(line)
+    is_listed = is_code or _is_in_list(line) or follows_an_item
+    above = text[:begins].rsplit("\n", MAX_LINES_BACK)[:-1] if is_listed or "|" in line else []
     if "|" in line and not is_code and (header := _table_header(above, line)):
         return "\n".join([*header, body])
-    follows_an_item = above and above[-1].strip() and _is_in_list(above[-1]) and not _HEADING.match(line)
-    if not (is_code or _is_in_list(line) or follows_an_item):
-        return body
-    leading = _lead_in(above, line)
+    leading = _lead_in(above, line) if is_listed else []
     if not leading:
         return body
     skipped = above[leading[0] :]
