@@ -4,13 +4,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import quality
+from benchmarks import counterparts, quality
 from benchmarks.briefings import choice
 from benchmarks.speed import scale, side_by_side
 
 PARTS = {
     "quality": quality.report,
     "briefings": choice.report,
+    "counterparts": counterparts.report,
     "peers": side_by_side.report,
     "scale": scale.report,
 }

@@ -50,6 +50,8 @@ class Passage(models.Model):
     reach = models.SmallIntegerField(null=True)
     terms = models.TextField()
     text = models.TextField()
+    # Null until it is compared with a proposal, and always for a passage of one sentence.
+    sentence_vectors = models.BinaryField(null=True)
 
     class Meta:
         indexes = [

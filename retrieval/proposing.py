@@ -1,4 +1,4 @@
-"""The entry point for a proposal: the look-alike check around the action that stores it."""
+"""The entry point for a proposal: the search for its counterparts, around the action that stores it."""
 
 from governance.actions import proposals
 from governance.actions.proposals import Proposed
@@ -6,17 +6,18 @@ from governance.errors import Unavailable
 from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
-from retrieval.index import storing
-from retrieval.search.lookalikes import COMPARED_CHARACTERS, resembling
+from retrieval.index import sentence_vectors, storing
+from retrieval.search.counterparts import compare
 
 
 def propose(proposal: Proposal, *, by: Caller) -> Proposed:
-    """The whole of a proposal: screened, checked for look-alikes, stored and findable."""
-    space_id = by.membership(Scope.parse(proposal.scope).space, "contributor").space_id
+    """The whole of a proposal: screened, compared with what is known, stored and findable."""
+    scope = Scope.parse(proposal.scope)
+    space_id = by.membership(scope.space, "contributor").space_id
     try:
-        found = resembling(space_id, proposal.title or proposal.subject, proposal.statement)
+        matches, made = compare(space_id, scope.segment, proposal)
     except Unavailable:
-        found = None
-    if found is None or len(proposal.statement) > COMPARED_CHARACTERS:
         storing.prepare(space_id, [proposal])
-    return proposals.propose(proposal, by=by, lookalikes=found)
+        return proposals.propose(proposal, by=by, matches=None)
+    sentence_vectors.keep(made)
+    return proposals.propose(proposal, by=by, matches=matches)

@@ -15,7 +15,17 @@ from governance.rules.differences import differences
 from governance.rules.states import Status
 
 # Proposals are one row only if they agree in all of these.
-ALIKE_IN = ("segment", "audience", "session", "sensitivity", "protected", "kind", "subject", "reviewer")
+ALIKE_IN = (
+    "segment",
+    "audience",
+    "session",
+    "sensitivity",
+    "protected",
+    "kind",
+    "title",
+    "subject",
+    "reviewer",
+)
 
 
 def link(claim: Claim, found: Sequence[Relevant]) -> None:

@@ -180,12 +180,4 @@ def _tagged(claim: Claim, kind: Tag.Kind, values: Sequence[str]) -> list[Tag]:
 
 
 def _links(made: Draft) -> list[Link]:
-    own = made.claim.id
-    return [
-        *(Link(source_id=own, target_id=other, kind=kind) for kind, other in made.links),
-        *(
-            Link(source_id=other, target_id=own, kind=k)
-            for k, other in made.links
-            if k == Link.Kind.LOOKALIKE
-        ),
-    ]
+    return [Link(source_id=made.claim.id, target_id=other, kind=kind) for kind, other in made.links]

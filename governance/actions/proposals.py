@@ -3,13 +3,14 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from governance.actions import allowance, drafts, transitions
+from governance.actions import allowance, counterparts, drafts, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
-from governance.db.prepared import Prepared, Slot, Slots, checked
+from governance.db.prepared import Prepared, Slot, checked
 from governance.errors import RateLimited
-from governance.models import Claim, Link
+from governance.models import Claim
 from governance.queries.claims import no_such_claim, whole_claims
+from governance.queries.counterparts import relevant
 from governance.queries.episodes import readable_episodes
 from governance.queries.short_ids import with_full_ids
 from governance.queries.situations import situation_of
@@ -17,12 +18,11 @@ from governance.queries.visibility import in_audience, readable, vouched_for
 from governance.rules.access import Caller
 from governance.rules.admission import check_required_fields, marks_in
 from governance.rules.content import PRIVATE, Proposal
+from governance.rules.counterparts import Match
 from governance.rules.fields import Scope
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
 from governance.rules.states import State, Status
-
-MAX_LOOKALIKES_SHOWN = 5
 
 
 class Proposed(NamedTuple):
@@ -30,8 +30,8 @@ class Proposed(NamedTuple):
     is_repeat: bool
 
 
-def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None) -> Proposed:
-    """`lookalikes` are the claims it resembles, closest first, or None if that check could not run."""
+def propose(proposal: Proposal, *, by: Caller, matches: Sequence[Match] | None) -> Proposed:
+    """`matches` are what the search for its counterparts found, or None if that could not run."""
     space_id = by.membership(Scope.parse(proposal.scope).space, "contributor").space_id
     proposal.refuse_secrets()
     proposal = with_full_ids(by, proposal)
@@ -50,8 +50,9 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
             drafts.resolve_references(made, readable(by), readable_episodes(by))
         drafts.resolve_people(made)
 
-        resembles_judged = None if lookalikes is None else _link_lookalikes(made, lookalikes)
-        reasons = made.admit(change, resembles_judged=resembles_judged, revises=_what_it_revises(predecessor))
+        found = relevant(claim, matches or ())
+        meets_judged = None if matches is None else any(each.row.judged for each in found)
+        reasons = made.admit(change, meets_judged=meets_judged, revises=_what_it_revises(predecessor))
         replaces_own = predecessor is not None and predecessor.pending
         if reasons and not by.is_person and not replaces_own:
             _check_pending_cap(change, claim)
@@ -60,7 +61,12 @@ def propose(proposal: Proposal, *, by: Caller, lookalikes: Sequence[int] | None)
         allowance.spend(change, space_id, proposal, claim.segment)
         if not reasons and not predecessor:
             claim.status = Status.ACCEPTED
+        if reasons and not by.is_person:
+            counterparts.join_group(claim, found)
         drafts.store(change, [made])
+        counterparts.link(claim, found)
+        if reasons and (found or proposal.conflicts_with):
+            counterparts.rank([claim.id])
         change.record(
             Action.PROPOSED,
             claim,
@@ -121,31 +127,6 @@ def _repeated(change: Change, made: Draft) -> Claim | None:
             name=change.by.name,
         )
     return whole_claims().get(id=found[0].id) if found else None
-
-
-@Prepared
-def _lookalike_rows() -> QuerySet[Any, Any]:
-    columns = ("id", "line", "segment", "judged", "approved", "retired", "live", "status")
-    rows = Claim.objects.filter(checked(Q(space_id=Slot("space"), redacted=False)), id__in=Slots("ids"))
-    return rows.values_list(*columns)
-
-
-def _link_lookalikes(made: Draft, ids: Sequence[int]) -> bool:
-    """Links the closest, and says whether people have judged any of them."""
-    claim = made.claim
-    rows = {row.id: row for row in _lookalike_rows(ids=ids, space=claim.space_id)} if ids else {}
-    relevant = []
-    for row in (rows[pk] for pk in ids if pk in rows and rows[pk].line != claim.line):
-        scopes_overlap = not row.segment or not claim.segment or row.segment == claim.segment
-        # What people turned down must not come back through a segment invented for it.
-        rejected_by_people = row.judged and (row.retired or not row.approved)
-        if rejected_by_people or (
-            scopes_overlap and (row.judged or row.live or row.status == Status.PENDING)
-        ):
-            relevant.append(row)
-    relevant.sort(key=lambda row: not row.judged)
-    made.links += [(Link.Kind.LOOKALIKE, row.id) for row in relevant[:MAX_LOOKALIKES_SHOWN]]
-    return any(row.judged for row in relevant)
 
 
 def _what_it_revises(predecessor: Claim | None) -> str | None:

@@ -11,6 +11,7 @@ from governance.db.prepared import checked
 from governance.models import Approval, ArtifactChange, Claim, Endorsement, Episode, Event, Link
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import Page, page_of, whole_claims
+from governance.queries.counterparts import Counterpart, counterparts_of, saying_the_same
 from governance.queries.doubts import changed_sources
 from governance.queries.episodes import readable_episodes
 from governance.queries.history import CONVERSATION, history_of, is_insider
@@ -20,12 +21,12 @@ from governance.queries.spaces import Spaces
 from governance.queries.visibility import readable_in
 from governance.queries.workload import capped_count
 from governance.rules.access import Caller
+from governance.rules.counterparts import Match
 from governance.rules.history import Action
 from governance.rules.permissions import Situation
 from governance.rules.states import ClosedAs, Status
 
 MAX_LISTED = 50
-MAX_LOOKALIKES = 5
 
 
 class Record(NamedTuple):
@@ -49,10 +50,14 @@ class Position(NamedTuple):
 
 class ClaimDetails:
     def __init__(
-        self, caller: Caller, claim: Claim, spaces: Spaces | None = None, resembling: Sequence[int] = ()
+        self,
+        caller: Caller,
+        claim: Claim,
+        spaces: Spaces | None = None,
+        matches: Sequence[Match] | None = None,
     ) -> None:
-        """`resembling` has look-alikes beyond those that were found when it was proposed."""
-        self.resembling = resembling
+        """`matches` have just been found, and stand in for those of when it was proposed."""
+        self.matches = matches
         self.caller = caller
         self.claim = claim
         self.spaces = spaces or Spaces()
@@ -113,13 +118,34 @@ class ClaimDetails:
         return list(self._brief().filter(line=self.claim.line).order_by("-id")[:MAX_LISTED])
 
     @cached_property
-    def lookalikes(self) -> list[Claim]:
-        links = Link.objects.filter(source=self.claim, kind=Link.Kind.LOOKALIKE)
-        ids = {*links.values_list("target_id", flat=True)[:MAX_LISTED], *self.resembling} - {self.claim.id}
-        if not ids:
+    def counterparts(self) -> list[tuple[Counterpart, Claim]]:
+        if not self.is_insider or self.claim.redacted:
             return []
-        rows = self._whole().filter(id__in=ids, redacted=False).exclude(line=self.claim.line)
-        return list(rows.order_by("-judged", "-live", "id")[:MAX_LOOKALIKES])
+        afresh = None if self.matches is None else {self.claim.id: self.matches}
+        found = counterparts_of(self.caller, [self.claim], afresh)[self.claim.id]
+        claims = self._whole().in_bulk([each.match.claim_id for each in found]) if found else {}
+        return [(each, claims[each.match.claim_id]) for each in found if each.match.claim_id in claims]
+
+    @cached_property
+    def duplicates(self) -> list[Claim]:
+        """The other waiting proposals that share its row."""
+        if not (self.is_reviewer and self.claim.pending and self.claim.duplicate_group):
+            return []
+        return list(
+            saying_the_same([self.claim]).exclude(id=self.claim.id).select_related("author")[:MAX_LISTED]
+        )
+
+    @cached_property
+    def ruled_against(self) -> Claim | None:
+        """The claim that it replaces, was merged into, or is a duplicate of."""
+        other = self.claim.superseded_by_id if self.claim.closed_as else self.claim.replaces_id
+        return self._brief().filter(id=other).first() if other else None
+
+    @cached_property
+    def waiting_merge(self) -> Claim | None:
+        """A correction that takes it in, and needs another approval."""
+        rows = self._brief().filter(checked(Q(status=Status.PENDING)), merges=self.claim)
+        return rows.first() if self.claim.pending and self.counterparts else None
 
     @cached_property
     def named(self) -> dict[str, list[Claim]]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from governance.db.prepared import Prepared, Slots
+from governance.db.prepared import Prepared, Slots, checked
 from governance.models import Actor, Endorsement, Grant, Link
 from governance.queries.visibility import readable_by_id
 from governance.rules.access import Caller
+from governance.rules.counterparts import CLOSE
 from governance.rules.fields import SHORT_ID_LENGTH
 
 RIVAL = "rival"
@@ -22,7 +23,10 @@ Neighbours = defaultdict[int, defaultdict[str, list[str]]]
 
 @Prepared
 def _links() -> QuerySet[Any, Any]:
-    return Link.objects.filter(source_id__in=Slots("ids")).values_list("source_id", "kind", "target_id")
+    close = checked(Q(score=None) | Q(score__gte=CLOSE))
+    return Link.objects.filter(close, source_id__in=Slots("ids")).values_list(
+        "source_id", "kind", "target_id"
+    )
 
 
 def _counted() -> QuerySet[Endorsement]:

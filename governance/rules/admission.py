@@ -40,8 +40,8 @@ class Circumstances:
     protected: Mapping[str, str]
     marks: Sequence[Mapping[str, Any]] = ()
     borrows_episodes: bool = False
-    # None when the look-alike check could not run.
-    resembles_judged: bool | None = False
+    # None when the search for counterparts could not run.
+    meets_judged: bool | None = False
     # What it revises, in a word, unless that is a provisional claim which nothing holds.
     revises: str | None = None
     imported: bool = False
@@ -73,8 +73,10 @@ def reasons_to_queue(proposal: Proposal, known: Circumstances, policy: Policy) -
         "It rests on episodes that someone else observed.",
     )
     queue_if(proposal.conflicts_with, Cause.CONFLICT, "It names a conflict with another claim.")
-    queue_if(known.resembles_judged, Cause.LOOKALIKE, "It closely resembles a claim that people have judged.")
-    queue_if(known.resembles_judged is None, Cause.UNCHECKED, "Its look-alike check could not run.")
+    queue_if(
+        known.meets_judged, Cause.LOOKALIKE, "It speaks of the same point as a claim that people have judged."
+    )
+    queue_if(known.meets_judged is None, Cause.UNCHECKED, "The search for its counterparts could not run.")
     queue_if(known.revises, Cause.REVISION, f"It revises a claim that is {known.revises}.")
     queue_if(known.imported, Cause.IMPORTED, "It was imported.")
     queue_if(

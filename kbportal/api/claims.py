@@ -19,6 +19,7 @@ from kbportal.api import present, replies
 from kbportal.api.requests import Paging, Request, TokenAuth
 from kbportal.api.responses import json_response
 from retrieval import proposing
+from retrieval.search import counterparts
 
 router = Router(tags=["claims"])
 
@@ -75,7 +76,11 @@ def browse_claims(
 @router.get("/{id}", auth=TokenAuth("read"), response=replies.ClaimReply)
 def read_claim(request: Request, id: str) -> HttpResponse:
     """One claim in full, with its current state."""
-    return json_response(present.claim(request.auth, get_claim(request.auth, id)))
+    claim = get_claim(request.auth, id)
+    is_reviewed = claim.pending and request.auth.holds("reviewer", claim.space_id)
+    return json_response(
+        present.claim(request.auth, claim, counterparts.afresh(claim) if is_reviewed else None)
+    )
 
 
 @router.get("/{id}/history", auth=TokenAuth("read"), response=replies.EventPage)

@@ -10,12 +10,15 @@ from django.utils import timezone
 from governance.actions.proposals import Proposed
 from governance.models import Claim, Episode, Event, Link
 from governance.queries import neighbours
+from governance.queries.counterparts import Counterpart, counterparts_of
 from governance.queries.episodes import readable_among
 from governance.queries.history import Notice, is_insider
 from governance.queries.recalls import Recalled, described
 from governance.queries.spaces import policy_book, segments_known_to
 from governance.queries.visibility import readable_by_digest
 from governance.rules.access import Caller
+from governance.rules.admission import Cause
+from governance.rules.counterparts import Match
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock
 from governance.rules.history import Action
@@ -94,18 +97,21 @@ def _recall(recall: Recalled) -> replies.NoticeReply:
     return cast(replies.NoticeReply, common | {name: text for name, text in known.items() if text})
 
 
-def claims(caller: Caller, rows: Sequence[Claim]) -> list[replies.ClaimReply]:
+def claims(
+    caller: Caller, rows: Sequence[Claim], afresh: Mapping[int, Sequence[Match]] | None = None
+) -> list[replies.ClaimReply]:
     near = neighbours.neighbours_of(caller, rows)
     episodes = readable_among(caller, (uid for row in rows for uid in row.episodes))
-    return [_claim(row, is_insider(caller, row), near[row.id], episodes) for row in rows]
+    met = counterparts_of(caller, [row for row in rows if is_insider(caller, row)], afresh)
+    return [_claim(row, is_insider(caller, row), near[row.id], episodes, met[row.id]) for row in rows]
 
 
-def claim(caller: Caller, row: Claim) -> replies.ClaimReply:
-    return claims(caller, [row])[0]
+def claim(caller: Caller, row: Claim, matches: Sequence[Match] | None = None) -> replies.ClaimReply:
+    return claims(caller, [row], None if matches is None else {row.id: matches})[0]
 
 
 def _claim(
-    row: Claim, insider: bool, near: Mapping[str, list[str]], episodes: set[str]
+    row: Claim, insider: bool, near: Mapping[str, list[str]], episodes: set[str], met: list[Counterpart]
 ) -> replies.ClaimReply:
     texts = {name: getattr(row, name) for name in TEXTS}
     brief = _in_brief(row, row.space.name, row.author.name, texts, near, timezone.now())
@@ -126,7 +132,8 @@ def _claim(
         "supersedes": next(iter(near[neighbours.SUPERSEDES]), None),
         "superseded_by": next(iter(near[neighbours.SUPERSEDED_BY]), None),
         "closed_as": row.closed_as or None,
-        "queued_because": [f"{cause}: {detail}" for cause, detail in row.queued_because if insider],
+        "queued_because": [_reason(cause, detail, met) for cause, detail in row.queued_because if insider],
+        "counterparts": [_counterpart(each) for each in met],
         "approvals": row.approvals,
         "retirement_requested": row.retirement_requested,
         "rejection_reason": _rejection_reason(row),
@@ -134,6 +141,31 @@ def _claim(
         "redacted": row.redacted,
         "observed_at": row.observed_at,
         "created_at": row.created_at,
+    }
+
+
+def _reason(cause: str, detail: str, met: list[Counterpart]) -> str:
+    """The other's sentence is added here and not stored, as it may be hidden or redacted later."""
+    live = next((each for each in met if each.live), None) if cause == Cause.LOOKALIKE else None
+    if not live:
+        return f"{cause}: {detail}"
+    return (
+        f"{cause}: {detail} It meets “{live.match.theirs}” in {live.digest}. "
+        "You can corroborate or contradict that claim instead, and retire this one."
+    )
+
+
+def _counterpart(found: Counterpart) -> replies.CounterpartReply:
+    return {
+        "id": found.digest,
+        "title": found.title or None,
+        "state": found.state,
+        "sentence": found.match.theirs,
+        "own_sentence": found.match.ours,
+        "differences": [
+            {"kind": kind, "this": ours.text if ours else None, "other": theirs.text if theirs else None}
+            for kind, ours, theirs in found.differences
+        ],
     }
 
 

@@ -77,6 +77,23 @@ class BriefingReply(TypedDict):
     recalls: NotRequired[list[NoticeReply]]
 
 
+class DifferenceReply(TypedDict):
+    """A side that lacks it is null."""
+
+    kind: Literal["number", "date", "name", "negation"]
+    this: str | None
+    other: str | None
+
+
+class CounterpartReply(TypedDict):
+    id: str
+    title: str | None
+    state: State
+    sentence: str
+    own_sentence: str
+    differences: list[DifferenceReply]
+
+
 class ClaimReply(ClaimInBrief):
     etag: str
     status: str
@@ -92,6 +109,7 @@ class ClaimReply(ClaimInBrief):
     superseded_by: str | None
     closed_as: str | None
     queued_because: list[str]
+    counterparts: list[CounterpartReply]
     approvals: int
     retirement_requested: bool
     rejection_reason: str | None

@@ -10,6 +10,7 @@ from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim
 from governance.queries import questions
 from governance.queries.details import ClaimDetails
+from governance.queries.history import is_insider
 from governance.rules.access import Caller
 from governance.rules.admission import Cause
 from governance.rules.content import WHOLE_SCOPE
@@ -17,11 +18,13 @@ from governance.rules.freshness import withheld_because
 from governance.rules.history import Action
 from governance.rules.permissions import Operation, Situation
 from kbportal.pages import failures, vocabulary
+from kbportal.pages.comparisons import comparisons
 from kbportal.pages.context import PageContext
 from kbportal.pages.editing import EditForm
-from retrieval.search import lookalikes
+from retrieval.search import counterparts
 
 SHORT = 280
+COMPARED_AT_ONCE = 4000
 REJECTIONS = (
     "This is not correct.",
     "An existing claim already covers this.",
@@ -36,14 +39,20 @@ DEFERRALS = (
 )
 
 
-def card(caller: Caller, claim: Claim) -> dict[str, Any]:
-    resembling = lookalikes.of_import(claim) if claim.pending and claim.import_digest else ()
-    details = ClaimDetails(caller, claim, resembling=resembling)
+def card(caller: Caller, claim: Claim, *, unhurried: bool = False) -> dict[str, Any]:
+    """A long claim's counterparts are found afresh only if `unhurried`; its card asks for them once it is drawn."""
+    is_open = (claim.pending or (claim.live and not claim.approved)) and is_insider(caller, claim)
+    compares_later = is_open and len(claim.statement) > COMPARED_AT_ONCE and not unhurried
+    details = ClaimDetails(
+        caller, claim, matches=counterparts.afresh(claim) if is_open and not compares_later else None
+    )
     situation = details.situation
     today = timezone.localdate()
     return {
         "claim": claim,
         "details": details,
+        "comparisons": comparisons(details),
+        "compares_later": compares_later,
         # A short fact is its own heading, and so comes before anything said about it.
         "is_short": not claim.title and len(claim.statement) < SHORT,
         "is_due": _is_due(claim) and not claim.contradictions,

@@ -48,7 +48,7 @@ def embed(space_id: int, texts: Sequence[str]) -> Vectors:
     data = dict(_by_id(ids=stored.values())) if stored else {}
     found = {key: data[pk] for key, pk in stored.items() if pk in data}
     found |= _data({key: text for key, text in zip(keys, texts, strict=True) if key not in found})
-    return _matrix([found[key] for key in keys])
+    return matrix([found[key] for key in keys])
 
 
 def store(space_id: int, texts: Sequence[str]) -> list[int]:
@@ -92,9 +92,9 @@ def _data(texts: Mapping[str, str]) -> dict[str, bytes]:
 
 
 def _unpacked(rows: Sequence[tuple[int, bytes]]) -> tuple[list[int], Vectors]:
-    return [pk for pk, _ in rows], _matrix([data for _, data in rows])
+    return [pk for pk, _ in rows], matrix([data for _, data in rows])
 
 
-def _matrix(rows: Sequence[bytes]) -> Vectors:
+def matrix(rows: Sequence[bytes]) -> Vectors:
     numbers = np.frombuffer(b"".join(rows), STORED_AS).astype(np.float32)
     return numbers.reshape(-1, embedding.embedder().dimensions)

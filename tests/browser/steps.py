@@ -15,7 +15,7 @@ PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 def flood(agent, count):
     for number in range(count):
         proposal = Proposal(scope="support", statement=f"Shelf {number} is full.", **REQUIRED)
-        propose(proposal, by=agent.caller, lookalikes=[])
+        propose(proposal, by=agent.caller, matches=[])
 
 
 def expect_open(page, text):

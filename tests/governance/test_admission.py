@@ -134,7 +134,7 @@ def test_a_claim_is_queued_when_the_lookalike_check_cannot_run(auto, monkeypatch
     def outage(*args):
         raise Unavailable("The index is down.")
 
-    monkeypatch.setattr(proposing, "resembling", outage)
+    monkeypatch.setattr(proposing, "compare", outage)
     assert causes(auto.scout.propose(DEPLOYS)) == {"unchecked"}
 
 

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retrieval.scoring.resemblance import look_alike
 from retrieval.terms import MAX_SEARCH_TERMS, MAX_TERM_CHARACTERS, search_terms, terms
 from retrieval.text.passages import PASSAGE_CHARACTERS, Passage, split
 
@@ -74,21 +73,3 @@ def test_any_text_gives_short_terms_without_spaces(text):
 
 def test_a_long_query_has_a_bounded_number_of_terms():
     assert len(search_terms(" ".join(map(str, range(5000))))) == MAX_SEARCH_TERMS
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "alike"),
-    [
-        ("The freeze starts on 15 October", "The freeze starts on 16 October", True),
-        ("Restart the database before every deploy.", "Before each deployment, reboot the DB.", True),
-        ("Refunds take five business days.", "It takes 5 working days to get your money back.", True),
-        ("冻结从10月15日开始", "冻结从10月16日开始", True),
-        ("Возврат занимает пять дней", "Возврат денег занимает семь рабочих дней", True),
-        ("Refunds take five business days.", "The staging database is reset every night.", False),
-        ("Возврат денег занимает пять рабочих дней", "Резервные копии хранятся тридцать дней", False),
-        ("退款需要五个工作日", "数据库每天晚上重置", False),
-    ],
-)
-def test_rewordings_and_rivals_look_alike_and_unrelated_claims_do_not(model, first, second, alike):
-    ours, theirs = model.embed([first, second])
-    assert look_alike(first, second, float(ours @ theirs)) is alike

@@ -181,7 +181,7 @@ def test_a_word_is_found_however_its_capitals_were_typed(team, monkeypatch, few,
 def test_a_claim_that_waits_to_be_indexed_is_found_by_its_headline(team):
     for text in (REFUNDS, "Vans are blue."):
         proposal = Proposal.parse({"scope": "support", "statement": text, **REQUIRED})
-        proposals.propose(proposal, by=team.scout.caller, lookalikes=None)
+        proposals.propose(proposal, by=team.scout.caller, matches=None)
     assert (indexing.backlog(), found(team.mina, q="refunds")) == (2, [REFUNDS])
 
 
