@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from governance.actions import drafts, rulings, transitions
 from governance.actions.change import Change, changing, refusal_of
+from governance.actions.search_index import search_index
 from governance.errors import Conflict, Invalid, Refusal
 from governance.models import Claim, Episode
 from governance.queries.claims import get_claim
@@ -31,6 +32,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
     Reason(reason=correction.reason).refuse_secrets()
     proposal.refuse_secrets()
     marks = marks_in(proposal)
+    search_index().prepare(original.space_id, [proposal])
 
     with changing(by) as change:
         original = change.claim_for(Operation.CORRECT, digest, seen)

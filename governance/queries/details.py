@@ -38,7 +38,7 @@ class Record(NamedTuple):
 
 
 class Position(NamedTuple):
-    """An endorsement, with the evidence of it and its rival that the caller may read."""
+    """An endorsement, with its evidence, rival and proposal as far as the caller may read them."""
 
     endorsement: Endorsement
     weight: float
@@ -46,6 +46,7 @@ class Position(NamedTuple):
     rival_details: "ClaimDetails | None"
     refs: list[str]
     episodes: list[Episode]
+    proposal: Claim | None
 
 
 class ClaimDetails:
@@ -173,7 +174,7 @@ class ClaimDetails:
             return []
         rows = self.claim.endorsements.select_related("actor")
         endorsements = list(rows.order_by("closed_how", "-is_objection", "overruled", "-id")[:MAX_LISTED])
-        rival_ids = {e.rival_id for e in endorsements if e.rival_id}
+        rival_ids = {pk for e in endorsements for pk in (e.rival_id, e.proposal_id) if pk}
         rivals = self._whole().in_bulk(rival_ids) if rival_ids else {}
         sources: dict[int, list[Endorsement | Claim]] = {
             e.id: [e, rivals[e.rival_id]] if e.rival_id in rivals else [e] for e in endorsements
@@ -188,6 +189,7 @@ class ClaimDetails:
                 self.about(rivals[e.rival_id]) if e.rival_id in rivals else None,
                 list(dict.fromkeys(ref for one in sources[e.id] for ref in one.refs)),
                 list({episodes[u]: None for one in sources[e.id] for u in one.episodes if u in episodes}),
+                rivals.get(e.proposal_id),
             )
             for e in endorsements
         ]

@@ -11,6 +11,7 @@ from governance.queries.details import ClaimDetails
 from governance.queries.situations import situations
 from governance.rules import rulings
 from governance.rules.permissions import Operation, Situation
+from governance.rules.quorum import Quorum
 from kbportal.pages.visible import visible
 
 
@@ -20,6 +21,8 @@ class Comparison(NamedTuple):
     theirs: SafeString
     differs: bool
     rulings: list[str]
+    # Whether this reviewer's approval is enough to replace it.
+    replaces_at_once: bool
     # Our sentence, and the other's text with it in place of theirs.
     sentence: str
     updated: str
@@ -43,11 +46,16 @@ def comparisons(details: ClaimDetails) -> list[Comparison]:
                 ),
                 bool(differing),
                 fitting,
+                "replace" in fitting and _is_enough(details.situation.quorum, facing[other.id].quorum),
                 match.ours,
                 other.statement.replace(match.theirs, match.ours, 1) if "update" in fitting else "",
             )
         )
     return found
+
+
+def _is_enough(own: Quorum, other: Quorum) -> bool:
+    return Quorum(own.eligible, frozenset(), max(own.required, other.required)).needed == 1
 
 
 def _fitting(

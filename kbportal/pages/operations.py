@@ -1,5 +1,6 @@
 """What a form on a claim asks for. Every screen that shows a claim's actions posts them here."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from governance.actions.narrowing import narrow
 from governance.actions.redactions import Redaction, redact_claim, redact_episode
 from governance.actions.retirements import retire
 from governance.actions.reviews import review
-from governance.errors import Invalid
+from governance.errors import Invalid, Refusal
 from governance.models import Claim
 from governance.queries.claims import get_claim
 from governance.rules.etags import Seen
@@ -31,7 +32,11 @@ VERDICTS = {
     "reconfirm": "Reconfirmed",
     "uphold": "Upheld",
     "revoke": "Revoked",
+    "same_as": "Closed as a duplicate",
+    "conflicts": "Closed, and a dispute opened",
 }
+# Approving closes a row's other wordings by itself, and deferring hides them.
+FOR_THE_WHOLE_ROW = ("reject", "same_as", "conflicts")
 
 
 class Done(NamedTuple):
@@ -48,7 +53,8 @@ def perform(ctx: PageContext) -> Done:
     match operation:
         case "correct":
             changes = editing.changes(get_claim(by, digest), sent)
-            correction = Correction.parse({"reason": written(sent, "reason"), "changes": changes})
+            stated = {"reason": written(sent, "reason"), "merges": sent.get("merges")}
+            correction = Correction.parse({**stated, "changes": changes})
             done = _vouched("Corrected", correct(digest, correction, by=by, seen=seen))
         case "revise":
             revision = proposing.propose(editing.revision(get_claim(by, digest), sent), by=by).claim
@@ -78,8 +84,12 @@ def perform(ctx: PageContext) -> Done:
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
             still = " It is also stale, so it is not quoted until it is reconfirmed."
             done = Done("Upheld." + (still if claim.needs_reconfirming else ""), claim)
+        case "replace":
+            done = _vouched("Approved as a replacement", review(digest, verdict_in(sent), by=by, seen=seen))
         case _:
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
+            if operation in FOR_THE_WHOLE_ROW:
+                _review_duplicates(ctx)
             done = (
                 _vouched("Approved", claim)
                 if operation == "approve"
@@ -88,11 +98,26 @@ def perform(ctx: PageContext) -> Done:
     return done
 
 
+def _review_duplicates(ctx: PageContext) -> None:
+    """One that a colleague has dealt with meanwhile stays as they left it."""
+    sent = ctx.request.POST
+    for digest, _, etag in (value.partition(":") for value in sent.getlist("duplicate")):
+        with suppress(Refusal):
+            review(digest, verdict_in(sent), by=ctx.caller, seen=Seen({digest: etag}))
+
+
 def verdict_in(sent: QueryDict) -> Review:
     verdict = sent.get("do")
     # A bulk form has a box for each of its verdicts.
     basis = written(sent, "basis") or written(sent, f"basis-{verdict}")
-    return Review.parse({"verdict": verdict, "basis": basis, "until": _midnight(sent.get("until", ""))})
+    return Review.parse(
+        {
+            "verdict": verdict,
+            "basis": basis,
+            "until": _midnight(sent.get("until", "")),
+            "other": sent.get("other"),
+        }
+    )
 
 
 def seen_in(sent: QueryDict) -> Seen:

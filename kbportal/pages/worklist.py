@@ -10,6 +10,7 @@ from governance.errors import Conflict, NotFound
 from governance.models import Claim
 from governance.queries import questions, queue
 from governance.queries.claims import PAGE_SIZE, get_claim
+from governance.queries.counterparts import group_sizes
 from governance.queries.details import ClaimDetails
 from governance.queries.etags import latest_event_number
 from governance.queries.workload import MOST_HARMFUL_FIRST, capped_count
@@ -50,7 +51,8 @@ class Worklist:
         ctx = self.ctx
         if "KB-Held" in ctx.request.headers:
             return self._submit_held()
-        before = self._claim(ctx.request.POST.get("claim", ""))
+        # An update is sent for the article, from the card of the proposal that it merges.
+        before = self._claim(ctx.request.POST.get("merges") or ctx.request.POST.get("claim", ""))
         try:
             done = operations.perform(ctx)
         except Conflict as conflict:
@@ -64,6 +66,9 @@ class Worklist:
         ctx = self.ctx
         item = item or ctx.query.get("item", "")
         context |= {"here": self.url(), "row_url": self.url(item=""), "chosen": bool(item)}
+        if ctx.target == "counterparts":
+            card = cards.card(ctx.caller, self._claim(item), unhurried=True)
+            return ctx.render("claim/counterparts.html", quick=True, **card, **context)
         if ctx.target == "detail":
             return ctx.render(f"{self.template}#item", **cards.card(ctx.caller, self._claim(item)), **context)
 
@@ -78,6 +83,7 @@ class Worklist:
             found = queue.following(self.claims, start, size + 1)
         rows = list(dict.fromkeys([*(pinned or []), *found[:size]]))
         context |= {"starts_later": start is not None, "last_words": questions.last_words(rows)}
+        context["group_sizes"] = group_sizes(rows)
         if len(found) > size:
             last = found[size - 1]
             context["more"] = self.url(lane=str(last.lane), harm=str(last.harm), after=str(last.id))

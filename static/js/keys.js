@@ -12,8 +12,8 @@ import { toast } from "./toasts.js";
 
 const REPEATABLE = { j: () => move(1), k: () => move(-1) };
 const ONCE = { u: undo, x: toggleCurrent };
-// The only key that decides with no panel.
-const APPROVE = "a";
+// The only keys that decide with no panel: approve, replace, same as and conflicts.
+const DECIDING = ["a", "o", "=", "!"];
 // Presses closer together than this are one impatient run, not answers to what is on screen.
 const RUN_MS = 300;
 
@@ -57,7 +57,7 @@ function shortcut(event) {
   const { key, repeat, timeStamp } = event;
   const control = findControl(key);
   if (control || isReviewing()) event.preventDefault();
-  if (key === APPROVE && (!control || timeStamp - ignoredAt < RUN_MS)) {
+  if (DECIDING.includes(key) && (!control || timeStamp - ignoredAt < RUN_MS)) {
     ignoredAt = timeStamp;
   } else if (control) {
     pressed = key;

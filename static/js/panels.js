@@ -36,7 +36,11 @@ export function closePanel() {
 // Never a button, which the first space of a sentence would press.
 export function focusPanel(panel) {
   const field = panel.querySelector("[data-first]") ?? panel.querySelector(TYPING);
+  const changed = field?.dataset.caretAfter;
+  const place = changed ? field.value.indexOf(changed) : -1;
+  if (place >= 0) field.setSelectionRange(place + changed.length, place + changed.length);
   (field ?? panel.lastElementChild).focus();
+  if (changed) panel.lastElementChild.scrollIntoView({ block: "nearest" });
 }
 
 // Where words go that are typed while the focus is not in a field.
