@@ -24,6 +24,11 @@ def waiting(watch: Stopwatch, text: str, **fields: object) -> str:
 def reads(watch: Stopwatch, query: str, space: str = SPACE) -> tuple[list[str], list[bytes]]:
     """Returns the texts that were briefed, and the article if there was one."""
     briefing = watch.call(f"Briefing in {space}", "POST /briefings", {"scope": space, "task": query})
+    watch.call(
+        f"Markdown briefing in {space}",
+        "POST /briefings",
+        {"scope": space, "task": query, "format": "markdown"},
+    )
     answer = watch.call(f"Resolve in {space}", f"POST /resolve?scope={space}", {"body": query})
     return [item["statement"] for item in briefing["items"]], answer.split(b"\n---\n")[1:]
 

@@ -24,7 +24,7 @@ UNSCREENED = "An uploaded file that is still waiting"
 def fill():
     from django.utils import timezone
 
-    from governance.actions import links, members, reports, uploads
+    from governance.actions import links, members, reports, servings, uploads
     from governance.models import Actor, Event, Mailbox, PendingMail, Token
     from governance.rules.access import OPERATOR
     from governance.rules.content import Lesson
@@ -56,7 +56,10 @@ def fill():
     team.mina.approve(waiting)
     ok(team.raj.post(f"/claims/{waiting['id']}/comments", {"text": "Since when?"}))
     team.mina.review(team.scout.propose("Bicycles are free.", key="rejected"), "reject")
-    team.mina.review(team.approved("Parcels leave on Mondays.", key="retired"), "revoke")
+    parcels = team.approved("Parcels leave on Mondays.", key="retired")
+    team.reader.brief("when parcels leave")
+    servings.flush()
+    team.mina.review(parcels, "revoke")
     team.scout.propose("I prefer short answers.", audience="session", session="s1")
     team.approved(
         "Name the owner of a task.", audience="public", lesson=dict.fromkeys(Lesson.model_fields, "Stated")
