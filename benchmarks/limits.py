@@ -66,6 +66,7 @@ def jobs() -> dict[str, dict[str, Input]]:
     from governance.rules import topics
     from governance.rules.admission import marks_in
     from governance.rules.content import Proposal
+    from governance.rules.screening.comments import comments
     from kbportal.importing.reading import read_upload
     from kbportal.pages.diff import word_diff
     from kbportal.pages.markdown import render
@@ -100,6 +101,7 @@ def jobs() -> dict[str, dict[str, Input]]:
             "a",
             "http://a,",
         ),
+        "comments": on_texts(lambda page: list(comments(page)), "`", "`` a ", "a%% ", "<!-- -->", "~~~\n"),
         "batch": {"requests of 2 KB": batch},
     }
 

@@ -51,6 +51,7 @@ def unpack(content: bytes) -> dict[str, bytes]:
         if sum(member.size for member in members) > _MAX_BYTES:
             raise TooLarge.about("files", _TOO_LARGE)
         paths, top = [_path(member.name) for member in members], _top_folder(members)
+        _check_count(paths)
         files = {}
         for member, path in zip(members, paths, strict=True):
             if member.open and path and (stream := member.open()):
@@ -108,6 +109,17 @@ def _path(name: str) -> str:
     if len(name) > _MAX_PATH or len(parts) > _MAX_DEPTH:
         raise _refused(name, "has too long a path")
     return "/".join(part for part in parts if part not in ("", "."))
+
+
+def _check_count(paths: list[str]) -> None:
+    """A path implies its folders, whether or not they have entries."""
+    seen: set[str] = set()
+    for path in paths:
+        while path and path not in seen:
+            seen.add(path)
+            path = path.rpartition("/")[0]
+        if len(seen) > MAX_FILES:
+            raise TooLarge.about("files", _TOO_MANY)
 
 
 def _top_folder(members: list[_Member]) -> str:

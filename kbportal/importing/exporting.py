@@ -40,6 +40,7 @@ def _entry(claim: Claim, selection: Selection) -> _Entry:
     fields["topics"] = claim.topics[:MAX_TOPICS]
     if claim.is_undated:
         del fields["observed_at"]
+    fields["expires_at"] = claim.expires_at
     if claim.segment:
         fields["scope"] = f"{ANY_SPACE}/{claim.segment}"
     is_in_doubt = (

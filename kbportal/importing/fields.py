@@ -102,6 +102,9 @@ def _is_a_lifetime(name: str, value: object) -> bool:
 
 
 def _is_readable(name: str, value: object) -> bool:
+    if isinstance(value, str):
+        # Damaged characters are a fault of the file, not another sense of the name.
+        read_value(name, values.as_text, value)
     try:
         read_fields({name: value})
     except Unreadable:

@@ -22,7 +22,7 @@ from kbportal.importing.values import Named, as_text, as_trimmed, as_yes_or_no, 
 _TEXTS = ("text", "answer", "answers", "body", "content")
 _QUESTIONS = ("question", "questions")
 _ABOUT_READERS = ("audience", "scope", "sensitivity", "shared_with", "session")
-_NO_ID = "There is no “id”. Each article needs one, to be known again at the next import."
+_NO_ID = "There is no “id”, or no title to make one from. Each article needs one, to be known again at the next import."
 
 
 def names_an_article(names: Iterable[object]) -> bool:

@@ -55,6 +55,13 @@ def test_importing_an_export_where_it_came_from_changes_nothing(team, docs, expo
     assert [line[1:] for line in run_import(export("--scope=support"))] == [("unchanged", "")] * 3
 
 
+def test_an_expiry_date_comes_back(team, docs, export):
+    docs.write("hours.md", "We open at nine.", expiryDate="2999-01-01")
+    docs.sync()
+    run_import(export("--scope=support"), "sales")
+    assert Claim.objects.get(space__name="sales").expires_at.year == 2999
+
+
 def test_what_was_unapproved_or_in_doubt_comes_back_waiting(auto, export):
     auto.scout.propose("Parcels leave on Mondays.")
     auto.critic.endorse(auto.approved("We open at nine."), "contradict")

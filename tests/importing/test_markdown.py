@@ -80,6 +80,7 @@ def test_what_is_not_an_article_is_skipped_with_the_reason(read, content, why):
         ("+++\n" + "a." * 100_000 + "a = 1\n+++\nText", 2, "limit"),
         ('---\ntitle: "\\ud800"\n---\nText', 2, "not valid YAML"),
         ('---\nid: "\\0"\n---\nText', 1, "NUL"),
+        ('---\ntitle: "\\0"\n---\nText', 1, "NUL"),
         ("---\nid: [a, b]\n---\nText", 1, "must be text"),
         ("---\nfreshness: 3 months\n---\nText", 1, "number of days"),
         ('{\n"draft": true,\n}\nText', 3, "not valid JSON"),

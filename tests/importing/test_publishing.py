@@ -104,6 +104,7 @@ BAD = {
     "large zip": (lambda: zipped({"a.md": "a" * 600_000, "b.md": "b" * 600_000}), "once unpacked"),
     "large tar": (lambda: tarred({"a.md": "a" * 1_200_000}), "once unpacked"),
     "many": (lambda: zipped({f"{n}.md": "Text" for n in range(11)}), "files and folders"),
+    "deep": (lambda: zipped({"a/" * 11 + "b.md": "Text"}), "files and folders"),
     "very many": (lambda: zipped({f"{n}.md": "Text" for n in range(21)}), "files and folders"),
     "empty": (lambda: b"", "empty"),
     "damaged table": (lambda: b"name,words\na,b\n", "format cannot be told"),

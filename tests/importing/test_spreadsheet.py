@@ -112,3 +112,8 @@ def test_a_table_of_questions_has_ids_that_follow_from_its_questions(read, names
 def test_text_is_preferred_to_its_other_names_and_a_draft_row_is_skipped(read):
     row, draft = read("a.csv", "id,body,text,state\n1,Old,New,published\n2,Old,New,draft\n")
     assert (row.text, draft.keys) == ("New", ("2",))
+
+
+def test_a_title_in_another_encoding_is_refused_rather_than_left_unused(read):
+    [problem] = read("a.csv", b"id,title,body\na,Caf\xe9,Text\n")
+    assert "UTF-8" in problem.cause

@@ -39,7 +39,7 @@ def comments(text: str) -> Iterator[Mark]:
         at = opening.end()
         if opening["code"]:
             continue
-        closer = re.compile(re.escape(opening["fence"]) + "[`~]*") if opening["fence"] else None
+        closer = re.compile(opening["fence"][:64] + "[`~]*") if opening["fence"] else None
         closing = (closer or _CLOSING[opening.lastgroup or ""]).search(text, at)
         # A lone %% in the middle of a word, as in a format string, opens nothing.
         if not closing and opening["obsidian"] and text[opening.start() - 1 : opening.start()].strip():

@@ -33,16 +33,16 @@ class Sites:
     def of(self, file: str) -> Site:
         site = None
         for folder in reversed((self._tree.base / file).parents):
-            # A theme's example site, say, is no more published than the folder that it lies in.
-            if site and folder.is_relative_to(self._tree.base) and site.leaves_out(folder / "index.md", {}):
-                continue
-            site = self._at(folder) or site
+            site = self._at(folder, site)
         return site or self._unconfigured
 
-    def _at(self, folder: PurePosixPath) -> Site | None:
+    def _at(self, folder: PurePosixPath, above: Site | None) -> Site | None:
         if folder not in self._found:
+            # A theme's example site, say, is no more published than the folder that it lies in.
+            is_inside = folder.is_relative_to(self._tree.base)
+            is_unpublished = above and is_inside and above.leaves_out(folder / "index.md", {})
             try:
-                self._found[folder] = self._find(folder)
+                self._found[folder] = above if is_unpublished else self._find(folder) or above
             except Unreadable as error:
                 self._found[folder] = error
         found = self._found[folder]
