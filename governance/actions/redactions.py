@@ -16,6 +16,7 @@ from governance.queries.versions import other_versions
 from governance.rules.access import Caller
 from governance.rules.fields import ClaimIds
 from governance.rules.history import WITH_A_CORRECTIONS_REASON, Action
+from governance.rules.letter_pairs import bits_of
 from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
 from governance.rules.submissions import Reason
@@ -103,7 +104,7 @@ def _redact(change: Change, claim: Claim, reason: Reason) -> None:
     blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
     # A source is often named after its one file.
     blanks |= {"import_source": None, "as_proposed": None if claim.as_proposed is None else {}}
-    blanks |= {"lesson": None, "headline": "Redacted", "redacted": True}
+    blanks |= {"lesson": None, "headline": "Redacted", "redacted": True, **bits_of("Redacted")}
     for name, blank in blanks.items():
         setattr(claim, name, blank)
     claim.save(update_fields=list(blanks))

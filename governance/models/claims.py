@@ -6,8 +6,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from governance.rules import etags, states
-from governance.rules.content import Freshness, Lesson, Proposal, digest_of
+from governance.rules import etags, letter_pairs, states
+from governance.rules.content import Freshness, Lesson, Proposal, digest_of, headline
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock, withheld_because
 from governance.rules.states import State, Status
@@ -120,6 +120,10 @@ class Claim(models.Model):
     reviewer = models.CharField(max_length=64, default="")
     key = models.TextField(default="")
     headline = models.TextField()
+    # See `rules.letter_pairs`. Null rules no search out.
+    headline_pairs_1 = models.BigIntegerField(null=True)
+    headline_pairs_2 = models.BigIntegerField(null=True)
+    headline_pairs_3 = models.BigIntegerField(null=True)
     # Pairs of a cause and its explanation.
     queued_because = models.JSONField(default=list)
     decision_basis = models.TextField(default="")
@@ -154,9 +158,11 @@ class Claim(models.Model):
             models.Index(fields=["space", "reach", "segment"], name="claim_reach"),
             models.Index(fields=["space", "judged"], condition=Q(judged=True), name="claim_judged"),
             models.Index(fields=["author", "space", "status", "approved"], name="claim_author"),
-            # With the headline, so that searching the queue reads no rows.
+            # In the queue's order, and with the headline, so that searching it reads no rows.
             models.Index(
-                fields=["space", "lane", "id", "headline"], condition=Q(lane__isnull=False), name="claim_lane"
+                fields=["space", "lane", "-harm", "id", *letter_pairs.COLUMNS, "headline"],
+                condition=Q(lane__isnull=False),
+                name="claim_lane",
             ),
             models.Index(
                 fields=["duplicate_group", "id"],
@@ -314,4 +320,5 @@ class Claim(models.Model):
             "freshness_days": proposal.freshness.days,
             "freshness_rationale": proposal.freshness.rationale,
             "reviewer": proposal.reviewer or "",
+            **letter_pairs.bits_of(headline(proposal)),
         }

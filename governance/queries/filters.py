@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from governance.db.filtering import IndexedFilter
 from governance.db.prepared import checked
 from governance.models import Actor, Claim, Tag
+from governance.rules import letter_pairs
 
 MAX_WORDS = 10
 MAX_CHARACTERS = 500
@@ -29,12 +32,16 @@ def written_by(name: str) -> Q:
 
 def in_headline(text: str) -> Q:
     """Each word is somewhere in it, in any letter case."""
-    return Q(
-        *(
-            Q(headline__icontains=word) if word.isascii() else Q(headline__regex=_in_any_case(word))
-            for word in text[:MAX_CHARACTERS].split()[:MAX_WORDS]
-        )
-    )
+    words = text[:MAX_CHARACTERS].split()[:MAX_WORDS]
+    wanted = letter_pairs.bits_of(" ".join(words))
+    may_hold = [
+        Exact(Coalesce(name, -1, output_field=BigIntegerField()).bitand(bits), bits)
+        for name, bits in wanted.items()
+        if bits
+    ]
+    holds = [Q(headline__icontains=w) if w.isascii() else Q(headline__regex=_in_any_case(w)) for w in words]
+    # As one expression, or PostgreSQL would search the text first.
+    return Q(checked(Q(*may_hold, *holds))) if words else Q()
 
 
 def _in_any_case(word: str) -> str:

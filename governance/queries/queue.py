@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 
 from governance.db.filtering import IndexedFilter, combined
 from governance.db.prepared import checked
@@ -122,8 +122,10 @@ def choices(caller: Caller, space: str) -> Choices:
     )
     segments = Segment.objects.filter(space_id=space_id).order_by("name")
     members = Grant.objects.filter(space_id=space_id).values("actor_id")
+    # Ordered, so that each is one step in an index. For EXISTS, PostgreSQL would read every claim.
+    authors = Claim.objects.filter(space_id=space_id, author_id__gte=OuterRef("pk")).order_by("author_id")
     proposers = Actor.objects.filter(
-        Exists(Claim.objects.filter(author=OuterRef("pk"), space_id=space_id)),
+        Q(id=authors.values("author_id")[:1]),
         Q(id__in=members) | Q(kind=Actor.Kind.IMPORTER),
     )
     return Choices(
