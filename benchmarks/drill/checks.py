@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from benchmarks.drill.ledger import MARK, REVIEW_SPACE, Ledger, Proposed, Served, Stored
+from benchmarks.drill.ledger import COPIED, MARK, REVIEW_SPACE, Ledger, Proposed, Served, Stored
 
 DECISIONS = ("approved", "rejected")
 ENDINGS = ("rejected", "revoked")
@@ -18,7 +18,7 @@ def lost_or_doubled(ledger: Ledger, stored: Stored) -> Iterator[str]:
         f"claim {pk} has {proposals[pk]} proposal events" for pk in stored.statements if proposals[pk] != 1
     )
     for statement, count in Counter(stored.statements.values()).items():
-        if count > 1:
+        if count > 1 and statement != COPIED:
             yield f"{statement[-21:]} is stored {count} times"
     events = Counter(event[:3] for event in stored.events)
     for write in ledger.writes:
@@ -41,7 +41,7 @@ def wrongly_served(ledger: Ledger, stored: Stored) -> Iterator[str]:
     """Who may have a claim is worked out from what its client sent, not by the product's own rules."""
     approved_at = {event.claim: event.at for event in stored.events if event.action == "approved"}
     ended_at = {write.claim: write.acknowledged_at for write in ledger.writes if write.action in ENDINGS}
-    for served in ledger.served:
+    for served in (each for each in ledger.served if stored.statements.get(each.claim) != COPIED):
         claim = ledger.sent.get(stored.statements.get(served.claim, ""))
         if why := _why_not(served, claim, approved_at, ended_at) if claim else "unknown":
             yield f"{served.agent} was served claim {served.claim}, which was {why}"
@@ -64,6 +64,12 @@ def _why_not(
     return ""
 
 
+def unfindable(ledger: Ledger) -> Iterator[str]:
+    yield from (
+        f"claim {pk} was live but not found" for pk, found in ledger.found_at_once.items() if not found
+    )
+
+
 def crashes(ledger: Ledger) -> Iterator[str]:
     for status, count in Counter(ledger.statuses).items():
         if status >= 500 and status != 503:
@@ -82,6 +88,7 @@ def idleness(ledger: Ledger) -> Iterator[str]:
         "approval": "approved" in actions,
         "endorsement": "corroborated" in actions,
         "batch": ledger.batches,
+        "search for a new claim": ledger.found_at_once,
         "article": any(served.quoted for served in ledger.served),
         "briefing": any(not served.quoted for served in ledger.served),
     }

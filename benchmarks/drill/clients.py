@@ -42,20 +42,20 @@ class Client:
         self.stopping = threading.Event()
 
     def run(self) -> None:
-        deeds = {
+        weights = {
             self.propose: 25,
             self.review: 28,
             self.endorse: 12,
             self.resolve: 20,
             self.brief: 13,
             self.batch: 2,
+            self.note_and_find: 4,
         }
         self.propose()
         while not self.stopping.is_set():
-            self.random.choices(list(deeds), list(deeds.values()))[0]()
+            self.random.choices(list(weights), list(weights.values()))[0]()
 
     def propose(self) -> None:
-        # A text of over 8 KiB is left to the workers to index.
         words = 1200 if self.random.random() < 0.02 else 10
         statement = f"{' '.join(self.random.choices(WORDS, k=words))} {self._unique()}"
         private, sensitive = self.random.random() < 0.15, self.random.random() < 0.1
@@ -73,6 +73,18 @@ class Client:
             pass
         if reply and reply.is_success:
             self.ledger.claims[reply.json()["id"]] = claim
+
+    def note_and_find(self) -> None:
+        statement = f"The {self._unique()} choir rehearses in the old chapel."
+        self.ledger.sent[statement] = Proposed(
+            statement, self.member.space, "notes", self.member.agent, True, False
+        )
+        scope = self._scope("notes")
+        note = self._send("/claims", {**FIELDS, "scope": scope, "statement": statement, "audience": "agent"})
+        if note and note.is_success and note.json()["state"] == "provisional":
+            briefing = self._send("/briefings", {"scope": scope, "task": statement})
+            if briefing and briefing.is_success:
+                self.ledger.found_at_once[note.json()["id"]] = note.json()["id"] in briefing.text
 
     def review(self) -> None:
         verdict = self.random.choices(["approve", "reject", "revoke"], [75, 15, 10])[0]

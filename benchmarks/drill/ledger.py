@@ -6,6 +6,8 @@ from typing import NamedTuple
 REVIEW_SPACE, AUTO_SPACE = "north", "south"
 # In every text that a client writes, so that one in a log can be found.
 MARK = "drillmark"
+# The space in auto mode starts with many copies of this, and the notes that clients look for at once lie close to it.
+COPIED = f"The {MARK} choir rehearses in the old chapel."
 
 
 class Member(NamedTuple):
@@ -56,6 +58,8 @@ class Ledger:
     writes: list[Write] = field(default_factory=list)
     batches: list[tuple[Member, str, str]] = field(default_factory=list)
     served: list[Served] = field(default_factory=list)
+    # For each claim that its author asked for straight after it went live: whether it was in the briefing.
+    found_at_once: dict[str, bool] = field(default_factory=dict)
     # 0 stands for a request that got no reply.
     statuses: list[int] = field(default_factory=list)
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from benchmarks.drill.ledger import Ledger, Member, Stored, StoredEvent
 from deploy.installation import CHECKOUT, Installation
 
 CLIENTS = 16
+COPIES = 100
 REPLIES_BETWEEN_KILLS = 60
 # Longer than the lease that a killed worker leaves on its work.
 PATIENCE_SECONDS = 180
@@ -32,6 +34,7 @@ class Outcome:
 
 def drill(topology: Installation, kills: int, seed: int) -> Outcome:
     members = [Member(*row) for row in inside(topology.run, f"print_members({CLIENTS})")]
+    inside(topology.run, f"add_copies({COPIES})")
     ledger, chance = Ledger(), random.Random(seed)
     with httpx.Client(base_url=topology.url, timeout=60) as http, ThreadPoolExecutor(CLIENTS) as threads:
         clients = {member: Client(member, http, ledger, seed) for member in members}
@@ -54,8 +57,10 @@ def drill(topology: Installation, kills: int, seed: int) -> Outcome:
 
 
 def _keep_killing(topology: Installation, ledger: Ledger, kills: int, chance: random.Random) -> Iterator[str]:
-    """Victims come in shuffled rounds, so that each has its turn."""
+    """Victims come in shuffled rounds, so that none is spared. Chroma also loses its files, once."""
     victims: list[str] = []
+    chroma = topology.parts.get("chroma")
+    files = {"chroma": chroma.log.with_name("chroma")} if chroma else {"web": topology.folder / "chroma"}
     for _ in range(kills):
         _let_clients_work(ledger)
         time.sleep(chance.random())
@@ -64,6 +69,8 @@ def _keep_killing(topology: Installation, ledger: Ledger, kills: int, chance: ra
             chance.shuffle(victims)
         part = topology.parts[victims.pop()]
         part.kill()
+        if part.name in files:
+            shutil.rmtree(files.pop(part.name))
         time.sleep(2 * chance.random())
         part.start()
         part.wait_until_ready()
@@ -94,6 +101,7 @@ def _judge(topology: Installation, ledger: Ledger, killed: Counter[str]) -> Outc
         "every acknowledged write is there once": checks.lost_or_doubled(ledger, stored),
         "no decision happened twice": checks.decided_twice(ledger, stored),
         "kbportal verify passes": [verified.stdout + verified.stderr] if verified.returncode else [],
+        "a live claim was findable at once, among copies too": checks.unfindable(ledger),
         "the index matches SQL": stored.index_faults,
         "no reply held a claim that its caller may not have": checks.wrongly_served(ledger, stored),
         "no request or process crashed": [*checks.crashes(ledger), *died],
@@ -107,8 +115,9 @@ def _judge(topology: Installation, ledger: Ledger, killed: Counter[str]) -> Outc
         "other writes acknowledged": dict(Counter(write.action for write in ledger.writes)),
         "batches acknowledged": len(ledger.batches),
         "claims served and checked": len(ledger.served),
+        "new claims looked for": len(ledger.found_at_once),
         "passages compared": stored.passages,
-        "rebuilds of the index": sum(log.count("Chroma has lost vectors") for log in logs.values()),
+        "rebuilds of the index": sum(log.count("Chroma has lost") for log in logs.values()),
     }
     return Outcome(figures, {check: list(found) for check, found in faults.items()})
 

@@ -7,12 +7,15 @@ from dataclasses import asdict
 
 import numpy as np
 
-from benchmarks.drill.ledger import AUTO_SPACE, REVIEW_SPACE, Member, Stored, StoredEvent
+from benchmarks.drill.ledger import AUTO_SPACE, COPIED, REVIEW_SPACE, Member, Stored, StoredEvent
 from governance.actions import members, policies, tokens
 from governance.models import Claim, Event
+from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
+from governance.rules.content import Proposal
 from governance.rules.fields import Scope
 from governance.rules.policy import PolicyPatch
+from retrieval import proposing
 from retrieval.index import chroma, embedding, indexing, state, vectors
 from retrieval.index.storing import passages_of
 from retrieval.models import PASSAGES_A_CLAIM, Passage, Resolution
@@ -36,6 +39,14 @@ def print_members(count: int) -> None:
             )
         )
     print(json.dumps(made))
+
+
+def add_copies(count: int) -> None:
+    """They are provisional, so that no note is held for resembling them."""
+    for n in range(count):
+        copy = Proposal.parse({"scope": AUTO_SPACE, "statement": COPIED, "key": f"copy-{n}"})
+        proposing.propose(copy, by=caller_named("agent-1", "api"))
+    print(count)
 
 
 def _add(name: str, kind: str, space: str, role: str) -> str:

@@ -12,6 +12,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.actions import etags
+from governance.actions.clock import after_future_reviews
 from governance.actions.derived import resettle, settle
 from governance.actions.mail import queue_mail
 from governance.actions.outcomes import note_outcomes
@@ -121,8 +122,11 @@ class Change:
         settle(fallen, self.spaces, self.now)
         settle([claim for claim in self._touched.values() if claim.facts.live], self.spaces, self.now)
         if premises := [claim.id for claim in fallen if claim.fell_at == self.now]:
-            dependants = Link.objects.filter(kind=Link.Kind.DEPENDS_ON, target_id__in=premises)
-            resettle(Q(id__in=dependants.values("source_id")), self.spaces, self.now)
+            links = Link.objects.filter(kind=Link.Kind.DEPENDS_ON, target_id__in=premises)
+            dependants = Q(id__in=links.values("source_id"))
+            if later := after_future_reviews(dependants, self.now):
+                Claim.objects.filter(id__in=premises).update(fell_at=later)
+            resettle(dependants, self.spaces, self.now)
         self._seal_events()
         self._move_etags()
         self._claims, self._touched, self._events, self._etags_to_move = {}, {}, [], {}

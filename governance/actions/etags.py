@@ -38,7 +38,7 @@ def _opposed() -> QuerySet[Any, Any]:
 @Prepared
 def _linked() -> QuerySet[Any, Any]:
     conflicting = Q(kind=Link.Kind.CONFLICTS_WITH, source__status=Status.PENDING)
-    undermined = Q(kind=Link.Kind.DEPENDS_ON, target__fell_at=Slot("now", datetime))
+    undermined = Q(kind=Link.Kind.DEPENDS_ON, target__fell_at__gte=Slot("now", datetime))
     links = Link.objects.filter(checked(conflicting | undermined), target_id__in=Slots("ids"))
     return links.values_list("target_id", "source_id")
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from governance.actions.change import Change, changing
+from governance.actions.clock import after_future_reviews
 from governance.actions.derived import resettle
 from governance.db.prepared import checked
 from governance.errors import Conflict
@@ -30,6 +31,7 @@ def report_change(report: ChangeReport, *, by: Caller) -> list[str]:
     uris = {source_of(uri): uri for uri in reversed(report.every_uri)}
     with changing(by) as change:
         changed_at = not_in_future("changed_at", report.changed_at, change.now)
+        changed_at = after_future_reviews(resting_on(space_id, list(uris)), change.now) or changed_at
         first_heard, repeats = _note_version(change, space_id, list(uris), report.version)
         dates = {source: min(changed_at, first_heard.get(source, changed_at)) for source in reversed(uris)}
         if news := {source: date for source, date in dates.items() if source not in repeats}:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from governance.actions import rulings, transitions
 from governance.actions.change import Change, changing, refusal_of
+from governance.actions.clock import review_time
 from governance.actions.transitions import Closing
 from governance.errors import Forbidden, Invalid, Refusal
 from governance.models import Claim
@@ -112,7 +113,7 @@ def reject_or_revoke(change: Change, claims: Sequence[Claim], action: Action, ba
 
 def reconfirm(change: Change, claims: Sequence[Claim], basis: str) -> None:
     for claim in claims:
-        claim.last_reviewed = change.now
+        claim.last_reviewed = review_time(claim, change.now)
         _vouch(change, claim, Action.RECONFIRMED, basis)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from governance.actions.change import Change
+from governance.actions.clock import review_time
 from governance.models import Approval, Claim, Endorsement, Link
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims
@@ -55,7 +56,7 @@ def approve(
         claim.self_approved |= is_own
         if quorum.met:
             claim.approved = claim.judged = True
-            claim.last_reviewed = change.now
+            claim.last_reviewed = review_time(claim, change.now)
             mark_decided(change, claim)
             waiting += [claim] if claim.pending else []
             if replacing:

@@ -1,14 +1,15 @@
 """The calls that hand knowledge out."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from ninja import Query, Router
 
 from governance.rules.fields import Scope, ScopeName
 from kbportal.api import present, replies
 from kbportal.api.requests import Request, TokenAuth
-from kbportal.api.responses import json_response
+from kbportal.api.responses import json_in_pieces, json_response, to_json
 from retrieval.briefing import briefing
 from retrieval.models import Resolution
 from retrieval.resolver import batches, resolver
@@ -58,17 +59,19 @@ def resolve(request: Request, scope: Query[ScopeName], body: resolver.RoutedRequ
 
 
 @router.post("/resolutions", auth=TokenAuth("resolve"), response={202: replies.BatchReply})
-def submit_batch(request: Request, body: batches.Batch) -> HttpResponse:
+def submit_batch(request: Request, body: batches.Batch) -> HttpResponseBase:
     """Hands many routed requests to the workers."""
-    return _batch(batches.submit(body, by=request.auth), 202)
+    return json_in_pieces(_batch(batches.submit(body, by=request.auth)), 202)
 
 
 @router.get("/resolutions/{id}", auth=TokenAuth("resolve"), response=replies.BatchReply)
-def read_batch(request: Request, id: str) -> HttpResponse:
+def read_batch(request: Request, id: str) -> HttpResponseBase:
     """Once `done`, `results` has an article or a null for each request, in order."""
-    return _batch(batches.get_batch(request.auth, id), 200)
+    return json_in_pieces(_batch(batches.get_batch(request.auth, id)), 200)
 
 
-def _batch(resolution: Resolution, status: int) -> HttpResponse:
-    results = list(batches.results(resolution))
-    return json_response(replies.BatchReply(id=resolution.uid, done=resolution.done, results=results), status)
+def _batch(resolution: Resolution) -> Iterator[bytes]:
+    yield to_json(replies.BatchReply(id=resolution.uid, done=resolution.done, results=[])).removesuffix(b"]}")
+    for place, result in enumerate(batches.results(resolution)):
+        yield b"," * bool(place) + to_json(result)
+    yield b"]}"

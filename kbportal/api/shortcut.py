@@ -21,7 +21,7 @@ def straight_to_the_api(for_browsers: View) -> View:
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
         if response.status_code == 405:  # django-ninja answers this itself, past its exception handlers.
             response = wrong_method(response["Allow"])
-        if response.status_code != 204:
+        if response.status_code != 204 and not response.streaming:
             response["Content-Length"] = len(response.content)
         return response
 

@@ -21,7 +21,7 @@ from retrieval.models import ChromaCollection, IndexState, Passage, PendingClaim
 
 log = logging.getLogger(__name__)
 
-FULL_CHECK_JOB = "check_whole_index"
+QUICK_CHECK_JOB, FULL_CHECK_JOB = "check_index", "check_whole_index"
 START_UP_SECONDS = 1.5
 PROBES = 10
 # A graph search now and then misses a vector in a sound index too.
@@ -70,8 +70,9 @@ def full_check() -> Iterator[None]:
 def _check_chroma(*, whole: bool) -> Iterator[None]:
     with snapshot():
         index, collections = state.usable(), list(ChromaCollection.objects.all())
-    for progress in collections if index else ():
-        assert index
+    if not index:
+        return
+    for progress in collections:
         collection, after = Collection(index.generation, progress.space_id), 0
         while after < progress.filled_to:
             ids, stored = vectors.read_after(progress.space_id, after)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db.models import F
 from django.db.models.functions import Length
 
 from governance.actions import erasures, jobs
 from governance.db.writing import writing
+from governance.errors import Unavailable
 from governance.models import Claim, Job
 from retrieval.index import state, storing, vectors
+from retrieval.index.checks import QUICK_CHECK_JOB
 from retrieval.index.chroma import Collection
 from retrieval.models import ChromaCollection, IndexState, PendingClaim, Vector
 
@@ -81,27 +84,32 @@ def _fill_chroma(space_id: int) -> bool:
         return False
     ids, held = ids[:BATCH_VECTORS], held[:BATCH_VECTORS]
     collection = Collection(index.generation, space_id)
-    if not filled_to:
-        collection.create()
     try:
+        if not filled_to:
+            collection.create()
         collection.put(ids, held)
-    finally:
-        is_current = _keep_or_drop(index.generation)
+    except Unavailable:
+        with writing():
+            _drop_if_replaced(index.generation)
+            jobs.queue(QUICK_CHECK_JOB)
+            if not settings.CHROMA_URL and not ChromaCollection.objects.exists():
+                # With nothing in it to compare, the check could not tell that its files are damaged.
+                state.replace_collections(index.generation)
+        raise
     with writing():
-        if is_current and IndexState.objects.filter(generation=index.generation).exists():
+        if not _drop_if_replaced(index.generation):
             ChromaCollection.objects.get_or_create(space_id=space_id)
             progress.filter(filled_to=filled_to).update(filled_to=ids[-1], size=F("size") + len(ids))
     return True
 
 
-def _keep_or_drop(generation: str) -> bool:
+def _drop_if_replaced(generation: str) -> bool:
     """A redaction may have dropped this generation a moment before the batch brought it back."""
-    if IndexState.objects.filter(generation=generation).exists():
-        return True
-    with writing():
-        IndexState.objects.update(outdated=[*IndexState.objects.get().outdated, generation])
+    index = IndexState.objects.get()
+    if index.generation != generation:
+        IndexState.objects.update(outdated=[*index.outdated, generation])
         jobs.queue(erasures.INDEX_JOB)
-    return False
+    return index.generation != generation
 
 
 def _gets_a_collection(size: int) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -21,10 +21,29 @@ from governance.rules.states import current_state
 UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
+class ArticleRow(Protocol):
+    id: int
+    digest: str
+    segment: str
+    key: str
+    title: str
+    statement: str
+    settled_state: str
+    next_state_at: datetime | None
+    next_state: str
+    contradictions: int
+    freshness_mode: str
+    last_reviewed: datetime
+    horizon_days: int | None
+    doubted_at: datetime | None
+    withheld_at: datetime | None
+    expires_at: datetime | None
+
+
 @dataclass(frozen=True)
 class Article:
     space: str
-    row: Any
+    row: ArticleRow
 
     def withheld(self, now: datetime) -> Literal["disputed", "stale"] | None:
         if self.row.expires_at and self.row.expires_at <= now:
@@ -47,7 +66,7 @@ class Article:
             "---\n"
             + "".join(f"{name}: {value}\n" for name, value in front_matter.items())
             + "---\n"
-            + str(row.statement)
+            + row.statement
         )
 
     @property
@@ -63,21 +82,7 @@ def _quoted(text: str) -> str:
 def _rows() -> QuerySet[Any, Any]:
     return Claim.objects.filter(
         checked(quotable(Slot("space"), Slot("segment", str))), id__in=Slots("ids")
-    ).values_list(
-        *(
-            "id",
-            "digest",
-            "segment",
-            "key",
-            "title",
-            "statement",
-            "settled_state",
-            "next_state_at",
-            "next_state",
-        ),
-        *("contradictions", "freshness_mode", "last_reviewed", "horizon_days", "doubted_at", "withheld_at"),
-        "expires_at",
-    )
+    ).values_list(*ArticleRow.__annotations__)
 
 
 def articles(space_id: int, scope: Scope, ids: Sequence[int]) -> dict[int, Article]:

@@ -23,6 +23,7 @@ from retrieval.resolver.resolver import RoutedRequest
 
 MAX_REQUESTS = 1000
 STEP = 50
+READ_AT_ONCE = 10
 MAX_WAITING = 20
 KEPT_FOR = timedelta(days=7)
 JOB = "batches"
@@ -69,11 +70,13 @@ def get_batch(caller: Caller, uid: str) -> Resolution:
 def results(resolution: Resolution) -> Iterator[str | None]:
     """Checked again on each read: an article revoked or disputed since it was chosen is not handed out."""
     chosen = list(resolution.items.order_by("id").values_list("claim_id", "score")) if resolution.done else []
-    scope, now = Scope(resolution.space.name, resolution.segment), timezone.now()
-    found = articles(resolution.space_id, scope, list({pk for pk, _ in chosen if pk}))
-    for claim_id, score in chosen:
-        article = found.get(claim_id)
-        yield article.markdown(score or 0) if article and not article.withheld(now) else None
+    scope = Scope(resolution.space.name, resolution.segment)
+    for start in range(0, len(chosen), READ_AT_ONCE):
+        some, now = chosen[start : start + READ_AT_ONCE], timezone.now()
+        found = articles(resolution.space_id, scope, [pk for pk, _ in some if pk])
+        for claim_id, score in some:
+            article = found.get(claim_id)
+            yield article.markdown(score or 0) if article and not article.withheld(now) else None
 
 
 def answer_waiting(space_id: int) -> Iterator[None]:

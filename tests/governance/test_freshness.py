@@ -172,3 +172,24 @@ def test_however_a_premise_falls_its_dependants_turn_suspect_and_it_is_recalled(
     assert auto.reader.read(dependant)["suspect"]
     assert not auto.scribe.endorse(dependant, "corroborate")["suspect"]
     assert (resolved(auto.reader), on_the_stale_list(auto)) == ("stale", ["premise"])
+
+
+def test_changes_and_reviews_count_in_the_order_they_were_made_when_the_clock_is_put_back(team, later):
+    premise = team.approved(DEPLOYS)
+    sourced, dependant = (
+        team.approved(REFUNDS, refs=[SOURCE]),
+        team.approved(PARKING, depends_on=[premise["id"]]),
+    )
+
+    def states():
+        return [team.mina.read(claim)["state"] for claim in (sourced, dependant)]
+
+    later(hours=-5)
+    assert team.scribe.report_change(SOURCE) == [sourced["id"]]
+    team.mina.review(premise, "revoke")
+    assert states() == ["stale", "stale"]
+    later(hours=-5)
+    for claim in (sourced, dependant):
+        team.mina.review(claim, "reconfirm")
+    assert states() == ["validated", "validated"]
+    assert team.scribe.report_change(SOURCE) == [sourced["id"]]

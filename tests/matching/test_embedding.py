@@ -26,7 +26,7 @@ def folder(embedder, tmp_path):
 
 @pytest.fixture
 def offline(embedder, monkeypatch):
-    def refuse(*args):
+    def refuse(*args, **options):
         raise ConnectionError("no route")
 
     monkeypatch.setattr(embedding, "hf_hub_download", refuse)
@@ -47,6 +47,26 @@ def test_a_vector_depends_on_neither_its_batch_nor_its_thread(embedder):
 
 def test_a_cached_model_loads_without_the_network(embedder, offline):
     assert Embedder().identity == embedder.identity
+
+
+def test_a_model_is_fetched_at_its_revision_and_other_weights_in_the_cache_are_not_taken(
+    monkeypatch, tmp_path
+):
+    asked = []
+
+    def download(model, file, revision):
+        asked.append((file, revision))
+        return tmp_path / file
+
+    cached = {"tokenizer.json": "tokenizer.json", "onnx/model.onnx": "model.onnx"}
+    monkeypatch.setattr(embedding, "try_to_load_from_cache", lambda model, file, revision: cached.get(file))
+    monkeypatch.setattr(embedding, "hf_hub_download", download)
+    for model in ("", "example/other@v2"):
+        with pytest.raises(ModelUnavailable):
+            Embedder(model)
+    assert asked == [
+        ("onnx/model_quantized.onnx", revision) for revision in (embedding.DEFAULT_REVISION, "v2")
+    ]
 
 
 def test_a_model_that_cannot_be_downloaded_says_what_to_do(offline):

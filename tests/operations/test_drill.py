@@ -82,6 +82,7 @@ def test_crashes_leaks_and_idleness_are_found():
     assert list(checks.crashes(Ledger(statuses=[200, 503, 500]))) == ["1 replies had status 500"]
     assert len(list(checks.leaks({"web": f"{MARK}abc", "beat": "kbp_abc", "worker": "{}"}))) == 2
     assert list(checks.idleness(Ledger()))
+    assert len(list(checks.unfindable(Ledger(found_at_once={"a": True, "b": False})))) == 1
 
 
 def test_a_wrong_or_missing_vector_is_found(team):

@@ -153,22 +153,20 @@ def test_without_redis_requests_work_and_the_workers_catch_up_later(topology, de
 
 
 @pytest.mark.parametrize(("how", "thing"), [("killed", "bicycle shed"), ("hanging", "wine cellar")])
-def test_without_chroma_reviewing_works_and_nothing_is_accepted_unchecked(topology, desk, how, thing):
-    question, automatic = f"when does the {thing} close?", topology.desks[1]
+def test_without_chroma_everything_works_and_it_catches_up_later(topology, desk, how, thing):
+    question = f"when does the {thing} close?"
+    article = desk.publish(f"The {thing} closes at nine.")
+    wait_until(desk.is_settled, "Chroma to have it")
     with failing(topology.parts["chroma"], how):
         with ThreadPoolExecutor(READERS) as threads:
             replies = list(threads.map(desk.resolve, [question] * 3 * READERS))
-        assert {(reply.status_code, "Retry-After" in reply.headers) for reply in replies} == {(503, True)}
+        assert all(article["id"] in reply.text for reply in replies)
         # Only calls that were under way when it stopped answering wait for it.
         waited = [reply for reply in replies if reply.elapsed.total_seconds() >= HTTP_TIMEOUT_SECONDS]
         assert len(waited) < len(replies)
-        assert desk.call("/briefings", {"scope": "north", "task": question}).status_code == 503
-        article = desk.publish(f"The {thing} closes at nine.")
-        held = automatic.propose(f"The {thing} has a blue door.").json()
-        assert held["state"] == "proposed"
-        assert "look-alike" in str(held["queued_because"])
+        desk.publish(f"The {thing} has a blue door.")
         assert list(desk.health()["down"]) == ["chroma"]
-    wait_until(lambda: article["id"] in desk.resolve(question).text, "the article")
+    wait_until(desk.is_settled, "Chroma to catch up")
 
 
 def test_every_process_recovers_after_postgresql_restarts(topology, desk):

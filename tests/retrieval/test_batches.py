@@ -1,3 +1,5 @@
+import json
+
 from governance.actions.members import set_active
 from governance.rules.access import OPERATOR
 from retrieval.index import indexing, state
@@ -77,3 +79,25 @@ def test_a_batch_that_waited_out_an_outage_counts_each_request_once(team, stock)
     indexing.index_all()
     run_jobs("batches")
     assert dict(Tally.objects.values_list("outcome", "count")) == {"served": 1, "no_match": 1}
+
+
+def test_a_large_result_is_sent_in_pieces_and_an_article_revoked_meanwhile_is_left_out(team, monkeypatch):
+    monkeypatch.setattr("kbportal.api.responses.WHOLE_BYTES", 500)
+    claim = team.approved(REFUNDS)
+    batch = ok(submit(team.reader, *[REFUND_QUESTION] * 60))
+    run_jobs("batches")
+    pieces = read(team.reader, batch).streaming_content
+    team.mina.review(claim, "revoke")
+    results = json.loads(b"".join(pieces))["results"]
+    assert (len(results), results[0].endswith(REFUNDS), results[-1]) == (60, True, None)
+
+
+def test_one_requesters_batches_are_capped_and_hold_up_no_other(team, monkeypatch):
+    monkeypatch.setattr(batches, "MAX_WAITING", 3)
+    busy = [ok(submit(team.reader, "Hello?")) for _ in range(3)]
+    refused(submit(team.reader, "Hello?"), 429, "rate_limited")
+    other = ok(submit(team.scout, "Hello?"))
+    steps = batches.answer_waiting(ResolutionItem.objects.first().resolution.space_id)
+    next(steps), next(steps)
+    assert [ok(read(team.reader, batch))["done"] for batch in busy] == [True, False, False]
+    assert ok(read(team.scout, other))["done"]

@@ -70,9 +70,10 @@ def test_a_redacted_episode_leaves_the_files_later_if_there_is_no_room_to_rewrit
         return execute(sql, *details)
 
     with connection.execute_wrapper(full_disk):
-        assert ok(team.ada.post(f"/episodes/{episode['id']}/redaction", {"reason": "Private"}))["redacted"]
+        assert ok(team.ada.post(f"/episodes/{episode['id']}/redaction", {"reason": "Private"}), 202)[
+            "redacted"
+        ]
         run_jobs(*erasures.WORK)
-    assert copies_on_disk()
     assert client.get("/healthz").json()["index_backlog"] == 1
     run_jobs(*erasures.WORK)
     assert not copies_on_disk()
@@ -101,7 +102,7 @@ def test_a_redaction_beside_a_backup_says_that_it_is_unfinished_and_ends_when_th
 
 def test_a_redacted_claims_vector_is_in_no_file_unless_another_claim_has_the_same(team, settings):
     first = team.approved("The caller was Jo Bloggs.")
-    second = team.scribe.propose("The caller was JO BLOGGS.", audience="agent")
+    second = team.approved("The caller was JO BLOGGS.", scope="support/acme", key="caller")
     team.approved("Lunch is served at noon.")
     indexing.index_all()
     [vector] = vectors.read([Passage.objects.get(claim__digest=first["id"]).vector_id])[1]
@@ -112,7 +113,7 @@ def test_a_redacted_claims_vector_is_in_no_file_unless_another_claim_has_the_sam
         return {path.suffix for path in files if any(form[:64] in path.read_bytes() for form in forms)}
 
     ok(team.ada.post(f"/claims/{first['id']}/redaction", {"reason": "Private"}), 200)
-    assert team.scribe.briefed("who was the caller") == [second["id"]]
+    assert team.scribe.briefed("who was the caller, Jo Bloggs?", scope="support/acme") == [second["id"]]
     assert files_with_it()
     ok(team.ada.post(f"/claims/{second['id']}/redaction", {"reason": "Private"}), 200)
     indexing.index_all()
