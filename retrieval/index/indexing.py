@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import F
-from django.db.models.functions import Length
+from django.db.models import F, Func, OuterRef, Subquery
+from django.db.models.functions import Coalesce, Length
 
 from governance.actions import erasures, jobs
 from governance.db.writing import writing
@@ -27,13 +27,13 @@ LARGE_SPACE = 1000
 
 def backlog() -> int:
     """Claims still to be indexed, vectors that Chroma is about to get, and erasures."""
-    filled_to = dict(ChromaCollection.objects.values_list("space_id", "filled_to"))
+    filled_to = ChromaCollection.objects.filter(space_id=OuterRef("space_id")).values("filled_to")
+    unsent = Vector.objects.filter(space_id=OuterRef("space_id"), id__gt=OuterRef("filled_to"))
+    queued = Job.objects.filter(kind=state.JOB).annotate(filled_to=Coalesce(Subquery(filled_to), 0))
     return (
         IndexState.objects.filter(model_identity="").count()
         + PendingClaim.objects.count()
-        + sum(
-            Vector.objects.filter(space_id=pk, id__gt=filled_to.get(pk, 0)).count() for pk in _queued_spaces()
-        )
+        + sum(queued.values_list(Subquery(unsent.values_list(Func("id", function="COUNT"))), flat=True))
         + erasures.pending()
     )
 
