@@ -4,29 +4,36 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
+from governance.actions import allowance
 from governance.actions.change import Change, changing
 from governance.actions.clock import after_future_reviews
 from governance.actions.derived import resettle
 from governance.db.prepared import checked
-from governance.errors import Conflict
-from governance.models import Actor, ArtifactChange, Claim, Event, ReportedVersion
+from governance.errors import Conflict, TooLarge
+from governance.models import Actor, ArtifactChange, Claim, Event, ReportedVersion, Tag
 from governance.queries.doubts import resting_on
 from governance.queries.visibility import readable_in
 from governance.rules.access import Caller
 from governance.rules.etags import UNSTATED, Seen
-from governance.rules.fields import Scope, not_in_future
+from governance.rules.fields import KIB, Scope, not_in_future
 from governance.rules.history import Action, text_digest
 from governance.rules.states import Status
 from governance.rules.submissions import ChangeReport, Reason
 from governance.rules.uris import source_of
+
+MAX_URI_KIB = 4
+# For each reporter in a space. Beyond these, only the URIs that claims cite are kept.
+NEWEST_URIS_KEPT = 10_000
 
 
 def report_change(report: ChangeReport, *, by: Caller) -> list[str]:
     """Casts doubt on all claims of the space that rest on the artifacts; returns those the caller sees."""
     membership = by.membership(Scope.parse(report.scope).space, "contributor")
     space_id = membership.space_id
+    if any(len(uri.encode()) > MAX_URI_KIB * KIB for uri in report.every_uri):
+        raise TooLarge.about("uris" if report.uris else "uri", f"A URI may be at most {MAX_URI_KIB} KiB")
     report.refuse_secrets()
     uris = {source_of(uri): uri for uri in reversed(report.every_uri)}
     with changing(by) as change:
@@ -35,7 +42,9 @@ def report_change(report: ChangeReport, *, by: Caller) -> list[str]:
         first_heard, repeats = _note_version(change, space_id, list(uris), report.version)
         dates = {source: min(changed_at, first_heard.get(source, changed_at)) for source in reversed(uris)}
         if news := {source: date for source, date in dates.items() if source not in repeats}:
+            allowance.spend(change, space_id, report)
             _store(change, space_id, uris, news)
+            _forget_oldest_uncited(space_id, change.named_actor)
             digests = [text_digest(uris[source]) for source in news]
             change.record(Action.CHANGE_REPORTED, space_id, uris=digests, changed_at=changed_at.isoformat())
             resettle(resting_on(space_id, list(news)), change.spaces, change.now)
@@ -95,6 +104,14 @@ def _store(change: Change, space_id: int, uris: Mapping[str, str], dates: Mappin
         ),
         ignore_conflicts=True,
     )
+
+
+def _forget_oldest_uncited(space_id: int, reporter: Actor) -> None:
+    """Refusing a report instead would leave articles quoted whose source has changed."""
+    own = ArtifactChange.objects.filter(space_id=space_id, reporter=reporter)
+    for newest_to_go in own.order_by("-id").values_list("id", flat=True)[NEWEST_URIS_KEPT:][:1]:
+        cited = Tag.objects.filter(space_id=space_id, kind=Tag.Kind.REF, value=OuterRef("source"))
+        own.filter(~Exists(cited), id__lte=newest_to_go).delete()
 
 
 def _in_doubt(
