@@ -2,29 +2,67 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import counterparts, quality
 from benchmarks.briefings import choice
-from benchmarks.speed import scale, side_by_side
+from benchmarks.speed import scale, side_by_side, upkeep
+from benchmarks.speed.bench import SIZE, SIZES, Bench
+from deploy import services
 
-PARTS = {
+MATCHING = {
     "quality": quality.report,
     "briefings": choice.report,
     "counterparts": counterparts.report,
-    "peers": side_by_side.report,
+}
+SPEED: dict[str, Callable[[Bench], None]] = {
+    "peers": side_by_side.peers,
+    "http": side_by_side.over_http,
+    "postgresql": side_by_side.on_postgresql,
+    "rebuild": upkeep.rebuild,
+    "queue": upkeep.queue,
     "scale": scale.report,
+}
+
+
+def prepare(bench: Bench) -> None:
+    bench.prepare(SIZE, approved=True)
+    for size in (SIZES[0], SIZES[-1]):
+        bench.prepare(size, approved=False)
+
+
+# Run only when named: the parts above include them.
+SHORT_CUTS: dict[str, Callable[[Bench], None]] = {
+    "prepare": prepare,
+    "in-process": side_by_side.in_process,
+    "mem0": lambda bench: side_by_side.peers(bench, ["Mem0"]),
+    "approve": upkeep.approve,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
+    parser.add_argument(
+        "--only", choices=[*MATCHING, *SPEED, *SHORT_CUTS], action="append", help="run just this part"
+    )
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="keep filled installations here, and reuse them"
+    )
+    parser.add_argument(
+        "--shrink", type=int, default=1, metavar="N", help="divide the speed parts' sizes, to try them"
+    )
     options = parser.parse_args()
-    for name in options.only or PARTS:
-        with tempfile.TemporaryDirectory(prefix="kbportal-bench-") as scratch:
-            PARTS[name](options.data.resolve(), Path(scratch))
+    services.unwind_on_signals()
+    with tempfile.TemporaryDirectory(prefix="kbportal-bench-") as folder:
+        data, kept = options.data.resolve(), (options.keep or Path(folder)).resolve()
+        for name in options.only or [*MATCHING, *SPEED]:
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                if name in MATCHING:
+                    MATCHING[name](data, Path(scratch))
+                else:
+                    (SPEED | SHORT_CUTS)[name](Bench(data, Path(scratch), kept, options.shrink))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,10 @@ def _fastembed() -> Any:
     return fastembed.TextEmbedding
 
 
-def mem0(folder: Path, work: dict[str, list[str]]) -> Samples:
+def mem0(folder: Path, work: dict[str, list[str]], kept: Path) -> Samples:
+    """It takes minutes to load, so a loaded copy is kept."""
+    if is_loaded := kept.exists():
+        shutil.copytree(kept, folder, dirs_exist_ok=True)
     _fastembed()
     memory = import_module("mem0").Memory.from_config(
         {
@@ -51,8 +54,11 @@ def mem0(folder: Path, work: dict[str, list[str]]) -> Samples:
     def search(text: str) -> None:
         memory.search(text, top_k=ITEMS, filters={"user_id": "team"})
 
-    for text in work["stored"]:
-        add(text)
+    if not is_loaded:
+        for text in work["stored"]:
+            add(text)
+        shutil.copytree(folder, partial := kept.with_suffix(".partial"), dirs_exist_ok=True)
+        partial.rename(kept)
     assert (
         memory.search(work["stored"][0], filters={"user_id": "team"})["results"][0]["memory"]
         == work["stored"][0]
@@ -62,7 +68,7 @@ def mem0(folder: Path, work: dict[str, list[str]]) -> Samples:
     )
 
 
-def chroma(folder: Path, work: dict[str, list[str]]) -> Samples:
+def chroma(folder: Path, work: dict[str, list[str]], kept: Path) -> Samples:
     # Its default embedder finds the model here, and so does not fetch it from elsewhere.
     default = import_module("chromadb.utils.embedding_functions").ONNXMiniLM_L6_V2
     default.DOWNLOAD_PATH = folder
@@ -92,7 +98,7 @@ def chroma(folder: Path, work: dict[str, list[str]]) -> Samples:
     return interleaved(calls, work["queries"][:QUERIES])
 
 
-def fg_agent_knowledge(folder: Path, work: dict[str, list[str]]) -> Samples:
+def fg_agent_knowledge(folder: Path, work: dict[str, list[str]], kept: Path) -> Samples:
     package = import_module("fg_agent_knowledge")
     store = package.SQLiteStore(str(folder / "team.db"))
     base = package.KnowledgeBase(store, default_author=import_module("fg_agent_id").KeyPair.generate())
@@ -114,18 +120,18 @@ def fg_agent_knowledge(folder: Path, work: dict[str, list[str]]) -> Samples:
     )
 
 
-PEERS: dict[str, Callable[[Path, dict[str, list[str]]], Samples]] = {
+PEERS: dict[str, Callable[[Path, dict[str, list[str]], Path], Samples]] = {
     "Mem0": mem0,
     "Chroma": chroma,
     "fg-agent-knowledge": fg_agent_knowledge,
 }
 
 
-def main(peer: str, folder: str, workload: str) -> None:
+def main(peer: str, folder: str, kept: str, workload: str) -> None:
     Path(folder).mkdir()
     os.environ.update(MEM0_DIR=folder, MEM0_TELEMETRY="False", ANONYMIZED_TELEMETRY="False")
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-    print(json.dumps(PEERS[peer](Path(folder), json.loads(Path(workload).read_text()))))
+    print(json.dumps(PEERS[peer](Path(folder), json.loads(Path(workload).read_text()), Path(kept))))
 
 
 if __name__ == "__main__":

@@ -47,8 +47,9 @@ def draw(data: Path, size: int) -> Workload:
     return Workload(texts[:size], queries, writes, earlier, others)
 
 
-def write_articles(path: Path, texts: list[str], prefix: str = "s") -> Path:
-    path.write_text(
-        "".join(json.dumps({"id": f"{prefix}{n}", "text": text}) + "\n" for n, text in enumerate(texts))
-    )
+def write_articles(path: Path, texts: list[str], prefix: str = "s", *, overdue: bool = False) -> Path:
+    rows = [{"id": f"{prefix}{n}", "text": text} for n, text in enumerate(texts)]
+    for row in rows[::5] if overdue else ():
+        row["last_reviewed"] = "2020-01-15"
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path

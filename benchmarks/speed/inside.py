@@ -26,10 +26,13 @@ class Jobs:
         self._models = import_module("governance.models")
         self._embedder = import_module("retrieval.index.embedding").embedder()
 
-    def reads(self, workload: str) -> Samples:
-        return interleaved(
-            {"floor": self._floor(), **_reads(self._post)}, Workload.read(Path(workload)).queries
-        )
+    def reads_and_writes(self, workload: str) -> Samples:
+        work = Workload.read(Path(workload))
+        reads = interleaved({"floor": self._floor(), **_reads(self._post)}, work.queries)
+        policy = {"mode": "auto", "max_pending_per_agent": 10_000}
+        self._app.request("PATCH", f"/api/v1/policy?scope={SPACE}", self._admin, policy)
+        calls = {"propose": lambda text: self._post("/claims", {"scope": SPACE, "statement": text})}
+        return reads | interleaved(calls, work.writes)
 
     def reads_over_http(self, workload: str, port: str) -> Samples:
         """Against a server on a copy of this installation, with the floor measured here."""
@@ -43,12 +46,6 @@ class Jobs:
                 for name, times in interleaved(calls, queries[start : start + TURN]).items():
                     samples[name] += times
         return samples
-
-    def writes(self, workload: str) -> Samples:
-        policy = {"mode": "auto", "max_pending_per_agent": 10_000}
-        self._app.request("PATCH", f"/api/v1/policy?scope={SPACE}", self._admin, policy)
-        calls = {"propose": lambda text: self._post("/claims", {"scope": SPACE, "statement": text})}
-        return interleaved(calls, Workload.read(Path(workload)).writes)
 
     def embedding_rate(self, workload: str) -> float:
         texts = Workload.read(Path(workload)).stored[:3000]

@@ -3,21 +3,20 @@
 The installations run side by side and take turns, so that a slow moment of the machine hits them all alike.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.speed import calls, commands, pages, served
-from benchmarks.speed.corpus import Workload, draw, write_articles
+from benchmarks.speed.bench import SIZES, Bench
+from benchmarks.speed.corpus import Workload, write_articles
 from benchmarks.speed.stand import SPACE, Stand
 from benchmarks.speed.stopwatch import Stopwatch
 from benchmarks.speed.timing import median, percentile
 from benchmarks.tables import table
 
 T = TypeVar("T")
-SIZES = (1_000, 10_000, 100_000)
 HEADS = [f"{size:,}" for size in SIZES]
 SMALL_SPACE = 20
 ROUNDS = 11
@@ -25,13 +24,11 @@ ROUNDS = 11
 MOST_TO_REINDEX = 10_000
 
 
-def report(data: Path, scratch: Path) -> None:
-    workload = draw(data, max(SIZES))
-    stands = [Stand(scratch / str(size) / "data").set_up() for size in SIZES]
-    files = [_stored(scratch / str(size), workload.stored[:size]) for size in SIZES]
-    imports = [
-        {"import, all": stand.load(file, approve=False)} for stand, file in zip(stands, files, strict=True)
-    ]
+def report(bench: Bench) -> None:
+    workload, scratch = bench.workload(max(SIZES)), bench.scratch
+    filled = [bench.filled(size, approved=False) for size in SIZES]
+    stands, files = [each.stand for each in filled], [each.articles for each in filled]
+    imports = [{"import, all": each.import_seconds} for each in filled]
     with running(stands) as watches:
         # First, or the daily check would run in the background of everything else.
         compare("History", watches, lambda watch, _: pages.check_history(watch), range(1))
@@ -46,13 +43,13 @@ def report(data: Path, scratch: Path) -> None:
         _small_space(watches[-1], workload, scratch)
         compare("Writes", watches, calls.propose, workload.writes)
         _load(watches, workload)
-        doors(watches, workload)
+        interfaces(watches, workload)
     for size, stand, file, taken in zip(SIZES, stands, files, imports, strict=True):
         taken |= commands.seconds(stand, file, workload.others, reindex=size <= MOST_TO_REINDEX)
     table(["Command, seconds", *HEADS], [[n, *(taken.get(n, "") for taken in imports)] for n in imports[0]])
 
 
-def doors(watches: Sequence[Stopwatch], workload: Workload) -> None:
+def interfaces(watches: Sequence[Stopwatch], workload: Workload) -> None:
     texts = iter(workload.others)
 
     def rounds(count: int, size: int) -> list[list[str]]:
@@ -80,7 +77,11 @@ def running(stands: Sequence[Stand]) -> Iterator[list[Stopwatch]]:
 
 
 def compare(
-    title: str, watches: Sequence[Stopwatch], script: Callable[[Stopwatch, T], object], rounds: Iterable[T]
+    title: str,
+    watches: Sequence[Stopwatch],
+    script: Callable[[Stopwatch, T], object],
+    rounds: Iterable[T],
+    sizes: Sequence[int] = SIZES,
 ) -> None:
     for watch in watches:
         watch.samples.clear()
@@ -91,17 +92,8 @@ def compare(
     for name, times in watches[-1].samples.items():
         *smaller, largest = medians = [median(watch.samples[name]) for watch in watches]
         rows.append([name, *medians, percentile(times, 0.99), *(f"{largest / m:.2f}" for m in smaller)])
-    table([f"{title}: median, ms", *HEADS, "Its p99", *(f"To {head}" for head in HEADS[:-1])], rows)
-
-
-def _stored(folder: Path, texts: list[str]) -> Path:
-    """A fifth of the articles are overdue."""
-    path = write_articles(folder / "stored.jsonl", texts)
-    rows = [json.loads(line) for line in path.read_text().splitlines()]
-    for row in rows[::5]:
-        row["last_reviewed"] = "2020-01-15"
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
+    heads = [f"{size:,}" for size in sizes]
+    table([f"{title}: median, ms", *heads, "Its p99", *(f"To {head}" for head in heads[:-1])], rows)
 
 
 def _put_to_use(watch: Stopwatch, workload: Workload) -> None:

@@ -65,6 +65,7 @@ class Server:
 class Stand(Installation):
     def __init__(self, folder: Path, **settings: str) -> None:
         super().__init__(folder, **settings)
+        folder.parent.mkdir(parents=True, exist_ok=True)
         self.tokens: dict[str, str] = {}
 
     def set_up(self) -> Self:

@@ -1,0 +1,57 @@
+"""Work on a whole space: rebuilding its index, and searching and approving a large import."""
+
+import re
+import shutil
+import time
+from urllib.parse import urlencode
+
+from benchmarks.speed import pages, scale, served
+from benchmarks.speed.bench import SIZES, Bench
+from benchmarks.speed.stopwatch import Stopwatch
+from benchmarks.tables import table
+
+
+def rebuild(bench: Bench) -> None:
+    filled = bench.filled()
+    stand = filled.stand
+    shutil.rmtree(stand.folder / "chroma")
+    start = time.perf_counter()
+    with stand.serving():
+        stand.wait_for_index()
+        taken = {"Starting a server that has lost Chroma, until it is refilled": time.perf_counter() - start}
+    assert any((stand.folder / "chroma").iterdir())
+    taken |= {"reindex": stand.seconds("reindex"), "import": filled.import_seconds}
+    rows = [[name, seconds, filled.import_seconds / seconds] for name, seconds in taken.items()]
+    table(["Rebuilding", "Seconds", "Times as fast as importing"], rows)
+
+
+def queue(bench: Bench) -> None:
+    """A page that finds something draws more, so the first three words find the same at both sizes."""
+    sizes = SIZES[0], SIZES[-1]
+    everything = " ".join(bench.workload(sizes[-1]).stored).lower()
+    titles = " ".join(text[:100] for text in bench.workload(sizes[0]).stored).lower()
+    rare = next(word for word in re.findall(r" ([a-z]{7,}) ", titles) if everything.count(word) == 1)
+    words = {"in one claim": rare, "in none": "zebroid", "in none, not ASCII": "жираф", "volcano": "volcano"}
+
+    def search(watch: Stopwatch, _: object) -> None:
+        for name, word in words.items():
+            watch.open_page(f"A word: {name}", f"queue?{urlencode({'q': word})}")
+
+    with scale.running([bench.filled(size, approved=False).stand for size in sizes]) as watches:
+        for watch in watches:
+            pages.check_history(watch)  # Or the daily check would run in the background.
+        scale.compare("The queue's search", watches, search, range(3 * scale.ROUNDS), sizes)
+
+
+def approve(bench: Bench) -> None:
+    filled = bench.filled(SIZES[-1], approved=False)
+    rows = [
+        ["import, s", filled.import_seconds],
+        ["import --approve-as, s", filled.stand.load(filled.articles)],
+    ]
+    with filled.stand.serving() as server:
+        served.requests_a_second(filled.stand, server, bench.workload(SIZES[0]).queries)
+        rows.append(
+            [f"The server's peak memory after {served.CLIENTS} clients, MiB", server.peak_mebibytes()]
+        )
+    table([f"A waiting import of {bench.shrunk(SIZES[-1]):,}", ""], rows)
