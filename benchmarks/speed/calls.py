@@ -73,6 +73,10 @@ def batch(watch: Stopwatch, queries: list[str]) -> None:
         while not watch.call("", f"GET {path}")["done"]:
             time.sleep(0.05)
     watch.call("GET /resolutions/{id}", f"GET {path}")
+    row = {"id": f"p{time.monotonic_ns()}", "text": queries[0]}
+    started = watch.call("POST /imports", f"POST /imports?scope={SPACE}&source=ci&dry_run=true", row, "ada")
+    while not watch.call("GET /imports/{id}", f"GET /imports/{started['id']}", None, "ada")["done"]:
+        time.sleep(0.05)
 
 
 def mcp(watch: Stopwatch, texts: list[str]) -> None:

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F, Q
 from django.utils import timezone
 
 
-def end_unfinished_uploads(apps, schema_editor):
+def end_unfinished_uploads(apps: Any, schema_editor: Any) -> None:
     """They have no source, and their files were never screened."""
     apps.get_model("governance", "UploadFile").objects.all().delete()
     apps.get_model("governance", "Upload").objects.filter(finished_at=None).update(
@@ -12,7 +14,7 @@ def end_unfinished_uploads(apps, schema_editor):
     )
 
 
-def count_age_from_the_files_date(apps, schema_editor):
+def count_age_from_the_files_date(apps: Any, schema_editor: Any) -> None:
     undated = apps.get_model("governance", "Claim").objects.exclude(import_digest="")
     aged = undated.filter(live=True, observed_at=F("created_at"), last_reviewed__lt=F("created_at"))
     for space_id in set(aged.values_list("space_id", flat=True)):

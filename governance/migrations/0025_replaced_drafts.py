@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
 
 
-def name_their_successors(apps, schema_editor):
+def name_their_successors(apps: Any, schema_editor: Any) -> None:
     claims = apps.get_model("governance", "Claim").objects
     revisions = claims.filter(line=OuterRef("line"), predecessor=OuterRef("pk")).order_by("id")
     replaced = claims.filter(retired=True, superseded_by=None, decision_basis="Replaced by a revision.")

@@ -97,7 +97,8 @@ class Keys:
             others = (*entry.other_keys, *([entry.file] if wanted[entry.key] > 1 else []))
             return [entry.key, *(key for key in others if key not in wanted)]
 
-        importer, signs = self._importer, defaultdict(set)
+        importer = self._importer
+        signs: defaultdict[str, set[str]] = defaultdict(set)
         keys = list({key for entry in entries for key in candidates(entry)})
         for row in imported.under_keys(self._space_id, importer.scope.segment, importer.source, keys):
             signs[row.key] |= {row.provenance, row.import_digest[:WORDING_DIGITS]}

@@ -97,6 +97,6 @@ def not_used(name: str) -> str:
 
 def _id_from(title: str) -> str:
     """The same wherever the row moves. The hash tells apart titles that differ only in signs, like C and C++."""
-    folded = " ".join(normalised("NFC", title).casefold().split())
+    folded = " ".join(normalised("NFD", title).casefold().split())
     digest = hashlib.sha256(folded.encode(errors="replace")).hexdigest()[:8]
-    return f"{slugify(folded[:60], allow_unicode=True)}-{digest}".lstrip("-")
+    return f"{slugify(folded[:80], allow_unicode=True)}-{digest}".lstrip("-")

@@ -52,7 +52,9 @@ def reference(request: HttpRequest) -> HttpResponse:
 def _call(method: str, path: str, operation: Schema, models: Schema) -> dict[str, Any]:
     in_query = [each for each in operation["parameters"] if each["in"] == "query"]
     query = urlencode({each["name"]: each["schema"]["examples"][0] for each in in_query if each["required"]})
-    sent = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+    formats = operation.get("requestBody", {}).get("content", {})
+    sent = formats.get("application/json", {})
+    example = next((each["example"] for each in formats.values() if "example" in each), None)
     body = models[_name(sent["schema"])] if sent else {}
     replies = [(status, reply["description"], reply) for status, reply in operation["responses"].items()]
     return {
@@ -64,7 +66,7 @@ def _call(method: str, path: str, operation: Schema, models: Schema) -> dict[str
         "fields": _fields(body),
         "replies": [(status, words, _contents(reply)) for status, words, reply in replies if status < 400],
         "refusals": [reply for reply in replies if reply[0] >= 400],
-        "curl": curl(method, f"{path.format(id='ID')}?{query}".rstrip("?"), sent.get("example")),
+        "curl": curl(method, f"{path.format(id='ID')}?{query}".rstrip("?"), example),
     }
 
 
