@@ -11,6 +11,7 @@ from kbportal.mail.delivery import send_mail
 from kbportal.runner import Kind
 from retrieval.index import checks, indexing, state
 from retrieval.resolver import batches
+from retrieval.teaching import examples, questions
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
@@ -22,6 +23,9 @@ KINDS = {
     "forget_batches": Kind(batches.forget_old, HOUR),
     uploads.JOB: Kind(run_uploads),
     "forget_servings": Kind(servings.forget_old, HOUR),
+    "forget_questions": Kind(questions.forget_expired, MINUTE),
+    "erase_questions": Kind(questions.erase_from_disk, questions.ERASE_EVERY),
+    "score_examples": Kind(examples.score_again, MINUTE),
     "forget_uploads": Kind(uploads.forget_old, HOUR),
     mail.JOB: Kind(send_mail, MINUTE),
     "expiry": Kind(expiry.retire_expired, MINUTE),

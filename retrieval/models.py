@@ -126,3 +126,62 @@ class ResolutionItem(models.Model):
     searches = models.JSONField(null=True)
     claim = models.ForeignKey(Claim, models.PROTECT, null=True, db_index=False, related_name="+")
     score = models.FloatField(null=True)
+
+
+class Question(models.Model):
+    """What the resolver was asked, masked, with its latest outcome. Policy or feedback keeps it for a time."""
+
+    space = models.ForeignKey(Space, models.PROTECT, db_index=False, related_name="+")
+    segment = models.CharField(max_length=128)
+    # From `question_key`.
+    key = models.CharField(max_length=32)
+    # 0 for one that was only reported.
+    count = models.BigIntegerField()
+    asked_at = models.DateTimeField()
+    # As in `Tally`.
+    outcome = models.CharField(max_length=12)
+    claim = models.ForeignKey(Claim, models.PROTECT, null=True, db_index=False, related_name="+")
+    score = models.FloatField()
+    # The identity of the embedding model that made `vector`.
+    model = models.CharField(max_length=200)
+    text = models.TextField()
+    vector = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "key", "segment"], name="question_once")]
+
+
+class Feedback(models.Model):
+    question = models.ForeignKey(Question, models.CASCADE, related_name="feedback")
+    reporter = models.ForeignKey(Actor, models.PROTECT, related_name="+")
+    # What the reporter was served.
+    claim = models.ForeignKey(Claim, models.PROTECT, null=True, db_index=False, related_name="+")
+    verdict = models.CharField(max_length=5)
+    at = models.DateTimeField()
+    note = models.TextField()
+
+
+class Example(models.Model):
+    """A masked question, with the article that answers it or with none."""
+
+    space = models.ForeignKey(Space, models.PROTECT, db_index=False, related_name="+")
+    segment = models.CharField(max_length=128)
+    key = models.CharField(max_length=32)
+    # It stands for its whole line of revisions.
+    claim = models.ForeignKey(Claim, models.PROTECT, null=True, db_index=False, related_name="+")
+    author = models.ForeignKey(Actor, models.PROTECT, null=True, db_index=False, related_name="+")
+    taught_at = models.DateTimeField()
+    model = models.CharField(max_length=200, db_index=True)
+    text = models.TextField()
+    # Pairs of a claim's id and its untaught score, as they were when it was taught.
+    scores = models.JSONField()
+    vector = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "key", "segment"], name="example_once")]
+
+
+class PendingErasure(models.Model):
+    """Its one row says that questions were deleted since the database's files were last rewritten."""
+
+    stamp = models.CharField(max_length=32)

@@ -124,5 +124,9 @@ def _stem(word: str, *, whole: bool = False) -> str:
 
 def title_term(title: str) -> str:
     """One term for a whole title, whatever its case and punctuation. No word has such a term."""
-    spelling = " ".join(_TITLE_PIECE.findall(normalised("NFKC", title[:TITLE_CHARACTERS]).casefold()))
-    return "=" + blake2b((spelling or title).encode(errors="replace"), digest_size=8).hexdigest()
+    return "=" + blake2b(folded(title[:TITLE_CHARACTERS]).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def folded(text: str) -> str:
+    """A text without its case and punctuation, unless it has nothing else."""
+    return " ".join(_TITLE_PIECE.findall(normalised("NFKC", text).casefold())) or text

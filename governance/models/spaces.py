@@ -11,7 +11,7 @@ def new_stamp() -> str:
 class Space(models.Model):
     name = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField()
-    # Changes with every policy version, so a process knows that its cached policy still holds.
+    # Changes with every policy version and every example taught, so a process knows that its copies still hold.
     policy_stamp = models.CharField(max_length=32, default=new_stamp)
     # The end of the event chain, kept apart from it so that a cut-off tail shows.
     head_number = models.BigIntegerField(default=0)

@@ -48,6 +48,8 @@ class Action(StrEnum):
 
     SPACE_CREATED = "space_created"
     POLICY_CHANGED = "policy_changed"
+    TAUGHT = "taught"
+    EXAMPLE_DELETED = "example_deleted"
     GRANTED = "granted"
     GRANT_REMOVED = "grant_removed"
     SUSPENDED = "suspended"

@@ -32,6 +32,7 @@ REQUIRED_FOR_REVIEW: tuple[RequiredField, ...] = (
     "limitations",
 )
 MAX_K = 50
+MAX_KEEP_DAYS = 365
 MAX_PROTECTED_TOPICS = 100
 
 
@@ -50,6 +51,7 @@ class Policy:
     max_daily_mib_per_agent: int = 200
     k: int = 4
     min_score: float = 0.35
+    keep_questions_days: int = 0
 
 
 SETTINGS = tuple(field.name for field in fields(Policy))
@@ -76,6 +78,9 @@ class PolicyPatch(Strict):
     )
     min_score: Annotated[float, Field(ge=0, le=1)] | None = Field(
         None, description="The least score that the resolver serves"
+    )
+    keep_questions_days: Annotated[int, Field(ge=0, le=MAX_KEEP_DAYS)] | None = Field(
+        None, description="How long reviewers can see what the resolver was asked; 0 keeps nothing"
     )
 
     @field_validator(

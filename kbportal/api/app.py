@@ -14,7 +14,7 @@ from ninja.params.models import BodyModel
 from ninja.parser import Parser
 
 from governance.errors import Invalid, NotFound, Refusal, TooLarge, Unauthenticated, refusal_from
-from kbportal.api import answers, claims, description, events, evidence, imports, membership
+from kbportal.api import answers, claims, description, events, evidence, imports, membership, teaching
 from kbportal.api.problems import NO_TOKEN, TOO_LARGE, problem_response
 from kbportal.api.requests import TokenAuth
 from kbportal.outages import outage_behind
@@ -56,7 +56,14 @@ api = Api(
     docs_url=None,
 )
 api.add_router("/claims", claims.router)
-for router in (answers.router, events.router, evidence.router, imports.router, membership.router):
+for router in (
+    answers.router,
+    events.router,
+    evidence.router,
+    imports.router,
+    membership.router,
+    teaching.router,
+):
     api.add_router("", router)
 
 

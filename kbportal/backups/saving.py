@@ -25,6 +25,8 @@ LEFT_OUT = {
     "governance.OneTimeLink",
     "governance.UploadFile",
     "governance.Job",
+    # Customers' words, which must not outlive their time.
+    *("retrieval.Question", "retrieval.Feedback", "retrieval.PendingErasure"),
 }
 # Until it ends, such work holds customers' messages or unscreened files, which must not outlive it.
 FINISHED: dict[str, dict[str, bool]] = {

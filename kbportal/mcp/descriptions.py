@@ -10,6 +10,7 @@ from kbportal.mcp import tools
 from kbportal.mcp.schemas import Inputs, inputs
 from retrieval.briefing.briefing import Task
 from retrieval.resolver.resolver import RoutedRequest
+from retrieval.teaching.feedback import Report
 
 INSTRUCTIONS = """\
 kbportal is your team's shared knowledge. Agents suggest claims and people approve them.
@@ -55,6 +56,13 @@ TOOLS = {
         inputs(tools.Place, RoutedRequest, listed="body scope label"),
         "Find the approved article to quote to a customer; body is their whole message. "
         "If it abstains, do not reword and retry.",
+    ),
+    "feedback": Tool(
+        tools.give_feedback,
+        "feedback",
+        "sets",
+        inputs(Report),
+        "Tell reviewers how a resolve went; served is its article_id, if any.",
     ),
     "get": Tool(tools.get, "read", "reads", inputs(tools.Target), "Read a claim or episode in full."),
     "observe": Tool(

@@ -15,12 +15,13 @@ from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Identifier, Input, Scope, ScopeName
 from governance.rules.submissions import ChangeReport, Comment, Observation, Reason, Stance
-from kbportal.api import present, replies
+from kbportal.api import present, replies, teaching
 from kbportal.api.claims import changed_claim
 from kbportal.api.requests import Paging
 from retrieval import proposing
 from retrieval.briefing import briefing
 from retrieval.resolver import resolver
+from retrieval.teaching.feedback import Report
 
 Arguments = dict[str, Any]
 Reply = Mapping[str, Any]
@@ -82,6 +83,10 @@ def resolve(caller: Caller, arguments: Arguments) -> Reply:
         detail = f"{WHY_NOTHING[found.abstained]} Quote nothing, and hand the request to a person."
         return {"article": None, "abstained": found.abstained, "detail": detail}
     return {"article": found.markdown, "abstained": None}
+
+
+def give_feedback(caller: Caller, arguments: Arguments) -> Reply:
+    return teaching.given(caller, Report.parse(_scoped(caller, arguments)))
 
 
 def get(caller: Caller, arguments: Arguments) -> Reply:

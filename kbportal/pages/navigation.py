@@ -13,6 +13,7 @@ SCREENS: dict[str, list[tuple[str, str, str, Role]]] = {
         ("queue", "Review queue", "queue", "reviewer"),
         ("disputes", "Disputes", "scales", "reviewer"),
         ("stale", "Stale", "clock", "reviewer"),
+        ("answers", "Answers", "help", "reviewer"),
         ("topics", "Protected topics", "shield", "reviewer"),
     ],
     "Explore": [

@@ -30,5 +30,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("s/<space>/propose", proposing.propose, name="propose"),
     path("s/<space>/playground", playground.resolve, name="playground"),
     path("s/<space>/playground/briefing", playground.brief, name="playground_briefing"),
+    path("", include("kbportal.pages.answers.urls")),
     path("", include("kbportal.pages.manage.urls")),
 ]

@@ -93,6 +93,8 @@ ACTIONS: dict[str, str] = {
     Action.WENT_STALE: "found stale",
     Action.SPACE_CREATED: "created the space",
     Action.POLICY_CHANGED: "changed the policy",
+    Action.TAUGHT: "taught the resolver",
+    Action.EXAMPLE_DELETED: "deleted an example",
     Action.GRANTED: "set the role of",
     Action.GRANT_REMOVED: "removed",
     Action.SUSPENDED: "suspended",

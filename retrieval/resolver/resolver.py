@@ -1,7 +1,7 @@
 """Answers a routed request with one approved article, word for word, or with nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
@@ -19,15 +19,15 @@ from governance.rules.fields import Input, Scope, Text
 from governance.rules.policy import Policy
 from governance.rules.states import Reach
 from retrieval.index import postings
-from retrieval.index.chroma import Near
 from retrieval.index.neighbours import Neighbours
-from retrieval.resolver import tallies
+from retrieval.resolver import example_sets, kept, matching, tallies, taught
 from retrieval.resolver.articles import Article, articles
+from retrieval.resolver.matching import Match
 from retrieval.scoring.query import Purpose
-from retrieval.scoring.shortlist import NEAREST_PASSAGES, choice
+from retrieval.scoring.shortlist import NEAREST_PASSAGES
 from retrieval.search.concurrency import search_slot
-from retrieval.search.pools import Filter, Found, Pool
-from retrieval.search.search import Scored, Search
+from retrieval.search.pools import Filter, Pool
+from retrieval.search.search import Scored
 from retrieval.text import question
 
 Abstention = Literal["no_match", "stale", "disputed", "unreviewed"]
@@ -69,6 +69,10 @@ class RoutedRequest(Message):
         return next((part for part in (self, self.message, self.payload) if part and part.body.strip()), None)
 
     @property
+    def texts_sent(self) -> str:
+        return f"{self.subject}\n{(self._found or self).subject}\n{(self._found or self).body}"
+
+    @property
     def searches(self) -> list[str]:
         found = self._found or self
         return question.searches(found.body, self.label, found.subject or self.subject)
@@ -78,10 +82,17 @@ class RoutedRequest(Message):
 class Answer:
     # The best match. It may be quoted only if `abstained` is None.
     article: Article | None
-    score: float
     abstained: Abstention | None
     # The `k` nearest, best first, whether or not they reached `min_score`.
-    hits: Sequence[Scored] = field(default=())
+    hits: Sequence[Scored]
+    # The search that found the article, or else the first.
+    text: str
+    match: Match
+    policy: Policy
+
+    @property
+    def score(self) -> float:
+        return self.hits[0].score if self.hits else 0
 
     @property
     def markdown(self) -> str | None:
@@ -91,22 +102,27 @@ class Answer:
 def resolve(caller: Caller, scope: Scope, request: RoutedRequest) -> Answer:
     with search_slot():
         answer = choose(caller, scope, request.searches)
-    count(caller.id, caller.membership(scope.space).space_id, request.label, answer)
+    count(caller.id, caller.membership(scope.space).space_id, request.label, answer, request.texts_sent)
     return answer
 
 
-def count(actor_id: int | None, space_id: int, label: str, answer: Answer) -> None:
-    article = answer.article
+def count(actor_id: int | None, space_id: int, label: str, answer: Answer, message: str = "") -> None:
+    """Notes the request for the statistics and, where policy says so, keeps its question."""
+    article, outcome = answer.article, answer.abstained or tallies.SERVED
+    claim_id = article.row.id if article else None
     if article and not answer.abstained:
         servings.count_served(actor_id, [article.row.id])
     is_newly_withheld = bool(article and answer.abstained and not article.row.withheld_at)
-    tallies.add(
-        space_id,
-        label,
-        answer.abstained or tallies.SERVED,
-        article.row.id if article else None,
-        is_newly_withheld,
-    )
+    tallies.add(space_id, label, outcome, claim_id, is_newly_withheld)
+    if answer.policy.keep_questions_days:
+        asked = (
+            space_id,
+            answer.match.search.segment,
+            answer.text,
+            example_sets.pack(answer.match.vector),
+            message,
+        )
+        kept.add(kept.Asked(*asked, outcome, claim_id, answer.score, timezone.now()))
 
 
 @snapshot()
@@ -114,38 +130,34 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str]) -> Answer:
     """Leaves no trace, so it also serves for trying a request out."""
     membership = caller.membership(scope.space)
     book, space_id = policy_book(membership), membership.space_id
-    policy = book.of(scope.segment)
-    pool = Pool(QUOTABLE, {"space": space_id, "segment": scope.segment}, Neighbours(space_id))
-    pool.require_indexed()
-    hits: list[Scored] = []
+    policy, pool = book.of(scope.segment), quotable_pool(space_id, scope.segment)
+    examples, example = example_sets.of(membership), None
+    for text in searches if examples.examples else ():
+        if example := examples.exact(question.asked(text), scope.segment):
+            searches = [text]
+            break
+    tried: list[tuple[Match, list[Scored]]] = []
     for text in searches:
-        search = Search(text, space_id, scope.segment, [Reach.CUSTOMERS])
-        neighbours, found = _shortlist(search, pool, policy.k)
-        if respelt := search.respelt(found):
-            search = respelt
-            neighbours, found = _shortlist(search, pool, policy.k)
-        hits = _best(search, found, policy.k)
+        match = matching.match(text, pool, policy.k)
+        if example:
+            hits = taught.by_own_example(match, example, pool, policy.k)
+        elif examples.examples:
+            hits = taught.by_examples_nearby(match, examples, pool, policy.k)
+        else:
+            hits = matching.best(match.search, match.scored(), policy.k)
         if hits and hits[0].score >= policy.min_score:
             [article] = articles(space_id, scope, [hits[0].row.id]).values()
-            return Answer(article, hits[0].score, article.withheld(timezone.now()), hits)
-    guarded = book.shuts_out_provisional(scope.segment)
-    unreviewed = _provisional_would_match(search, pool, neighbours, found, guarded, policy)
-    return Answer(None, hits[0].score if hits else 0, "unreviewed" if unreviewed else "no_match", hits)
+            return Answer(article, article.withheld(timezone.now()), hits, text, match, policy)
+        tried.append((match, hits))
+    unreviewed = _provisional_would_match(match, pool, book.shuts_out_provisional(scope.segment), policy)
+    match, hits = tried[0]
+    return Answer(None, "unreviewed" if unreviewed else "no_match", hits, searches[0], match, policy)
 
 
-def _shortlist(search: Search, pool: Pool, k: int) -> tuple[list[Near], list[Found]]:
-    neighbours = pool.neighbours(search.vector, max(NEAREST_PASSAGES, k))
-    nearest = pool.nearest(search.vector, NEAREST_PASSAGES, first=neighbours)
-    # `k` counts articles, and a few long ones may hold all of those passages.
-    if len(nearest) == NEAREST_PASSAGES and len({hit.row.id for hit in nearest}) < k:
-        nearest += pool.nearest(search.vector, k, per_claim=1, first=neighbours)
-    return neighbours, nearest + search.by_rare_words(pool, nearest)
-
-
-def _best(search: Search, found: Sequence[Found], k: int) -> list[Scored]:
-    hits = search.score(found, Purpose.RESOLVER)
-    places = choice(search.query, [hit.candidate for hit in hits], [hit.score for hit in hits], k)
-    return [hits[place] for place in places]
+def quotable_pool(space_id: int, segment: str) -> Pool:
+    pool = Pool(QUOTABLE, {"space": space_id, "segment": segment}, Neighbours(space_id))
+    pool.require_indexed()
+    return pool
 
 
 @cache
@@ -157,19 +169,14 @@ def _provisional(guarded: bool) -> Filter:
     return Filter(condition)
 
 
-def _provisional_would_match(
-    search: Search,
-    approved: Pool,
-    neighbours: list[Near],
-    found: list[Found],
-    guarded: bool,
-    policy: Policy,
-) -> bool:
+def _provisional_would_match(match: Match, approved: Pool, guarded: bool, policy: Policy) -> bool:
     """Only names the reason for a miss, so it looks no further than the neighbours at hand."""
+    search = match.search
     if not postings.frequencies(search.among._replace(reaches=[Reach.SCOPE_PROVISIONALLY]), ())[1]:
         return False
     search = search.widened([Reach.CUSTOMERS, Reach.SCOPE_PROVISIONALLY])
     pool = Pool(_provisional(guarded), approved.values, approved.index)
-    nearest = pool.checked(neighbours, NEAREST_PASSAGES)
-    best = _best(search, [*found, *nearest, *search.by_rare_words(pool, nearest)], policy.k)[:1]
+    nearest = pool.checked(match.neighbours, NEAREST_PASSAGES)
+    hits = search.score([*match.found, *nearest, *search.by_rare_words(pool, nearest)], Purpose.RESOLVER)
+    best = matching.best(search, hits, policy.k)[:1]
     return any(not hit.row.approved and hit.score >= policy.min_score for hit in best)

@@ -10,6 +10,7 @@ from governance.db.buffering import BufferedCounts
 from governance.db.writing import insert_values
 from governance.rules.screening import find_marks, find_secret
 from retrieval.models import Tally
+from retrieval.resolver import kept
 
 SERVED = "served"
 LABEL_LENGTH = 100
@@ -61,3 +62,4 @@ def add(
 def flush() -> None:
     _counts.flush()
     _withheld.flush()
+    kept.flush()

@@ -58,6 +58,11 @@ def score_of(log_odds: float) -> float:
     return 0.5 + 0.5 * math.tanh((log_odds + math.log(EVEN_SCORE / (1 - EVEN_SCORE))) / 2)
 
 
+def log_odds_of(score: float) -> float:
+    score = min(max(score, 1e-9), 1 - 1e-9)
+    return math.log(score / (1 - score) * (1 - EVEN_SCORE) / EVEN_SCORE)
+
+
 def scores(query: Query, candidates: Sequence[Candidate], weights: Weights) -> list[float]:
     if not candidates:
         return []

@@ -34,12 +34,13 @@ MOST_ROWS_A_QUERY = 256
 # Of the claims that hold one and the same passage, this many are found, so that copies never hide other claims.
 COPIES = 3
 EVERY_COPY = 500
-RANKING_COLUMNS = ("approved", "confidence", "last_confirmed", "horizon_days", "contradictions")
+RANKING_COLUMNS = ("line", "approved", "confidence", "last_confirmed", "horizon_days", "contradictions")
 
 
 class RankingRow(Protocol):
     id: int
     digest: str
+    line: str
     approved: bool
     confidence: float
     last_confirmed: datetime
@@ -68,6 +69,9 @@ class Filter:
             ]
         )
         self.passages_of_claims = Prepared(lambda: self._rows(id__in=Slots("ids"), passages__isnull=False))
+        self.openings_of_lines = Prepared(
+            lambda: self._rows(line__in=Slots("lines", str), passages__id=F("id") * PASSAGES_A_CLAIM)
+        )
         self.every_vector = Prepared(self._listed)
         self.few_vectors = Prepared(lambda: self._listed()[: FEW + 1])
         self.pending = Prepared(lambda: self._pending(Q() if shared else Q(space_id=Slot("space"))))

@@ -38,6 +38,12 @@ CALLS = {
     "POST /resolve": (READERS, {"body": REFUND_QUESTION}),
     "POST /resolutions": (READERS, {**HERE, "requests": [{"body": REFUND_QUESTION}]}),
     "GET /resolutions/{id}": (AUTHOR, None),
+    "POST /feedback": (READERS, {**HERE, "body": REFUND_QUESTION, "served": None, "verdict": "wrong"}),
+    "GET /questions": (REVIEWERS, None),
+    "DELETE /questions/{id}": (REVIEWERS, None),
+    "GET /examples": (REVIEWERS, None),
+    "POST /examples": (REVIEWERS, {**HERE, "examples": [{"question": "Is it raining?", "article": None}]}),
+    "DELETE /examples/{id}": (REVIEWERS, None),
     "GET /episodes": (READERS, None),
     "POST /episodes": (CONTRIBUTORS, {**HERE, "kind": "outcome", "content": "It worked"}),
     "GET /episodes/{id}": (AUTHOR | REVIEWERS, None),
@@ -73,6 +79,11 @@ PAGES = {
     "s/<space>/queue": REVIEWERS,
     "s/<space>/disputes": REVIEWERS,
     "s/<space>/stale": REVIEWERS,
+    "s/<space>/answers": REVIEWERS,
+    "s/<space>/answers/articles": REVIEWERS,
+    "s/<space>/answers/gaps": REVIEWERS,
+    "s/<space>/answers/quality": REVIEWERS,
+    "s/<space>/answers/examples": REVIEWERS,
     "s/<space>/topics": REVIEWERS,
     "s/<space>/policy/versions": REVIEWERS,
     "s/<space>/people": REVIEWERS,
@@ -134,6 +145,9 @@ class Walk:
             **options,
         )
         self.ids["imports"] = upload.id
+        self.ids["examples"] = ok(team.mina.post("/examples", CALLS["POST /examples"][1]))["items"][0]["id"]
+        ok(team.scout.post("/feedback", CALLS["POST /feedback"][1]))
+        self.ids["questions"] = ok(team.mina.get("/questions?scope=support"))["items"][0]["id"]
         self.parts = {
             "space": "support",
             "digest": self.claim,

@@ -42,6 +42,7 @@ def test_the_defaults_are_the_safe_ones(team):
         "max_daily_mib_per_agent": 200,
         "k": 4,
         "min_score": 0.35,
+        "keep_questions_days": 0,
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django import forms
 
 from governance.rules.fields import MAX_DAYS
-from governance.rules.policy import MAX_K, SETTINGS, Policy, PolicyBook, PolicyPatch
+from governance.rules.policy import MAX_K, MAX_KEEP_DAYS, SETTINGS, Policy, PolicyBook, PolicyPatch
 
 MODES = {"review": "Review everything", "auto": "Let in, as provisional"}
 GROUNDS = {
@@ -30,7 +30,7 @@ GROUPS = {
         "max_notes_per_agent",
         "max_daily_mib_per_agent",
     ),
-    "The resolver": ("min_score", "k"),
+    "The resolver": ("min_score", "k", "keep_questions_days"),
 }
 
 
@@ -95,6 +95,12 @@ class PolicyForm(forms.Form):
         max_value=1,
     )
     k = _count("Articles compared", "How many of the nearest articles it chooses from.", MAX_K)
+    keep_questions_days = forms.IntegerField(
+        label="Days to keep questions",
+        help_text="Masked, for reviewers to check under Answers. 0 keeps none, and deletes those kept.",
+        min_value=0,
+        max_value=MAX_KEEP_DAYS,
+    )
 
     def __init__(self, book: PolicyBook, segment: str, data: Any) -> None:
         """`book` is the policy that the form was first drawn from."""

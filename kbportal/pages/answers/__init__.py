@@ -1,0 +1,1 @@
+"""The Answers page: checking, gaps, quality and examples."""

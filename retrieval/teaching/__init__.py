@@ -1,0 +1,1 @@
+"""What people do to see and improve the resolver's answers."""

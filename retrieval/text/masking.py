@@ -1,0 +1,61 @@
+"""Takes what would identify a customer out of a question that is to be stored."""
+
+from hashlib import blake2b
+
+import regex
+
+from governance.rules.screening import find_marks
+from retrieval.terms import folded
+
+PASSWORD = "a password or key"
+
+_STREET = (
+    "street|st|road|rd|avenue|ave|lane|ln|drive|boulevard|blvd|close|court|way|place|square|terrace|crescent"
+)
+_PERSONAL = regex.compile(
+    rf"""(?P<email>(?<![\w.+%'-])[\w.+%'-]{{1,64}}+@[\w-]++(?:\.[\w-]++)*+)
+      | (?P<number>\b[A-Z]{{2}}\d\d(?:[A-Z0-9]{{11,30}}|(?:\ [A-Z0-9]{{4}}){{3,7}}(?:\ \d{{1,3}})?)\b)
+      | (?P<address>
+            \b\d{{1,5}}[a-zA-Z]?,?\ (?:\p{{Lu}}[\w'.-]*+\ |\d+(?:st|nd|rd|th)\ ){{1,3}}(?i:{_STREET})\b
+          | \b\d{{1,5}}[a-z]?,?\ (?:[a-z]++\ ){{1,2}}(?:street|road|avenue|lane|boulevard)\b
+          | \b\p{{Lu}}\w*(?:straße|strasse|str\.|straat|gasse|weg)\ \d{{1,4}}[a-z]?\b
+          | \b[A-Z]{{1,2}}\d[A-Z\d]?\ \d[A-Z]{{2}}\b | (?<=,\ [A-Z]{{2}}\ )\d{{5}}(?:-\d{{4}})?\b
+          | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b(?!\.\d) )
+      | (?P<date>\b(?:\d{{4}}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d)\b(?![.-]?\d))
+      | (?P<digits>(?<![\d$£€])\+?\(?\d(?:[\p{{Zs}}\p{{Pd}}()./]{{0,3}}\d){{6,}}+)""",
+    regex.VERBOSE,
+)
+_CODE_BEFORE = regex.compile(
+    r"(?:\b(?:error|err|code)[ :#_-]{0,2}|\b0x|\b[a-z])\Z", regex.IGNORECASE | regex.REVERSE
+)
+_CLUE = regex.compile(r"[\d@]")
+_LONGEST_CODE = 9
+
+
+def masked(text: str) -> str:
+    """Addresses, phone and card numbers are replaced by a word in brackets, as are other long numbers."""
+    return _PERSONAL.sub(_mask, text) if _CLUE.search(text) else text
+
+
+def _mask(found: regex.Match[str]) -> str:
+    is_code = (
+        found["digits"]
+        and len(found[0]) <= _LONGEST_CODE
+        and _CODE_BEFORE.match(found.string, 0, found.start())
+    )
+    if found["date"] or is_code:
+        return found[0]
+    return "[email]" if found["email"] else "[address]" if found["address"] else "[number]"
+
+
+def without_passwords(text: str) -> str:
+    """For what only looks like a password, which is too unsure a sign to refuse a text for."""
+    for mark in reversed(find_marks(text)):
+        if mark.kind == PASSWORD:
+            text = f"{text[: mark.start]}[password]{text[mark.end :]}"
+    return text
+
+
+def question_key(text: str) -> str:
+    """The same for questions that differ only in case, punctuation and what is masked."""
+    return blake2b(folded(masked(text)).encode(errors="replace"), digest_size=16).hexdigest()
