@@ -10,6 +10,8 @@ from benchmarks.speed.stopwatch import Stopwatch
 from benchmarks.tables import table
 
 RETRIEVERS = ("Hybrid", "Cosine")
+# It stays out of the mean, so that the mean can be compared with earlier ones.
+NEWEST = "banking77"
 
 
 def report(data: Path, scratch: Path) -> None:
@@ -21,13 +23,14 @@ def report(data: Path, scratch: Path) -> None:
     for retriever in RETRIEVERS:
         with stand.serving(KB_RETRIEVER=f"retrieval.retrievers.{retriever}") as server:
             for each in sets:
-                figures[each.name] += _right_and_wrong(Stopwatch(stand, server), each)
-    figures["mean"] = [fmean(column) for column in zip(*figures.values(), strict=True)]
+                figures[each.name] += right_and_wrong(Stopwatch(stand, server), each)
+    older = [row for name, row in figures.items() if name != NEWEST]
+    figures[f"mean without {NEWEST}"] = [fmean(column) for column in zip(*older, strict=True)]
     heads = [f"{retriever} {measure}" for retriever in RETRIEVERS for measure in ("right", "wrong")]
     table(["Set", *heads], [[name, *row] for name, row in figures.items()], decimals=3)
 
 
-def _right_and_wrong(client: Stopwatch, labelled: LabelledSet) -> list[float]:
+def right_and_wrong(client: Stopwatch, labelled: LabelledSet) -> list[float]:
     right = wrong = 0
     for request in labelled.requests:
         answer = client.call(

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import counterparts, quality
+from benchmarks import counterparts, quality, teaching
 from benchmarks.briefings import choice
 from benchmarks.speed import scale, side_by_side, upkeep
 from benchmarks.speed.bench import SIZE, SIZES, Bench
@@ -13,6 +13,7 @@ from deploy import services
 
 MATCHING = {
     "quality": quality.report,
+    "teaching": teaching.report,
     "briefings": choice.report,
     "counterparts": counterparts.report,
 }

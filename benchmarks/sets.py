@@ -27,6 +27,8 @@ class LabelledSet:
     name: str
     articles: list[Article]
     requests: list[Request]
+    traffic: list[Request]
+    """Other requests, to teach from. Most sets have none."""
 
 
 def resolver_sets(data: Path) -> list[LabelledSet]:
@@ -34,13 +36,15 @@ def resolver_sets(data: Path) -> list[LabelledSet]:
         LabelledSet(
             path.parent.name,
             [Article(row["id"], row["title"], row["text"]) for row in _rows(path)],
-            [
-                Request(row["label"], row["body"], frozenset(row["answers"]))
-                for row in _rows(path.with_name("queries.jsonl"))
-            ],
+            _requests(path.with_name("queries.jsonl")),
+            _requests(traffic) if (traffic := path.with_name("traffic.jsonl")).exists() else [],
         )
         for path in sorted(data.glob("resolver/*/articles.jsonl"))
     ]
+
+
+def _requests(path: Path) -> list[Request]:
+    return [Request(row["label"], row["body"], frozenset(row["answers"])) for row in _rows(path)]
 
 
 def sentences(data: Path) -> list[str]:

@@ -24,6 +24,7 @@ from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_fiel
 from retrieval.briefing import briefing
 from retrieval.resolver import resolver
 from retrieval.resolver.articles import articles
+from retrieval.text.question import asked
 
 
 class TrialForm(forms.Form):
@@ -94,6 +95,9 @@ def _resolved(ctx: PageContext, form: TicketForm) -> dict[str, Any]:
     quotable = articles(ctx.space.space_id, scope, ids)
     return {
         "answer": answer,
+        "question": asked(answer.text),
+        "segment": scope.segment,
+        "may_teach": ctx.space.at_least("reviewer"),
         "min_score": policy_book(ctx.space).of(scope.segment).min_score,
         "hits": [
             {"claim": claims[pk], "score": hit.score, "withheld": quotable[pk].withheld(now)}

@@ -23,7 +23,7 @@ NEAREST_EXAMPLES = 48
 SHARPNESS = 6.0
 RIDGE = 0.1
 # Log odds for each unit of: chance that an article lacked, chance that it had wrongly, and its being the answer.
-MISSED, MISTAKEN, ANSWERED = 8.0, 10.0, 2.5
+MISSED, MISTAKEN, ANSWERED = 9.0, 10.5, 2.5
 # What an article loses because examples nearby have another answer.
 OUTVOTED = 2.5
 # Beyond this the untaught odds say little, and must not be out of an example's reach.
