@@ -1,4 +1,4 @@
-"""The ways a request is refused. Each door turns them into its own kind of reply."""
+"""The ways a request is refused. Each interface makes its own kind of reply from them."""
 
 from collections.abc import Mapping
 

@@ -29,7 +29,7 @@ def counters() -> Counters:
 
 
 def caller_for_bearer(secret: str, via: Via) -> Caller:
-    """Who a bearer token stands for, counted against its limit. Every door that takes tokens calls this."""
+    """Who a bearer token stands for, counted against its limit. Every interface that takes tokens calls this."""
     secret = secret.strip()
     caller = caller_with_token(secret, via)
     if caller.token:

@@ -16,7 +16,7 @@ class Space(models.Model):
     # The end of the event chain, kept apart from it so that a cut-off tail shows.
     head_number = models.BigIntegerField(default=0)
     head_seal = models.CharField(max_length=64, default="")
-    # Workers owe its open claims a recomputation, from the one after this id on.
+    # A job is to recompute its open claims, from the one after this id on.
     recompute_after = models.BigIntegerField(null=True)
 
     class Meta:

@@ -9,7 +9,7 @@ CONFLICT_WEIGHT = 1.0
 
 
 class Voice(NamedTuple):
-    """A standing endorsement. One with no actor records a conflict between two accepted claims."""
+    """An open endorsement. One with no actor records a conflict between two accepted claims."""
 
     actor: int | None
     objects: bool

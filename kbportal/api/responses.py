@@ -12,7 +12,7 @@ def to_json(body: object) -> bytes:
 
 
 def json_response(body: object, status: int = 200, content_type: str = "application/json") -> HttpResponse:
-    """Replies are typed dicts, so mypy checks them once and no request pays to validate its own reply."""
+    """Replies are typed dicts, so mypy checks them once and no request spends time validating its own reply."""
     return HttpResponse(to_json(body), status=status, content_type=content_type)
 
 

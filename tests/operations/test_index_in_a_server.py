@@ -8,6 +8,7 @@ from contextlib import closing
 import httpx
 
 from deploy import services
+from retrieval.index.indexing import COLLECTIONS_FOR_ANY_SPACE
 from tests.cast import REQUIRED
 from tests.installations import wait_until
 from tests.operations.desks import desks
@@ -38,7 +39,11 @@ def test_a_thousand_spaces_work_under_the_usual_limit_of_open_files(installation
     made = json.loads(installation.run("shell", "--no-imports", "-c", FILL).stdout)
     installation.command = ["sh", "-c", 'ulimit -n 1024 && exec "$@"', "sh", *installation.command]
     installation.serve()
-    installation.wait_for_index()
+    with closing(sqlite3.connect(installation.folder / "kbportal.sqlite3")) as database:
+        collections = "SELECT * FROM retrieval_chromacollection"
+        wait_until(
+            lambda: len(database.execute(collections).fetchall()) >= COLLECTIONS_FOR_ANY_SPACE, "Chroma"
+        )
     with httpx.Client(base_url=installation.url, timeout=60) as http:
         for n, (claim, token) in enumerate(made):
             task, headers = {"scope": f"s{n}", "task": "when is lunch"}, {"Authorization": f"Bearer {token}"}
