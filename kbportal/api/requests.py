@@ -29,6 +29,11 @@ class TokenAuth(HttpBearer):
         super().__init__()
         self.group = group
 
+    def __call__(self, request: HttpRequest) -> Caller | None:
+        """Its own would first copy every header."""
+        scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        return self.authenticate(request, token) if scheme.lower() == "bearer" else None
+
     def authenticate(self, request: HttpRequest, token: str) -> Caller:
         caller = caller_for_bearer(token, "api")
         caller.check_group(self.group)

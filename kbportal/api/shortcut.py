@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
@@ -8,6 +9,8 @@ from kbportal.api.problems import wrong_method
 View = Callable[[HttpRequest], HttpResponse]
 
 DOCS_PAGE = "/api/v1/docs"
+# Finding the route is an eighth of what Django does for a call, and most calls are to a few paths.
+_route = lru_cache(64)(resolve)
 
 
 def straight_to_the_api(for_browsers: View) -> View:
@@ -17,7 +20,7 @@ def straight_to_the_api(for_browsers: View) -> View:
         if not request.path_info.startswith("/api/") or request.path_info == DOCS_PAGE:
             return for_browsers(request)
         request.get_host()  # Refuses a host name that is not ours.
-        match = request.resolver_match = resolve(request.path_info)
+        match = request.resolver_match = _route(request.path_info)
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
         if response.status_code == 405:  # django-ninja answers this itself, past its exception handlers.
             response = wrong_method(response["Allow"])

@@ -14,7 +14,10 @@ from typing import Any
 import django
 import uvicorn
 from django.conf import settings
+from django.core.cache import close_caches
 from django.core.management import CommandError
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, reset_queries
 from uvicorn.supervisors import Multiprocess
 
 from kbportal import logs
@@ -98,6 +101,10 @@ def _application() -> Any:
     from kbportal.server.application import application  # Needs Django to be set up.
 
     made = application()
+    # Connections are checked before each request as well, and no cache or log of queries is kept.
+    request_finished.disconnect(close_old_connections)
+    request_finished.disconnect(close_caches)
+    request_started.disconnect(reset_queries)
     # What is loaded by now lives for good, and walking it would make some requests many times slower.
     gc.freeze()
     return made
