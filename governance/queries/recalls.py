@@ -11,7 +11,6 @@ from governance.models import Actor, Event, Recall
 from governance.queries.visibility import readable_by_digest
 from governance.rules.access import Caller
 from governance.rules.content import BEYOND_SPACE
-from governance.rules.history import Action
 
 # A briefing carries the recall of what was served this lately, and it waits this long for that briefing.
 LATELY = timedelta(days=7)
@@ -57,9 +56,11 @@ def described(caller: Caller, event_ids: Sequence[int]) -> list[Recalled]:
     def recalled(row: Any) -> Recalled:
         is_open = row.digest in readable and not row.redacted
         title = row.headline if is_open else ""
-        reason = row.reason if is_open and row.actor_kind == Actor.Kind.PERSON else ""
-        other = row.data.get("other") if row.action != Action.CORRECTED else None
+        other = row.data.get("other", "")
         successor = other if other in readable else ""
+        # A correction's reason speaks of its successor too.
+        may_explain = is_open and successor == other and row.actor_kind == Actor.Kind.PERSON
+        reason = row.reason if may_explain else ""
         return Recalled(row.id, row.digest, row.action, row.at, title, reason or "", successor)
 
     return [recalled(rows[pk]) for pk in event_ids]

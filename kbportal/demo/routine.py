@@ -2,7 +2,7 @@
 
 import random
 
-from governance.actions import reports, upkeep
+from governance.actions import reports, servings, upkeep
 from governance.models import Claim
 from governance.rules.fields import Scope
 from kbportal.demo import stage
@@ -86,5 +86,8 @@ class Routine:
                 searches = resolver.RoutedRequest(label=label, body=body).searches
                 self._answers[label] = resolver.choose(caller, Scope(stage.SPACE), searches)
             for _ in range(self._chance.randint(usual // 2, usual + 2)):
-                resolver.count(caller.membership(stage.SPACE).space_id, label, self._answers[label])
+                resolver.count(
+                    caller.id, caller.membership(stage.SPACE).space_id, label, self._answers[label]
+                )
         tallies.flush()
+        servings.flush()

@@ -167,7 +167,8 @@ def _disputed(digests: Sequence[str]) -> str:
 
 def _recalls(recalls: Sequence[Recalled], room: int, share: int) -> tuple[str, list[Recalled]]:
     """Those that do not fit their `share` wait for a later briefing, but the first may go without its words."""
-    text, told = RECALLED, []
+    text = RECALLED
+    told: list[Recalled] = []
     for recall in recalls:
         bare = f"- {recall.digest[:SHORT_ID_LENGTH]} {recall.action}"
         if recall.superseded_by:

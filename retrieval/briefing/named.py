@@ -9,9 +9,8 @@ import regex
 from retrieval.index import postings
 from retrieval.search.pools import Pool
 from retrieval.search.search import Scored, Search
-from retrieval.terms import terms, word_terms, words
+from retrieval.terms import TITLE_CHARACTERS, terms, word_terms, words
 from retrieval.text.names import MAX_NAME_CHARACTERS, file_names, name_term
-from retrieval.text.passages import TITLE_CHARACTERS
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
 # What more claims than this share is no name. A code may also stand in the title of one among more.
@@ -23,11 +22,12 @@ CODE_IN_TEXT, CODE_IN_TITLE = 1, 2
 
 _TOKEN = regex.compile(r"[\w][\w./+#-]*+")
 _QUOTED = regex.compile(rf"""(?<!\w)["'`“‘«]([^"`“”«»\n]{{2,{MAX_NAME_CHARACTERS}}}?)["'`”’»](?!\w)""")
-_UNLIKE_A_WORD = regex.compile(r".\p{Lu}|\w[_./-]\w|\p{L}\d|\d\p{L}")
+_UNLIKE_A_WORD = regex.compile(r".\p{Lu}|\w[_./-]\w|\p{L}\d|\d\p{L}|[a-z]{15}")
 # E4012, ERR_TIMEOUT, max_connections, OutOfMemory and 0x80070005, but not iPhone or 15th.
 _CODE = regex.compile(
     r"\p{L}.*\d{3}|\p{L}{1,3}\d\d$|\w{2,}_\w{3}|(?:\p{Lu}*\p{Ll}+\p{Lu}){2}|0x\w{4}|E[A-Z]{5,}$"
 )
+_JOINER = regex.compile(r"[./-]|_(?=\p{L}\p{Ll}+\p{Lu})")
 _NUMBERED = regex.compile(r"\b(?:error|code|status)[ :#]{1,3}(\d{3,})\b", regex.IGNORECASE)
 
 
@@ -56,7 +56,7 @@ def _by_title(task: str, hits: Sequence[Scored]) -> Iterator[Named]:
     task = " ".join(task.split())
     folded = task.lower()
     for hit in hits:
-        title = " ".join(hit.row.heading.split()).rstrip("?.!:")
+        title = " ".join(hit.candidate.title.split()).rstrip("?.!:")
         start = folded.find(title.lower()) if title else -1
         if start >= 0 and _is_meant(title, task, start):
             yield Named(hit.row, _exactness(name_term(title)))
@@ -81,7 +81,7 @@ def _looked_up(task: str, search: Search, pool: Pool) -> Iterator[Named]:
     tokens = [token for token in tokens if len(tokens) == 1 or _UNLIKE_A_WORD.search(token)]
     tokens += [piece for piece in task.split() if "_" in piece]
     tokens = [token for token in tokens if len(token) <= MAX_NAME_CHARACTERS][:MOST_LOOKED_UP]
-    parts = [part for token in tokens for part in regex.split(r"[./-]", token) if _CODE.match(part)]
+    parts = [part for token in tokens for part in _JOINER.split(token) if _CODE.match(part)]
     spelt = [*_QUOTED.findall(task)[:MOST_LOOKED_UP], *parts, *(n for t in tokens for n in file_names(t))]
     names = set(map(name_term, spelt))
     coded = [*(word for token in tokens for word in words(token) if _CODE.match(word)), *parts]

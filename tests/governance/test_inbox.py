@@ -18,8 +18,8 @@ def test_a_recall_names_the_successor_only_to_those_who_may_read_it(team):
     old = team.approved(REFUNDS)
     new = team.mina.correct(old, "Only for two", audience="selected", shared_with=["scribe"])
     [told], [untold] = team.scribe.inbox()["items"], team.critic.inbox()["items"]
-    assert told == {**untold, "superseded_by": new["id"]}
-    assert set(untold) == {"kind", "claim_id", "action", "at"}
+    assert told == {**untold, "superseded_by": new["id"], "reason": "Only for two"}
+    assert set(untold) == {"kind", "claim_id", "action", "at", "title"}
 
 
 def test_the_cursor_gives_each_notice_once_at_any_page_size(team):

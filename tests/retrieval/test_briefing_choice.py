@@ -46,3 +46,13 @@ def test_a_long_task_is_searched_to_its_end(team, stock):
     stock(RUNBOOKS)
     assert "welcome" in keys(team, f"{CHATTER}Where do I collect my laptop? {CHATTER}")
     assert keys(team, CHATTER) == []
+
+
+def test_a_task_that_only_brushes_a_larger_space_gets_nothing(team, stock):
+    stock(
+        RUNBOOKS | {f"shelf-{n}": ("", f"Shelf {n} holds the spare cables of floor {n}.") for n in range(200)}
+    )
+    assert keys(team, "spare cables")
+    assert (
+        keys(team, "Knit a cable pattern on a sleeve") == keys(team, "Sand and varnish the oak floor") == []
+    )
