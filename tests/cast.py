@@ -8,6 +8,7 @@ from governance.actions import members, tokens
 from governance.models import Actor, Claim
 from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
+from governance.rules.content import is_publishable
 
 SPACE = "support"
 PASSWORD = "plum-harbour-lantern"
@@ -69,7 +70,10 @@ class Member:
         return self.send("POST", path, body)
 
     def try_propose(self, statement, **fields):
-        return self.post("/claims", {"scope": self.space, "statement": statement, **REQUIRED, **fields})
+        """It asks to be for customers wherever it can. Pass `for_customers=None` to leave that out."""
+        asks = is_publishable(fields.get("sensitivity") or "normal", fields.get("audience") or "scope")
+        body = {"scope": self.space, "statement": statement, **REQUIRED, "for_customers": asks}
+        return self.post("/claims", body | fields)
 
     def propose(self, statement, **fields):
         return ok(self.try_propose(statement, **fields))

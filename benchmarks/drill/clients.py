@@ -26,6 +26,7 @@ ACTION_OF = {
 }
 FIELDS = {
     "future_use": "In a drill",
+    "for_customers": True,
     "provenance": "Made up",
     "epistemic_status": "observed",
     "limitations": "All",

@@ -45,6 +45,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
         if correction.changes.keys() & {"shared_with", "reviewer"}:
             drafts.resolve_people(made)
         successor.editor_id = by.id
+        successor.kept_internal = original.for_customers and proposal.for_customers is False
         successor.import_source, successor.expires_at = original.import_source, original.expires_at
         successor.queued_because = [[Cause.CORRECTION, f"It is a correction by {by.name}."]]
         if correction.merges:
@@ -59,7 +60,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
             original.superseded_by, original.judged, original.closed_as = successor, True, ClosedAs.EDITED
             transitions.end(change, [original], transitions.Closing.CORRECTED, successor)
         named = {"other": original.digest, "merges": successor.merges and successor.merges.digest}
-        transitions.approve(change, [successor], correction.reason, Action.CORRECTED, None, **named)
+        transitions.approve(change, [successor], correction.reason, Action.CORRECTED, None, None, **named)
         # Short of its quorum it ends nothing yet, but whoever rules on the original next must know of it.
         change.move_etags([original.id])
     return successor
@@ -84,6 +85,10 @@ def _corrected(by: Caller, original: Claim, changes: dict[str, Any]) -> Proposal
         kept |= {"session": None, "shared_with": None}
     proposal = with_full_ids(by, Proposal.parse(kept | changes))
     if claim_id(proposal, original.author.name) == original.digest:
+        if "for_customers" in changes:
+            raise Invalid(
+                "That needs no correction. Approve the claim as you want it, or publish or unpublish it."
+            )
         raise Invalid("This changes nothing. Approve, uphold or reconfirm the claim instead.")
     # Correcting a live claim rules on its disputes; keeping its conflicts would open them again.
     settled = original.live and "conflicts_with" not in changes

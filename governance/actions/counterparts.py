@@ -20,6 +20,7 @@ ALIKE_IN = (
     "audience",
     "session",
     "sensitivity",
+    "for_customers",
     "protected",
     "kind",
     "title",

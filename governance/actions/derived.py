@@ -29,6 +29,7 @@ FACTS = (
     *("status", "approved", "self_approved", "protected", "retired", "retirement_requested", "left_source"),
     *("judged", "superseded_by_id", "deferred_until", "last_reviewed", "fell_at", "decided_by_id"),
     *("decided_at", "decision_basis", "queued_because", "closed_as", "replaces_id"),
+    *("for_customers", "publication_requested", "kept_internal"),
 )
 DERIVED = (
     *(
@@ -104,7 +105,7 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
 
     facts = claim.facts
     claim.live = facts.live
-    claim.reach = states.reach(facts, claim.audience, claim.sensitivity)
+    claim.reach = states.reach(facts, claim.audience, claim.sensitivity, claim.for_customers)
     claim.settled_state, claim.next_state_at, next_state = states.outlook(facts, now)
     claim.next_state = next_state or ""
 
@@ -118,6 +119,7 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
         protected=claim.protected,
         approvals=claim.approvals,
         retiring=claim.retirement_requested,
+        publishing=claim.publication_requested,
     )
 
 

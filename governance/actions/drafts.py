@@ -66,6 +66,10 @@ def draft(
         marks=marks,
         **Claim.columns(proposal),
     )
+    inherited = bool(predecessor and predecessor.for_customers)
+    claim.for_customers = claim.publishable and (
+        inherited if proposal.for_customers is None else proposal.for_customers
+    )
     protected = touched(proposal, change.spaces.governing(claim).protected_topics)
     claim.protected = bool(protected)
     return Draft(claim, proposal, protected)

@@ -10,7 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Q
 
-from governance.actions import drafts, transitions
+from governance.actions import drafts, import_publication, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.actions.expiry import set_expiry, unpublish
@@ -57,6 +57,8 @@ class Outcome(NamedTuple):
     remark: str = ""
     # The source that holds its key or its text, if that is another.
     other_source: str | None = None
+    # Whether it is quoted to customers, or will be once approved. None if it is neither live nor waiting.
+    for_customers: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Importer:
     include_flagged: bool = False
     dry_run: bool = False
     source: str | None = None
+    internal: bool = False
 
     def check(self) -> int:
         """Refuses an import that cannot start, and returns the space's id."""
@@ -111,14 +114,20 @@ class Importer:
                     )
                 except Refusal as refusal:
                     results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
+            for each in (each for each in placed if each.draft):
+                each.claim.for_customers = import_publication.is_for_customers(each, internal=self.internal)
             _store(change, placed, indexed=not self.dry_run)
             self._label(change, placed)
+            import_publication.update(change, placed, internal=self.internal)
             if self.approver:
                 with self._approving(change):
                     _renew(change, placed)
+                    import_publication.publish(change, [p for p in placed if not self._hold(p)])
                     approved = _approve(change, [p for p in placed if p.claim.pending and not self._hold(p)])
                 results |= {outcome.key: outcome for outcome in approved}
-            results = {each.article.key: self._outcome(each) for each in placed} | results
+            for each in placed:
+                outcome = results.get(each.article.key) or self._outcome(each)
+                results[each.article.key] = self._with_publication(outcome, each)
         return [results[article.key] for article in articles]
 
     def retire_missing(self, keys: Collection[str], *, adopt: bool = False) -> list[Outcome]:
@@ -233,6 +242,12 @@ class Importer:
         if article.marks and not self.include_flagged:
             return f"Screening found {', '.join(dict.fromkeys(mark['kind'] for mark in article.marks))}."
         return ""
+
+    def _with_publication(self, outcome: Outcome, placed: _Placed) -> Outcome:
+        if not (placed.claim.pending or placed.claim.facts.live):
+            return outcome
+        remark = f"{outcome.remark} {import_publication.remark(placed, internal=self.internal)}".strip()
+        return outcome._replace(for_customers=placed.claim.for_customers, remark=remark)
 
     def _outcome(self, placed: _Placed) -> Outcome:
         claim, remark = placed.claim, ""

@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from governance.actions import allowance, counterparts, drafts, transitions
+from governance.actions import allowance, counterparts, drafts, publication, transitions
 from governance.actions.change import Change, changing
 from governance.actions.drafts import Draft
 from governance.db.prepared import Prepared, Slot, checked
@@ -41,6 +41,8 @@ def propose(proposal: Proposal, *, by: Caller, matches: Sequence[Match] | None) 
         made = drafts.draft(change, space_id, proposal, change.named_actor, marks, predecessor)
         claim = made.claim
         if existing := _repeated(change, made):
+            if proposal.for_customers:
+                publication.request(change, existing, as_author=existing.author_id == by.id)
             return Proposed(existing, is_repeat=True)
         if predecessor:
             situation_of(by, predecessor, change.spaces).require(Operation.REVISE)

@@ -2,16 +2,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from governance.actions import rulings, transitions
+from governance.actions import publication, rulings, transitions
 from governance.actions.change import Change, changing, refusal_of
 from governance.actions.clock import review_time
 from governance.actions.transitions import Closing
-from governance.errors import Forbidden, Invalid, Refusal
+from governance.errors import Conflict, Forbidden, Invalid, Refusal
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import no_such_claim, with_digests
 from governance.queries.situations import situations
 from governance.rules.access import Caller
+from governance.rules.content import NOT_PUBLISHABLE
 from governance.rules.etags import UNSTATED, Seen, etag
 from governance.rules.history import Action
 from governance.rules.permissions import Operation
@@ -20,7 +21,7 @@ from governance.rules.submissions import Review
 DEFAULT_DEFERRAL = timedelta(days=7)
 # Small enough that other writers get a turn during a bulk decision.
 BATCH_SIZE = 200
-RULINGS = {"replace": rulings.replace, "same_as": rulings.same_as, "conflicts": rulings.conflicts}
+CLOSINGS = {"same_as": rulings.same_as, "conflicts": rulings.conflicts}
 
 
 @dataclass
@@ -35,8 +36,12 @@ def review(digest: str, verdict: Review, *, by: Caller, seen: Seen = UNSTATED) -
     with changing(by) as change:
         claim = change.claim_for(Operation(verdict.verdict), digest, seen)
         verdict.check_complete()
-        if verdict.other:
-            RULINGS[verdict.verdict](change, claim, verdict.other, verdict.basis)
+        if refusal := _unpublishable(claim, verdict):
+            raise refusal
+        if verdict.other and verdict.verdict == "replace":
+            rulings.replace(change, claim, verdict.other, verdict.basis, verdict.for_customers)
+        elif verdict.other:
+            CLOSINGS[verdict.verdict](change, claim, verdict.other, verdict.basis)
         else:
             _apply(change, [claim], verdict)
     return claim
@@ -55,7 +60,7 @@ def review_many(digests: Sequence[str], verdict: Review, *, by: Caller, seen: Se
     while remaining:
         with changing(by) as change:
             batch, remaining = remaining[:BATCH_SIZE], remaining[BATCH_SIZE:]
-            allowed = list(_allowed(change, batch, Operation(verdict.verdict), seen, result, remaining))
+            allowed = list(_allowed(change, batch, verdict, seen, result, remaining))
             _apply(change, allowed, verdict)
         result.done += allowed
         # What this very decision did to a rival or a dependant is no news to whoever made it.
@@ -67,7 +72,7 @@ def review_many(digests: Sequence[str], verdict: Review, *, by: Caller, seen: Se
 
 
 def _allowed(
-    change: Change, digests: list[str], operation: Operation, seen: Seen, result: Reviewed, later: list[str]
+    change: Change, digests: list[str], verdict: Review, seen: Seen, result: Reviewed, later: list[str]
 ) -> Iterator[Claim]:
     claims = {
         claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
@@ -81,17 +86,31 @@ def _allowed(
         elif claim.line in kin or claim.duplicate_group in kin:
             # The verdict on its sibling or its duplicate may decide it, so it is looked at afresh.
             later.append(digest)
-        elif refusal := refusal_of(claim, facing[claim.id], operation, seen):
+        elif refusal := refusal_of(
+            claim, facing[claim.id], Operation(verdict.verdict), seen
+        ) or _unpublishable(claim, verdict):
             result.refused[digest] = refusal
         else:
             kin |= {claim.line, claim.duplicate_group or claim.line}
             yield claim
 
 
+def _unpublishable(claim: Claim, verdict: Review) -> Refusal | None:
+    return (
+        Conflict.about("for_customers", NOT_PUBLISHABLE)
+        if verdict.for_customers and not claim.publishable
+        else None
+    )
+
+
 def _apply(change: Change, claims: list[Claim], verdict: Review) -> None:
     match verdict.verdict:
         case "approve":
-            transitions.approve(change, claims, verdict.basis)
+            transitions.approve(change, claims, verdict.basis, for_customers=verdict.for_customers)
+        case "publish":
+            publication.publish(change, claims, verdict.basis)
+        case "unpublish":
+            publication.unpublish(change, claims, verdict.basis)
         case "reject":
             reject_or_revoke(change, claims, Action.REJECTED, verdict.basis)
         case "revoke":

@@ -14,12 +14,16 @@ from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
 
 
-def replace(change: Change, claim: Claim, digest: str, basis: str) -> None:
+def replace(change: Change, claim: Claim, digest: str, basis: str, for_customers: bool | None) -> None:
     """Approves the proposal in place of the other, which ends once all its approvers have named that one."""
     other = _live_other(change, claim, digest)
     _refuse(
         "other", rulings.why_not_replace(claim.content, claim.author.name, other.content, other.author.name)
     )
+    if other.published and not (claim.for_customers if for_customers is None else for_customers):
+        raise Invalid.about(
+            "for_customers", "That claim is quoted to customers, so what replaces it must be too"
+        )
     named = claim.replaces
     if named == other and (refusal := situation_of(change.by, claim, change.spaces).repeated_approval()):
         raise refusal
@@ -37,7 +41,7 @@ def replace(change: Change, claim: Claim, digest: str, basis: str) -> None:
     transitions.name_replaced([claim], other)
     # The other's segment may not allow the self-approval that its own does.
     situation_of(change.by, claim, change.spaces).require(Operation.REPLACE)
-    transitions.approve(change, [claim], basis, replacing=other)
+    transitions.approve(change, [claim], basis, replacing=other, for_customers=for_customers)
 
 
 def same_as(change: Change, claim: Claim, digest: str, basis: str) -> None:

@@ -5,13 +5,14 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from governance.actions import publication
 from governance.actions.change import Change
 from governance.actions.clock import review_time
 from governance.models import Approval, Claim, Endorsement, Link
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims
 from governance.queries.counterparts import saying_the_same
-from governance.queries.situations import approvers_of, quorum_of
+from governance.queries.situations import approvers_of, quorum_of, voters_of
 from governance.rules.history import CLOSINGS, Action
 from governance.rules.states import ClosedAs, Status
 
@@ -24,9 +25,13 @@ def approve(
     basis: str = "",
     action: Action = Action.APPROVED,
     replacing: Claim | None = None,
+    for_customers: bool | None = None,
     **data: Any,
 ) -> None:
-    """Adds the caller's approval to claims of distinct lines, and accepts those that reach their quorum."""
+    """Adds the caller's approval to claims of distinct lines, and accepts those that reach their quorum.
+
+    Unless `for_customers` says otherwise, the caller agrees to what each claim asks for.
+    """
     person = change.by.id
     assert person is not None
     name_replaced(claims, replacing)
@@ -36,10 +41,14 @@ def approve(
         for claim in claims
         if person not in approvers[claim.id]
     )
-    waiting = []
+    waiting, voters = [], voters_of(claims)
     for claim in claims:
         quorum = quorum_of(claim, approvers[claim.id], change.spaces).with_approval_of(person)
         is_own = claim.author_id == person
+        agrees = claim.for_customers if for_customers is None else for_customers
+        if for_customers is False:
+            publication.decline(claim)
+            voters[claim.id] = set()
         change.record(
             action,
             claim,
@@ -50,6 +59,7 @@ def approve(
             required=quorum.required,
             self_approved=is_own or None,
             replaces=replacing and replacing.digest,
+            for_customers=agrees,
             **data,
         )
         change.touch(claim)
@@ -61,6 +71,7 @@ def approve(
             waiting += [claim] if claim.pending else []
             if replacing:
                 _replace(change, claim, replacing)
+        publication.count_votes(change, claim, voters[claim.id], quorum.needed, agrees=agrees)
     accept(change, waiting, basis if action == Action.CORRECTED else "")
 
 

@@ -31,6 +31,7 @@ class Options(Origin):
     include_flagged: bool = False
     sync: bool = False
     adopt: bool = False
+    internal: bool = False
     dry_run: bool = False
 
 

@@ -4,7 +4,7 @@ from governance.models.events import Event, Note
 from governance.models.evidence import ArtifactChange, Endorsement, Episode, ReportedVersion
 from governance.models.jobs import Job
 from governance.models.mail import Mailbox, PendingMail
-from governance.models.relations import Approval, Link, Tag
+from governance.models.relations import Approval, Link, PublicationVote, Tag
 from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.servings import Recall, Serving
 from governance.models.spaces import PolicyVersion, Segment, Space
@@ -28,6 +28,7 @@ __all__ = [
     "OneTimeLink",
     "PendingMail",
     "PolicyVersion",
+    "PublicationVote",
     "Recall",
     "ReportedVersion",
     "Segment",

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.rules import etags, letter_pairs, states
-from governance.rules.content import Freshness, Lesson, Proposal, digest_of, headline
+from governance.rules.content import Freshness, Lesson, Proposal, digest_of, headline, is_publishable
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock, withheld_because
 from governance.rules.states import State, Status
@@ -21,7 +21,7 @@ PLAIN_CONTENT = (
 # What lists and recomputation leave in the database, because each can be large.
 LONG_TEXT = ("statement", "title", "subject", "future_use", "provenance", "limitations", "lesson", "marks")
 # What an action may change, and its event vouches for.
-VOUCHED = ("status", "approved", "live", "last_reviewed")
+VOUCHED = ("status", "approved", "live", "last_reviewed", "for_customers")
 # With OR, because SQLite does not match a partial index to an IN with parameters.
 LIVE_NOTE = Q(live=True) & (Q(audience="session") | Q(audience="agent"))
 
@@ -58,6 +58,12 @@ class Claim(models.Model):
     protected = models.BooleanField(default=False)
     retired = models.BooleanField(default=False)
     retirement_requested = models.BooleanField(default=False)
+    # Once it is approved: whether people have published it. Until then: whether it asks for that.
+    for_customers = models.BooleanField(default=False, db_default=False)
+    # It was asked for after the proposal, or has votes short of its quorum.
+    publication_requested = models.BooleanField(default=False, db_default=False)
+    # A reviewer unpublished it or declined to publish it, which no import or agent may undo.
+    kept_internal = models.BooleanField(default=False, db_default=False)
     redacted = models.BooleanField(default=False)
     # An import found this text gone from its source.
     left_source = models.BooleanField(default=False)
@@ -227,6 +233,14 @@ class Claim(models.Model):
         return states.ClosedAs.EDITED if is_edited else self.state
 
     @property
+    def publishable(self) -> bool:
+        return is_publishable(self.sensitivity, self.audience)
+
+    @property
+    def published(self) -> bool:
+        return self.live and self.approved and self.for_customers
+
+    @property
     def etag(self) -> str:
         return etags.etag(self.digest, self.last_change)
 
@@ -243,7 +257,8 @@ class Claim(models.Model):
     def outcome(self) -> dict[str, str | bool]:
         """What each of its events vouches for, so that a row edited by hand shows."""
         labels = {} if self.as_proposed is None else {"labels": digest_of([self.title, self.refs])}
-        return {"status": str(self.status), "approved": self.approved, "live": self.live, **labels}
+        flags = {"approved": self.approved, "live": self.live, "for_customers": self.for_customers}
+        return {"status": str(self.status), **flags, **labels}
 
     @property
     def dates(self) -> dict[str, str | None]:

@@ -44,6 +44,16 @@ class Link(models.Model):
     target_sentence = models.TextField(default="", db_default="")
 
 
+class PublicationVote(models.Model):
+    """A reviewer's agreement to quote a claim to customers, kept while that is short of its quorum."""
+
+    claim = models.ForeignKey(Claim, models.PROTECT, db_index=False, related_name="+")
+    person = models.ForeignKey("Actor", models.PROTECT, db_index=False, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["claim", "person"], name="one_vote_a_person")]
+
+
 class Approval(models.Model):
     claim = models.ForeignKey(Claim, models.PROTECT, db_index=False, related_name="approval_records")
     person = models.ForeignKey("Actor", models.PROTECT, related_name="+")

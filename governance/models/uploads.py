@@ -15,6 +15,7 @@ class Upload(models.Model):
     include_flagged = models.BooleanField()
     sync = models.BooleanField()
     adopt = models.BooleanField(default=False)
+    internal = models.BooleanField(default=False)
     dry_run = models.BooleanField()
     created_at = models.DateTimeField()
     # Only the worker that began the latest attempt may write.
@@ -34,7 +35,7 @@ class Upload(models.Model):
 
     @property
     def done(self) -> int:
-        return sum(self.counts.values())
+        return sum(count for result, count in self.counts.items() if result != "note")
 
 
 class UploadFile(models.Model):

@@ -12,19 +12,20 @@ from governance.queries.claims import MAX_CHOICES, PAGE_SIZE, Page, brief_claims
 from governance.queries.filters import in_segment, indexed, on_topic, written_by
 from governance.queries.servings import unused
 from governance.queries.spaces import segments_known_to
-from governance.queries.visibility import readable_in
+from governance.queries.visibility import INTERNAL, readable_in
 from governance.queries.workload import listed
 from governance.rules.access import Caller
-from governance.rules.states import LIVE_REACHES, State
+from governance.rules.states import LIVE_REACHES, Reach, State
 
 LIVE = "live"
 UNUSED = "unused"
+PUBLICATION = {"for_customers": Q(reach=Reach.CUSTOMERS), "internal": INTERNAL}
 RECENT = 300
 
 
 @dataclass(frozen=True)
 class Filters:
-    """Blank means any. `state` is a state, "live" for all that are served or, for reviewers, "unused"."""
+    """Blank means any. `state` is a state, "live", one of `PUBLICATION` or, for reviewers, "unused"."""
 
     state: str = ""
     scope: str = ""
@@ -51,6 +52,8 @@ def find(
         indexed_filters.append(on_topic(space_id, filters.topic))
     if filters.state == LIVE:
         indexed_filters.append(indexed(space_id, Q(reach__in=LIVE_REACHES)))
+    if filters.state in PUBLICATION:
+        indexed_filters.append(indexed(space_id, PUBLICATION[filters.state]))
     if filters.state == UNUSED:
         caller.membership(space, "reviewer")
         here &= Q(checked(unused()))

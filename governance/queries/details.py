@@ -245,8 +245,18 @@ class ClaimDetails:
         return requests[0] if requests else None
 
     @cached_property
+    def publication_request(self) -> Event | None:
+        """The latest word for publishing it, while that waits."""
+        if not (self.claim.publication_requested and self.is_insider):
+            return None
+        said = self._events(Action.PUBLICATION_REQUESTED, Action.PUBLISHED, Action.APPROVED, Action.CORRECTED)
+        return next((event for event in said if event.data.get("for_customers", True)), None)
+
+    @cached_property
     def last_decision(self) -> Event | None:
-        return next(iter(self._events(*DECISIVE, Action.RECONFIRMED)), None)
+        return next(
+            iter(self._events(*DECISIVE, Action.RECONFIRMED, Action.PUBLISHED, Action.UNPUBLISHED)), None
+        )
 
     def timeline(self, before: int | None) -> Page[Event]:
         if not self.is_member:

@@ -52,6 +52,10 @@ class Succession:
         was_corrected = bool(accepted and accepted[-1].editor_id)
         return was_corrected or any((c.live or c.pending) and not c.import_digest for c in self.claims)
 
+    @property
+    def kept_internal(self) -> bool:
+        return any(claim.kept_internal for claim in self.claims)
+
     def owns(self, claim: Claim) -> bool:
         return claim.import_source == self.source
 

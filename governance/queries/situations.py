@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from governance.models import Approval, Claim, Event
+from governance.models import Approval, Claim, Event, PublicationVote
 from governance.queries.spaces import Spaces
 from governance.rules.access import Caller
 from governance.rules.history import Action
@@ -36,6 +37,21 @@ def approvers_of(claims: Sequence[Claim]) -> defaultdict[int, set[int]]:
     return approvers
 
 
+def voters_of(claims: Sequence[Claim]) -> defaultdict[int, set[int]]:
+    """Who has agreed to publish each, while that is short of its quorum."""
+    voters = defaultdict(set)
+    ids = [
+        c.id
+        for c in claims
+        if c.publication_requested or (c.for_customers and c.approvals and not c.approved)
+    ]
+    for claim_id, person_id in PublicationVote.objects.filter(claim_id__in=ids).values_list(
+        "claim_id", "person_id"
+    ):
+        voters[claim_id].add(person_id)
+    return voters
+
+
 def quorum_of(claim: Claim, approvers: set[int], spaces: Spaces) -> Quorum:
     return Quorum.of(
         spaces.governing(claim), spaces.roster(claim.space_id).reviewers, claim.author_id, approvers
@@ -44,7 +60,7 @@ def quorum_of(claim: Claim, approvers: set[int], spaces: Spaces) -> Quorum:
 
 def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = None) -> dict[int, Situation]:
     spaces = spaces or Spaces()
-    approvers = approvers_of(claims)
+    approvers, voters = approvers_of(claims), voters_of(claims)
     last_word, asked = {}, set()
     events = Event.objects.filter(
         claim_id__in=[claim.id for claim in claims], action__in=[*DECISIVE, Action.ASKED]
@@ -59,12 +75,13 @@ def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = 
 
     def situation(claim: Claim) -> Situation:
         membership = caller.membership_in(claim.space_id)
+        quorum = quorum_of(claim, approvers[claim.id], spaces)
         return Situation(
             actor=caller.id or 0,
             role=membership.role if membership else None,
             is_author=claim.author_id == caller.id,
             was_asked=claim.id in asked,
-            quorum=quorum_of(claim, approvers[claim.id], spaces),
+            quorum=quorum,
             pending=claim.pending,
             live=claim.live,
             approved=claim.approved,
@@ -72,6 +89,10 @@ def situations(caller: Caller, claims: Sequence[Claim], spaces: Spaces | None = 
             has_successor=claim.superseded_by_id is not None,
             redacted=claim.redacted,
             is_replacing=bool(claim.replaces and claim.replaces.live),
+            publishable=claim.publishable,
+            for_customers=claim.for_customers,
+            publication_requested=claim.publication_requested,
+            publishers=replace(quorum, approvers=frozenset(voters[claim.id])),
             summary=_summary(claim, last_word.get(claim.id)),
         )
 

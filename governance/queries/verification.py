@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, Q
 
-from governance.models import Approval, Claim, Endorsement, Episode, Event, PolicyVersion, Space
+from governance.models import (
+    Approval,
+    Claim,
+    Endorsement,
+    Episode,
+    Event,
+    PolicyVersion,
+    PublicationVote,
+    Space,
+)
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import in_chunks, whole_claims
 from governance.queries.history import events
@@ -22,7 +31,7 @@ from governance.rules.history import (
     seal,
     text_digest,
 )
-from governance.rules.states import ClosedAs
+from governance.rules.states import ClosedAs, reach
 
 CHUNK = 500
 OBJECTIONS = (Action.CONTRADICTED, Action.CONFLICT_OPENED)
@@ -51,6 +60,8 @@ class _Backing:
     replaces: str | None = None
     merges: str | None = None
     closed_as: str = ""
+    # Votes to publish it are dropped once they are counted, so the history may know of more than are stored.
+    voters: set[int | None] = field(default_factory=set, compare=False)
 
 
 @dataclass
@@ -142,6 +153,10 @@ def _remember(event: Event, vouched: _Vouched) -> None:
         known.update(event.data.get("outcome", {}) | fixed)
         if event.action in (Action.APPROVED, Action.CORRECTED):
             _remember_approval(event, vouched.backing[event.claim_id])
+        if event.action == Action.PUBLISHED:
+            vouched.backing[event.claim_id].voters.add(event.actor_id)
+        if event.action == Action.UNPUBLISHED:
+            vouched.backing[event.claim_id].voters.clear()
         if event.action in STANCES:
             vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
         if event.shown_action in CLOSED_AS:
@@ -159,6 +174,9 @@ def _remember_approval(event: Event, backing: _Backing) -> None:
         backing.replaces, backing.approvers = event.data.get("replaces"), set()
     backing.merges = event.data.get("merges", backing.merges)
     backing.approvers.add(event.actor_id)
+    # In version 0.1.0 every approval was also for publication.
+    if event.data.get("for_customers", True):
+        backing.voters.add(event.actor_id)
 
 
 def _about(event: Event) -> str | None:
@@ -199,6 +217,10 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
             open_ids[row.claim_id].append(row.id)
     for pk, person_id in Approval.objects.filter(claim_id__in=claim_ids).values_list("claim_id", "person_id"):
         backing[pk].approvers.add(person_id)
+    for pk, person_id in PublicationVote.objects.filter(claim_id__in=claim_ids).values_list(
+        "claim_id", "person_id"
+    ):
+        backing[pk].voters.add(person_id)
     return backing, open_ids
 
 
@@ -207,6 +229,8 @@ def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
         return "has an endorsement that was edited, added or removed"
     if stored.approvers != vouched.approvers:
         return "has an approval that was added or removed"
+    if not stored.voters <= vouched.voters:
+        return "has a vote to publish it that nobody gave"
     return None if stored == vouched else "has a ruling that was edited, added or removed"
 
 
@@ -216,6 +240,11 @@ def _claim_fault(claim: Claim, open_ids: list[int], vouched: _Vouched) -> str | 
     now = {**claim.outcome, **claim.dates, "open_endorsements": endorsements_digest(open_ids)}
     if differing := [name for name, value in vouched.outcomes[claim.id].items() if now.get(name) != value]:
         return f"does not stand as its history left it ({', '.join(differing)})"
+    is_from_before = "for_customers" not in vouched.outcomes[claim.id]
+    if is_from_before and claim.approved and claim.for_customers != claim.publishable:
+        return "does not stand as its history left it (for_customers)"
+    if claim.reach != reach(claim.facts, claim.audience, claim.sensitivity, claim.for_customers):
+        return "is served more or less widely than people decided"
     if "labels" in now and "labels" not in vouched.outcomes[claim.id]:
         return "was edited"
     if claim.digest in vouched.redacted:

@@ -78,6 +78,10 @@ def quotable(space_id: Any, segment: Any) -> Q:
     return in_scope(space_id, segment) & Q(reach=Reach.CUSTOMERS)
 
 
+# Approved for agents, and nothing but a decision keeps it from customers.
+INTERNAL = Q(reach=Reach.SCOPE, sensitivity="normal")
+
+
 def briefable(
     space_id: Any, segment: Any, actor_id: Any, actor_name: Any, session: Any, *, guarded: bool
 ) -> Q:

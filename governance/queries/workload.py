@@ -9,14 +9,14 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from governance.db.prepared import Prepared, Slot, checked
-from governance.models import Approval, Claim, Endorsement, Grant
+from governance.models import Approval, Claim, Endorsement, Grant, PublicationVote
 from governance.queries.claims import in_state
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller
 from governance.rules.states import Lane, State, Status
 
 COUNT_CAP = 1000
-QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL)
+QUEUE_LANES = (Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.RETIREMENT, Lane.PROPOSAL, Lane.PUBLICATION)
 URGENT_LANES = (Lane.WITHHELD, Lane.DISPUTE)
 DISPUTED = Q(lane__in=URGENT_LANES, contradictions__gt=0)
 SHOWN_TODAY = 4
@@ -28,6 +28,7 @@ LISTED = (
     *("contradictions", "queued_because", "reviewer", "retirement_requested", "withheld_at"),
     *("last_reviewed", "fell_at", "doubting_change", "doubting_premise", "last_change"),
     *("topics", "superseded_by", "closed_as", "redacted", "harm", "duplicate_group"),
+    *("approved", "for_customers"),
 )
 
 
@@ -65,21 +66,28 @@ class Reviewer(NamedTuple):
 def waits_for_others(reviewer: Reviewer) -> Q:
     """They wrote or approved it, and a colleague is there to finish it. With none, it stays theirs."""
     approvals = Approval.objects.filter(claim=OuterRef("pk"), person_id=reviewer.id)
+    (_, usual), *of_segments = reviewer.quorums
+    required = Case(*(When(segment=name, then=size) for name, size in of_segments), default=Value(usual))
+    # The columns first: before the subquery, PostgreSQL would read every approval that they ever gave.
+    involved = Q(author_id=reviewer.id) | Q(Q(approvals__gt=0, approvals__lt=required), Exists(approvals))
+    to_approve = Q(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PROPOSAL]) & involved
+    votes = PublicationVote.objects.filter(claim=OuterRef("pk"), person_id=reviewer.id)
+    to_publish = Q(lane=Lane.PUBLICATION) & (Q(author_id=reviewer.id) | Q(Exists(votes)))
+    return (to_approve & _a_colleague_has_no(Approval, reviewer)) | (
+        to_publish & _a_colleague_has_no(PublicationVote, reviewer)
+    )
+
+
+def _a_colleague_has_no(given: type[Approval | PublicationVote], reviewer: Reviewer) -> Q:
     colleagues = Grant.objects.filter(
-        ~Exists(Approval.objects.filter(claim=OuterRef(OuterRef("pk")), person=OuterRef("actor"))),
+        ~Exists(given.objects.filter(claim=OuterRef(OuterRef("pk")), person=OuterRef("actor"))),
         ~Q(actor=OuterRef("author")),
         space_id=reviewer.space_id,
         role__in=DECIDING_ROLES,
         removed=False,
         actor__is_active=True,
     )
-    (_, usual), *of_segments = reviewer.quorums
-    required = Case(*(When(segment=name, then=size) for name, size in of_segments), default=Value(usual))
-    # The columns first: before the subquery, PostgreSQL would read every approval that they ever gave.
-    involved = Q(author_id=reviewer.id) | Q(Q(approvals__gt=0, approvals__lt=required), Exists(approvals))
-    return (
-        Q(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PROPOSAL]) & involved & Q(Exists(colleagues))
-    )
+    return Q(Exists(colleagues))
 
 
 def shown_with_its_rival() -> Q:

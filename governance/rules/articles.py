@@ -51,6 +51,8 @@ class Article:
     last_reviewed: datetime | None = None
     # Its file asks that no import approve it.
     needs_review: bool = False
+    # False if its file keeps it from customers. It is no part of `given`, as changing it revises nothing.
+    for_customers: bool = True
     # Its title, if `given` has none.
     implied_title: str = ""
     url: str = ""

@@ -36,6 +36,7 @@ PRIVATE = ("session", "agent")
 WHOLE_SCOPE = ("scope", "owner", "public")
 BEYOND_SPACE = ("owner", "public")
 HEADLINE_LENGTH = 200
+NOT_PUBLISHABLE = "A sensitive or narrowly shared claim cannot be quoted to customers"
 
 
 class Freshness(Input):
@@ -107,6 +108,10 @@ class Proposal(Input):
     depends_on: ClaimIds = Field([], description="Ids of its premises; it turns suspect if one falls")
     reviewer: Name | None = Field(None, description="A person whose review is requested")
     supersedes: ClaimId | None = Field(None, description="The claim that this one revises")
+    for_customers: bool | None = Field(
+        None,
+        description="Asks that it be quoted to customers once approved. By default no, or as what it revises",
+    )
 
     @field_validator("audience")
     @classmethod
@@ -123,6 +128,15 @@ class Proposal(Input):
         if "audience" in info.data and (info.data["audience"] == audience) != bool(value):
             raise ValueError(f"Give it with the audience {audience}, and only with it")
         return value
+
+    @field_validator("for_customers")
+    @classmethod
+    def _may_be_published(cls, asks: bool | None, info: ValidationInfo) -> bool | None:
+        if asks and not is_publishable(
+            info.data.get("sensitivity", "normal"), info.data.get("audience", "scope")
+        ):
+            raise ValueError(NOT_PUBLISHABLE)
+        return asks
 
     @field_validator("lesson")
     @classmethod
@@ -145,7 +159,7 @@ def digest_of(value: Any) -> str:
 
 def claim_id(proposal: Proposal, author: str) -> str:
     """Defaults are left out, so that a field added later changes no existing id."""
-    content = proposal.model_dump(exclude_defaults=True, exclude={"observed_at"})
+    content = proposal.model_dump(exclude_defaults=True, exclude={"observed_at", "for_customers"})
     unordered = {name: sorted(value) for name, value in content.items() if isinstance(value, list)}
     return digest_of({**content, **unordered, "author": author})
 
@@ -164,6 +178,10 @@ def headline(proposal: Proposal) -> str:
     source = proposal.title.strip() or proposal.statement.strip().lstrip("# ")
     line = " ".join(source[: 2 * HEADLINE_LENGTH].split())
     return line if len(line) <= HEADLINE_LENGTH else line[: HEADLINE_LENGTH - 1] + "…"
+
+
+def is_publishable(sensitivity: str, audience: str) -> bool:
+    return sensitivity == "normal" and audience in WHOLE_SCOPE
 
 
 def at_least_as_wide(audience: str, other: str) -> bool:

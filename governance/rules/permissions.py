@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from governance.errors import Conflict, Forbidden, Refusal
 from governance.rules.access import ROLES, Role
+from governance.rules.content import NOT_PUBLISHABLE
 from governance.rules.quorum import Quorum
 
 
@@ -19,6 +20,8 @@ class Operation(StrEnum):
     RECONFIRM = "reconfirm"
     UPHOLD = "uphold"
     REVOKE = "revoke"
+    PUBLISH = "publish"
+    UNPUBLISH = "unpublish"
     ASK = "ask"
     ANSWER = "answer"
     ENDORSE = "endorse"
@@ -30,7 +33,14 @@ class Operation(StrEnum):
 BY_CONTRIBUTORS = (Operation.ANSWER, Operation.ENDORSE, Operation.REVISE, Operation.RETIRE)
 # How a refusal words those whose names are no verb for what is done to the claim.
 VERBS = {Operation.REPLACE: "approve", Operation.SAME_AS: "close", Operation.CONFLICTS: "close"}
-VOUCHING = (Operation.APPROVE, Operation.REPLACE, Operation.CORRECT, Operation.RECONFIRM, Operation.UPHOLD)
+VOUCHING = (
+    Operation.APPROVE,
+    Operation.REPLACE,
+    Operation.CORRECT,
+    Operation.RECONFIRM,
+    Operation.UPHOLD,
+    Operation.PUBLISH,
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,11 @@ class Situation:
     redacted: bool
     # Its approvals so far name a live claim for it to replace.
     is_replacing: bool
+    publishable: bool
+    for_customers: bool
+    publication_requested: bool
+    # Of those who have agreed to publish it.
+    publishers: Quorum
     # Where the claim stands and who put it there, for an actor who came too late.
     summary: str
 
@@ -67,6 +82,14 @@ class Situation:
         possible, condition = self._timing(operation)
         if not possible:
             return Conflict(f"{self.summary} {condition}")
+        if (
+            operation == Operation.PUBLISH
+            and self.actor in self.publishers.approvers
+            and not self.publishers.met
+        ):
+            return Conflict(
+                "You have agreed to publish this claim already; it is waiting for another reviewer."
+            )
         if operation != Operation.APPROVE:
             return None
         if self.is_replacing and self.quorum.approvers != {self.actor}:
@@ -119,6 +142,14 @@ class Situation:
                 return self.pending or self.live, f"You can {operation} only a claim that is waiting or live."
             case Operation.RECONFIRM:
                 return self.live and self.approved, "You can reconfirm only a live, approved claim."
+            case Operation.PUBLISH if not self.publishable:
+                return False, f"{NOT_PUBLISHABLE}."
+            case Operation.PUBLISH:
+                is_internal = self.live and self.approved and not self.for_customers
+                return is_internal, "You can publish only a live, approved claim that is internal."
+            case Operation.UNPUBLISH:
+                is_asked = self.for_customers or self.publication_requested
+                return self.live and is_asked, "It is not quoted to customers, and nobody has asked for that."
             case Operation.UPHOLD:
                 return self.live and self.contested, "It has no objection or retirement request to rule on."
             case Operation.REVOKE | Operation.ENDORSE:

@@ -61,6 +61,7 @@ class Lane(IntEnum):
     SECOND_APPROVAL = 4
     RETIREMENT = 5
     PROPOSAL = 6
+    PUBLICATION = 7
 
 
 @dataclass(frozen=True)
@@ -119,17 +120,19 @@ def current_state(settled: str, next_state_at: datetime | None, next_state: str,
     return State(next_state if next_state_at and next_state_at <= now else settled)
 
 
-def reach(facts: Facts, audience: str, sensitivity: str) -> Reach:
+def reach(facts: Facts, audience: str, sensitivity: str, for_customers: bool) -> Reach:
     if not facts.live:
         return Reach.NOBODY
     if audience not in WHOLE_SCOPE:
         return Reach.SOME
     if not facts.approved:
         return Reach.SCOPE_PROVISIONALLY
-    return Reach.CUSTOMERS if sensitivity == "normal" else Reach.SCOPE
+    return Reach.CUSTOMERS if for_customers and sensitivity == "normal" else Reach.SCOPE
 
 
-def lane(facts: Facts, *, withheld: bool, protected: bool, approvals: int, retiring: bool) -> Lane | None:
+def lane(
+    facts: Facts, *, withheld: bool, protected: bool, approvals: int, retiring: bool, publishing: bool
+) -> Lane | None:
     pending = facts.status == Status.PENDING
     applies = {
         Lane.WITHHELD: facts.live and withheld,
@@ -138,5 +141,6 @@ def lane(facts: Facts, *, withheld: bool, protected: bool, approvals: int, retir
         Lane.SECOND_APPROVAL: (pending or facts.live) and approvals > 0 and not facts.approved,
         Lane.RETIREMENT: facts.live and retiring,
         Lane.PROPOSAL: pending,
+        Lane.PUBLICATION: facts.live and publishing,
     }
     return next((lane for lane, holds in applies.items() if holds), None)

@@ -20,7 +20,17 @@ from governance.rules.fields import (
 
 EpisodeKind = Literal["observation", "outcome", "correction", "surprise"]
 Verdict = Literal[
-    "approve", "reject", "defer", "reconfirm", "uphold", "revoke", "replace", "same_as", "conflicts"
+    "approve",
+    "reject",
+    "defer",
+    "reconfirm",
+    "uphold",
+    "revoke",
+    "replace",
+    "same_as",
+    "conflicts",
+    "publish",
+    "unpublish",
 ]
 WITH_ANOTHER = ("replace", "same_as", "conflicts")
 Position = Literal["corroborate", "contradict", "withdraw"]
@@ -57,19 +67,27 @@ class Stance(Input):
 
 class Review(Input):
     verdict: Verdict
-    basis: Text = Field("", description="Why; needed unless you approve or name an other")
+    basis: Text = Field("", description="Why; needed unless you approve, publish or name an other")
     until: Moment | None = Field(None, description="With defer: when it returns; a week by default")
     other: ClaimId | None = Field(None, description="With replace, same_as and conflicts: the live claim")
+    for_customers: bool | None = Field(
+        None,
+        description="With approve and replace: whether it may be quoted to customers. By default, as it asks",
+    )
     seen: SeenEtag = None
     other_seen: FilledText | None = Field(None, description="As seen, for the other claim")
 
     def check_complete(self) -> None:
         if bool(self.other) != (self.verdict in WITH_ANOTHER):
             raise Invalid.about("other", "Give it with replace, same_as or conflicts, and only with those")
-        if self.verdict != "approve" and not self.other and not self.basis.strip():
+        if self.verdict not in ("approve", "publish") and not self.other and not self.basis.strip():
             raise Invalid.about("basis", f"Say why you {self.verdict} it; the proposer will read this")
         if self.until and self.verdict != "defer":
             raise Invalid.about("until", "Give it only with the verdict defer")
+        if self.for_customers is not None and self.verdict not in ("approve", "replace"):
+            raise Invalid.about(
+                "for_customers", "Give it only with approve or replace; later, use publish or unpublish"
+            )
 
 
 class Reason(Input):

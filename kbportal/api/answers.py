@@ -25,7 +25,9 @@ RESOLVE_REPLIES: dict[int, Any] = {
     },
     204: {
         "description": "Nothing may be quoted",
-        "headers": {"KB-Abstained": {"schema": {"enum": ["no_match", "stale", "disputed", "unreviewed"]}}},
+        "headers": {
+            "KB-Abstained": {"schema": {"enum": ["no_match", "stale", "disputed", "unreviewed", "internal"]}}
+        },
     },
 }
 

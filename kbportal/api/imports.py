@@ -31,6 +31,7 @@ class ImportQuery(BaseModel):
     adopt: bool = Field(False, description="With sync: also those that have no source yet")
     approve: bool = Field(False, description="Record your approval of each article")
     include_flagged: bool = Field(False, description="Also approve what screening marks")
+    internal: bool = Field(False, description="For agents only: never quoted to customers")
     url_prefix: str = Field("", description="The address of these pages on the web")
     dry_run: bool = Field(False, description="Report what would happen, and change nothing")
     filename: str = Field(

@@ -27,7 +27,16 @@ from governance.rules.states import VERIFY_FIRST, State, current_state
 from kbportal.api import replies
 from retrieval.briefing.briefing import Briefing
 
-EVENT_DETAILS = ("policy_version", "approvals", "needed", "required", "self_approved", "overruled", "until")
+EVENT_DETAILS = (
+    "policy_version",
+    "approvals",
+    "needed",
+    "required",
+    "self_approved",
+    "overruled",
+    "for_customers",
+    "until",
+)
 # The claims that an event may name, and what a reply calls each.
 NAMED_CLAIMS = {"other": "other", "replaces": "other", "merges": "proposal", "proposal": "proposal"}
 TEXTS = ("title", "statement", "subject", "topics", "future_use", "refs", "provenance", "limitations")
@@ -120,6 +129,8 @@ def _claim(
     return {
         **brief,
         "etag": row.etag,
+        "for_customers": row.for_customers,
+        "publication_requested": row.publication_requested,
         "status": row.status,
         "editor": row.editor.name if row.editor else None,
         "episodes": [uid for uid in row.episodes if uid in episodes],

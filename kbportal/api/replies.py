@@ -96,6 +96,8 @@ class CounterpartReply(TypedDict):
 
 class ClaimReply(ClaimInBrief):
     etag: str
+    for_customers: bool
+    publication_requested: bool
     status: str
     editor: str | None
     episodes: list[str]
@@ -148,6 +150,7 @@ class EventReply(TypedDict):
     required: NotRequired[int]
     self_approved: NotRequired[bool]
     overruled: NotRequired[bool]
+    for_customers: NotRequired[bool]
     until: NotRequired[str]
 
 

@@ -107,6 +107,7 @@ def _refunds_are_protected() -> None:
         "Sell gift vouchers under **Settings → Vouchers**. People redeem them with a code when they book.",
         title="Selling gift vouchers",
         topics=["vouchers"],
+        for_customers=True,
     )
     decide("omar", gifts)
     endorse("triage", gifts, "corroborate", "Followed these steps with a customer today.")
@@ -160,7 +161,12 @@ def _disputes() -> None:
 
 def _proposals_with_a_past() -> None:
     old = propose("triage", "Support can resend a receipt for any booking from the past 12 months.")
-    decide("lena", old)
+    decide("lena", old, for_customers=True)
+    lesson = propose("triage", "A studio that threatens to leave may be offered one month free.")
+    decide("lena", lesson)
+    hours = "Classes can be listed up to 18 months ahead."
+    decide("omar", propose("changelog", hours))
+    propose("changelog", hours, for_customers=True)
     propose(
         "triage",
         "Support can resend a receipt for any booking from the past 24 months, to the client only.",
@@ -204,6 +210,7 @@ def _this_morning() -> None:
         "bookings since. Monthly subscriptions are not refunded, but you can cancel at any time.",
         title="Refunds on an unused yearly subscription",
         topics=["refunds"],
+        for_customers=True,
         subject="Yearly subscriptions",
         future_use="When a studio asks for its money back after day 30",
         limitations="Not for accounts bought through a reseller",

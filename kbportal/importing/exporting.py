@@ -41,6 +41,7 @@ def _entry(claim: Claim, selection: Selection) -> _Entry:
     if claim.is_undated:
         del fields["observed_at"]
     fields["expires_at"] = claim.expires_at
+    fields["for_customers"] = claim.for_customers
     if claim.segment:
         fields["scope"] = f"{ANY_SPACE}/{claim.segment}"
     is_in_doubt = (

@@ -27,7 +27,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     **{f"lesson.{part}": values.as_text for part in _LESSON_PARTS.split()},
     "freshness.rationale": values.as_text,
     "freshness.days": values.as_days,
-    "needs_review": values.as_yes_or_no,
+    **dict.fromkeys(["needs_review", "for_customers"], values.as_yes_or_no),
 }
 _FIELDS = {plain_name(field): field for field in [*_READERS, *_OBJECTS, "draft"]}
 

@@ -90,6 +90,12 @@ def load(
         yield Line(item.place, Skip.SKIPPED if retired.isdisjoint(item.keys) else Result.RETIRED, item.why)
     if sync:
         yield from _synced(present, retired, is_whole, adopt, importer)
+    if batch.for_customers:
+        yield Line(
+            "customers",
+            Skip.NOTE,
+            f"For customers: {batch.for_customers[True]:,}. Internal: {batch.for_customers[False]:,}.",
+        )
     for name, count in batch.other_sources.items():
         advice = "If this is that source under another name, import it again with that name as its source."
         yield Line(
@@ -104,6 +110,8 @@ class _Batch:
     characters: int = 0
     # Over all batches: how many of the articles each other source has.
     other_sources: Counter[str] = field(default_factory=Counter)
+    # And how many are for customers, or will be once approved.
+    for_customers: Counter[bool] = field(default_factory=Counter)
 
     def take(self, row: Row, key: str) -> Iterator[Line]:
         try:
@@ -119,6 +127,7 @@ class _Batch:
         rows, self.rows, self.characters = self.rows, [], 0
         outcomes = self.importer.add([article for _, article in rows]) if rows else []
         self.other_sources.update(outcome.other_source for outcome in outcomes if outcome.other_source)
+        self.for_customers.update(each.for_customers for each in outcomes if each.for_customers is not None)
         for (row, _), outcome in zip(rows, outcomes, strict=True):
             notes = row.notes if outcome.result in (Result.APPROVED, Result.WAITING) else ()
             yield Line(row.place, outcome.result, " ".join([outcome.remark, *notes]).strip())
@@ -127,6 +136,7 @@ class _Batch:
 def _article(row: Row, key: str, scope: Scope) -> Article:
     fields = dict(row.fields)
     needs_review = bool(fields.pop("needs_review", False))
+    for_customers = bool(fields.pop("for_customers", True))
     own = {"scope": str(scope), "key": key, "title": row.title or row.question, "statement": row.text}
     given = Proposal.parse({**fields, **own})
     former = None
@@ -139,6 +149,7 @@ def _article(row: Row, key: str, scope: Scope) -> Article:
         row.file,
         last_reviewed=row.last_reviewed,
         needs_review=needs_review,
+        for_customers=for_customers,
         implied_title=row.implied_title,
         url=row.url,
         modified_at=row.modified_at,

@@ -46,7 +46,9 @@ def _run(upload: Upload) -> Iterator[None]:
         )
     admin = caller_named(upload.uploader.name, "import")
     approver = admin if upload.approve else None
-    importer = Importer(upload.scope, admin, approver, upload.include_flagged, upload.dry_run, upload.source)
+    importer = Importer(
+        upload.scope, admin, approver, upload.include_flagged, upload.dry_run, upload.source, upload.internal
+    )
     items = stored_items(bytes(upload.files.get().content))
     for lines in _in_steps(load(items, importer, sync=upload.sync, adopt=upload.adopt)):
         uploads.report(upload, lines)

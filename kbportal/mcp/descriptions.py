@@ -79,7 +79,7 @@ TOOLS = {
         inputs(
             Proposal,
             listed="statement scope title topics future_use epistemic_status limitations provenance refs "
-            "sensitivity audience supersedes",
+            "sensitivity audience for_customers supersedes",
         ),
         "Suggest one lasting fact or article that brief lacks. Give future_use, epistemic_status, limitations, "
         "and provenance or refs (URIs). To revise yours, put its id in supersedes. Also takes episodes, key, "

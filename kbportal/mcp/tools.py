@@ -31,6 +31,7 @@ WHY_NOTHING: dict[resolver.Abstention, str] = {
     "stale": "The best article is out of date or its source changed, and no person has reconfirmed it.",
     "disputed": "The best article is disputed, and no person has ruled on it.",
     "unreviewed": "A claim matches, but no person has approved it.",
+    "internal": "Only an internal claim matches. Do not quote it to a customer.",
 }
 
 

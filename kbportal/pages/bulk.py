@@ -1,5 +1,6 @@
 """One verdict on many claims, and an account of those that were refused."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from governance.actions.reviews import review_many
@@ -27,7 +28,9 @@ def decide(ctx: PageContext, digests: list[str]) -> Outcome:
         raise Invalid("Tick at least one claim first.")
     verdict = operations.verdict_in(ctx.request.POST)
     result = review_many(digests, verdict, by=ctx.caller, seen=operations.seen_in(ctx.request.POST))
-    short = sum(not claim.approved for claim in result.done) if verdict.verdict == "approve" else 0
+    reached_quorum = {"approve": attrgetter("approved"), "publish": attrgetter("for_customers")}
+    is_done = reached_quorum.get(verdict.verdict, bool)
+    short = sum(not is_done(claim) for claim in result.done)
     finished = len(result.done) - short
     summary = (
         f"{operations.VERDICTS[verdict.verdict]} {counted(finished, 'claim')}."

@@ -16,7 +16,8 @@ from governance.rules.admission import Cause
 from governance.rules.content import WHOLE_SCOPE
 from governance.rules.freshness import withheld_because
 from governance.rules.history import Action
-from governance.rules.permissions import Operation, Situation
+from governance.rules.permissions import Operation
+from governance.rules.quorum import Quorum
 from kbportal.pages import failures, vocabulary
 from kbportal.pages.comparisons import comparisons
 from kbportal.pages.context import PageContext
@@ -58,7 +59,8 @@ def card(caller: Caller, claim: Claim, *, unhurried: bool = False) -> dict[str, 
         "is_due": _is_due(claim) and not claim.contradictions,
         "allowed": situation.allowed,
         "quorum": situation.quorum,
-        "approval_word": _approval_word(situation),
+        "approval_word": _held_word("Approved", "Approval", situation.quorum, situation.actor),
+        "publication_word": _held_word("Published", "Agreement", situation.publishers, situation.actor),
         "obstacle": _obstacle(details),
         "reasons": sorted(claim.queued_because, key=lambda reason: reason[0] == Cause.REVIEW_MODE),
         "served_to": _served_to(details),
@@ -82,10 +84,10 @@ def overtaken(ctx: PageContext, conflict: Refusal) -> dict[str, Any]:
     return {"conflict": vocabulary.plainly(conflict.detail), "typed": failures.typed_in(ctx.request)}
 
 
-def _approval_word(situation: Situation) -> str:
-    """What the browser announces while it holds an approval."""
-    quorum = situation.quorum.with_approval_of(situation.actor)
-    return "Approved" if quorum.met else f"Approval {len(quorum.approvers)} of {quorum.needed}"
+def _held_word(done: str, part: str, so_far: Quorum, person: int) -> str:
+    """What the browser announces while it holds a decision that may be only one of several."""
+    quorum = so_far.with_approval_of(person)
+    return done if quorum.met else f"{part} {len(quorum.approvers)} of {quorum.needed}"
 
 
 def _is_due(claim: Claim) -> bool:
@@ -124,6 +126,8 @@ def _not_quoted_because(claim: Claim) -> str:
         return "it is sensitive"
     if claim.audience not in WHOLE_SCOPE:
         return "its audience is private"
+    if not claim.for_customers:
+        return "it is internal"
     if claim.live and not claim.reviewed:
         return "nobody has approved it"
     if claim.live and claim.reviewed:

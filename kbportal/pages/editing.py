@@ -89,6 +89,8 @@ def changes(claim: Claim, sent: QueryDict) -> dict[str, Any]:
             changed["lesson"] = parts if any(parts.values()) else None
         else:
             changed[name] = text.strip() or None
+    if for_customers(sent) not in (None, claim.for_customers):
+        changed["for_customers"] = not claim.for_customers
     if not changed:
         raise Invalid("Nothing is changed yet. Edit the claim, or close this and decide on it as it is.")
     return changed
@@ -107,6 +109,11 @@ def proposal(fields: dict[str, Any], sent: QueryDict) -> Proposal:
     named = {"related": related, "reviewer": sent.get("reviewer", "").strip()}
     answered = {"sensitivity": "normal", "related": []}
     return Proposal.parse(answered | fields | {name: value for name, value in named.items() if value})
+
+
+def for_customers(sent: QueryDict) -> bool | None:
+    """The switch in claim/for_customers.html, if the form has one."""
+    return {"true": True, "false": False}.get(sent.get("for_customers", ""))
 
 
 def lines(text: str) -> list[str]:

@@ -32,6 +32,8 @@ VERDICTS = {
     "reconfirm": "Reconfirmed",
     "uphold": "Upheld",
     "revoke": "Revoked",
+    "publish": "Published",
+    "unpublish": "Unpublished",
     "same_as": "Closed as a duplicate",
     "conflicts": "Closed, and a dispute opened",
 }
@@ -80,6 +82,12 @@ def perform(ctx: PageContext) -> Done:
             claim = get_claim(by, digest)
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
             return Done(_erased("The episode is redacted."), claim, False)
+        case "publish":
+            claim = review(digest, verdict_in(sent), by=by, seen=seen)
+            done = Done(
+                "Published." if claim.for_customers else "Your agreement is recorded. Another is needed.",
+                claim,
+            )
         case "uphold":
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
             still = " It is also stale, so it is not quoted until it is reconfirmed."
@@ -116,6 +124,7 @@ def verdict_in(sent: QueryDict) -> Review:
             "basis": basis,
             "until": _midnight(sent.get("until", "")),
             "other": sent.get("other"),
+            "for_customers": editing.for_customers(sent),
         }
     )
 

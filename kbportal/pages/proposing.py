@@ -83,6 +83,10 @@ def propose(ctx: PageContext) -> HttpResponse:
         section="knowledge",
         form=form,
         original=original,
+        switch={
+            "publishable": True,
+            "for_customers": editing.for_customers(ctx.posted) if ctx.posted else start.for_customers,
+        },
         preview=preview,
         needs_grounds=bool(policy_book(ctx.space).of(start.segment).required_fields),
     )

@@ -39,6 +39,9 @@ PILES = {
     Lane.SECOND_APPROVAL: Pile("Second approvals", "Approved once, short of the quorum", "people", "good"),
     Lane.RETIREMENT: Pile("Retirement requests", "Their authors want them taken out", "archive", "neutral"),
     Lane.PROPOSAL: Pile("Proposals", "Served to nobody until approved", "queue", "proposed"),
+    Lane.PUBLICATION: Pile(
+        "Publication requests", "Internal until you agree to quote them", "book", "neutral"
+    ),
     None: Pile("Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"),
 }
 
@@ -70,6 +73,9 @@ ACTIONS: dict[str, str] = {
     Action.UPHELD: "upheld",
     Action.REVOKED: "revoked",
     Action.CORRECTED: "corrected",
+    Action.PUBLISHED: "agreed to publish",
+    Action.UNPUBLISHED: "unpublished",
+    Action.PUBLICATION_REQUESTED: "asked to publish",
     Action.ASKED: "asked",
     Action.ANSWERED: "answered",
     Action.CORROBORATED: "corroborated",

@@ -15,6 +15,7 @@ from governance.queries.details import ClaimDetails
 from governance.queries.etags import latest_event_number
 from governance.queries.workload import MOST_HARMFUL_FIRST, capped_count
 from governance.rules.history import Action
+from governance.rules.states import Lane
 from kbportal.pages import cards, failures, operations
 from kbportal.pages.context import PageContext, number
 from kbportal.pages.operations import written
@@ -23,6 +24,8 @@ MAX_ROWS_ABOVE = 300
 # What the browser may hold for a moment, and how each is recorded.
 HELD = {
     "approve": Action.APPROVED,
+    "publish": Action.PUBLISHED,
+    "unpublish": Action.UNPUBLISHED,
     "reject": Action.REJECTED,
     "defer": Action.DEFERRED,
     "uphold": Action.UPHELD,
@@ -84,6 +87,7 @@ class Worklist:
         rows = list(dict.fromkeys([*(pinned or []), *found[:size]]))
         context |= {"starts_later": start is not None, "last_words": questions.last_words(rows)}
         context["group_sizes"] = group_sizes(rows)
+        context["publication_requests"] = any(row.lane == Lane.PUBLICATION for row in rows)
         if len(found) > size:
             last = found[size - 1]
             context["more"] = self.url(lane=str(last.lane), harm=str(last.harm), after=str(last.id))

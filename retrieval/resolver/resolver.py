@@ -13,7 +13,7 @@ from governance.actions import servings
 from governance.db.prepared import Slot
 from governance.db.reading import snapshot
 from governance.queries.spaces import policy_book
-from governance.queries.visibility import briefable, quotable
+from governance.queries.visibility import INTERNAL, briefable, quotable
 from governance.rules.access import Caller
 from governance.rules.fields import Input, Scope, Text
 from governance.rules.policy import Policy
@@ -30,8 +30,9 @@ from retrieval.search.pools import Filter, Pool
 from retrieval.search.search import Scored
 from retrieval.text import question
 
-Abstention = Literal["no_match", "stale", "disputed", "unreviewed"]
+Abstention = Literal["no_match", "stale", "disputed", "unreviewed", "internal"]
 
+UNPUBLISHED = (Reach.SCOPE_PROVISIONALLY, Reach.SCOPE)
 QUOTABLE = Filter(lambda: quotable(Slot("space"), Slot("segment", str)))
 
 
@@ -149,9 +150,9 @@ def choose(caller: Caller, scope: Scope, searches: Sequence[str]) -> Answer:
             [article] = articles(space_id, scope, [hits[0].row.id]).values()
             return Answer(article, article.withheld(timezone.now()), hits, text, match, policy)
         tried.append((match, hits))
-    unreviewed = _provisional_would_match(match, pool, book.shuts_out_provisional(scope.segment), policy)
+    why = _why_no_article(match, pool, book.shuts_out_provisional(scope.segment), policy)
     match, hits = tried[0]
-    return Answer(None, "unreviewed" if unreviewed else "no_match", hits, searches[0], match, policy)
+    return Answer(None, why, hits, searches[0], match, policy)
 
 
 def quotable_pool(space_id: int, segment: str) -> Pool:
@@ -161,22 +162,25 @@ def quotable_pool(space_id: int, segment: str) -> Pool:
 
 
 @cache
-def _provisional(guarded: bool) -> Filter:
+def _unpublished(guarded: bool) -> Filter:
     def condition() -> Q:
         anyone = briefable(Slot("space"), Slot("segment", str), 0, "", "", guarded=guarded)
-        return anyone & Q(reach=Reach.SCOPE_PROVISIONALLY)
+        return anyone & (Q(reach=Reach.SCOPE_PROVISIONALLY) | INTERNAL)
 
     return Filter(condition)
 
 
-def _provisional_would_match(match: Match, approved: Pool, guarded: bool, policy: Policy) -> bool:
+def _why_no_article(match: Match, approved: Pool, guarded: bool, policy: Policy) -> Abstention:
     """Only names the reason for a miss, so it looks no further than the neighbours at hand."""
     search = match.search
-    if not postings.frequencies(search.among._replace(reaches=[Reach.SCOPE_PROVISIONALLY]), ())[1]:
-        return False
-    search = search.widened([Reach.CUSTOMERS, Reach.SCOPE_PROVISIONALLY])
-    pool = Pool(_provisional(guarded), approved.values, approved.index)
+    if not postings.frequencies(search.among._replace(reaches=UNPUBLISHED), ())[1]:
+        return "no_match"
+    search = search.widened([Reach.CUSTOMERS, *UNPUBLISHED])
+    pool = Pool(_unpublished(guarded), approved.values, approved.index)
     nearest = pool.checked(match.neighbours, NEAREST_PASSAGES)
-    hits = search.score([*match.found, *nearest, *search.by_rare_words(pool, nearest)], Purpose.RESOLVER)
-    best = matching.best(search, hits, policy.k)[:1]
-    return any(not hit.row.approved and hit.score >= policy.min_score for hit in best)
+    unpublished = [*nearest, *search.by_rare_words(pool, nearest)]
+    hits = search.score([*match.found, *unpublished], Purpose.RESOLVER)
+    for hit in matching.best(search, hits, policy.k)[:1]:
+        if hit.score >= policy.min_score and any(each.row.id == hit.row.id for each in unpublished):
+            return "internal" if hit.row.approved else "unreviewed"
+    return "no_match"

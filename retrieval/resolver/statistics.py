@@ -19,10 +19,11 @@ class Gap(NamedTuple):
     asked: int
     no_match: int
     unreviewed: int
+    internal: int
 
     @property
     def withheld(self) -> int:
-        return self.missed - self.no_match - self.unreviewed
+        return self.missed - self.no_match - self.unreviewed - self.internal
 
 
 def _since(caller: Caller, space: str, first: date) -> QuerySet[Tally]:
@@ -48,6 +49,7 @@ def gaps(caller: Caller, space: str, first: date) -> list[Gap]:
             asked=Sum("count"),
             no_match=Sum("count", filter=Q(outcome="no_match"), default=0),
             unreviewed=Sum("count", filter=Q(outcome="unreviewed"), default=0),
+            internal=Sum("count", filter=Q(outcome="internal"), default=0),
         )
     )
     return [Gap(*row) for row in labels.filter(missed__gt=0).order_by("-missed", "label")[:GAPS_SHOWN]]

@@ -31,7 +31,9 @@ class Gap(NamedTuple):
 def largest(caller: Caller, space: str) -> list[Gap]:
     """A gap whose central question is answered by now has closed, and is left out."""
     answered = Exists(questions.its_example().exclude(claim=None))
-    missed = Q(outcome__in=["no_match", "unreviewed"]) | Q(Exists(questions.its_example().filter(claim=None)))
+    missed = Q(outcome__in=["no_match", "unreviewed", "internal"]) | Q(
+        Exists(questions.its_example().filter(claim=None))
+    )
     found = questions.visible(caller, Scope(space)).filter(missed, ~answered)
     gaps = []
     for group in _grouped(list(found.order_by("-count", "-asked_at")[:MOST_GROUPED]))[:MOST_TRIED]:

@@ -1,11 +1,18 @@
 // What is typed in a panel, or in a form with data-draft, is kept until the form has been saved or cancelled.
 import { draw } from "./draw.js";
-import { draftFields, fieldName, ownerOf } from "./page.js";
+import { draftFields, fieldName, ownerOf, switchName } from "./page.js";
 import { state } from "./state.js";
 
 document.addEventListener("input", ({ target }) => {
   if (!draftFields().includes(target)) return;
   (state.drafts[ownerOf(target)] ??= {})[fieldName(target)] = target.value;
+  draw();
+});
+
+// A card has one setting for all of its forms, which lasts as long as the claim is as it was.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-item] [data-switch]")) return;
+  (state.drafts[ownerOf(target)] ??= {})[switchName(target)] = target.checked;
   draw();
 });
 

@@ -1,5 +1,5 @@
 // Makes the page agree with the state. It runs after every change to either.
-import { all, boxes, bulkForm, detail, draftFields, fieldName, linkIn, ownerOf, panelName, pickedReason, rows } from "./page.js";
+import { all, boxes, bulkForm, detail, draftFields, fieldName, linkIn, ownerOf, panelName, pickedReason, rows, switchName } from "./page.js";
 import { state } from "./state.js";
 
 export function draw() {
@@ -46,6 +46,9 @@ function drawTicks() {
 }
 
 function drawDrafts() {
+  for (const box of all("[data-item] [data-switch]")) {
+    box.checked = state.drafts[ownerOf(box)]?.[switchName(box)] ?? box.defaultChecked;
+  }
   for (const field of draftFields()) {
     const typed = state.drafts[ownerOf(field)]?.[fieldName(field)];
     if (typed === undefined) continue;

@@ -37,7 +37,7 @@ document.addEventListener("submit", (event) => {
     address: linkIn(row).href,
     url: form.action,
     body: fields.toString(),
-    word: form.dataset.hold,
+    word: form.dataset.hold + (form.querySelector("[data-switch]:checked") ? ", for customers" : ""),
     title: linkIn(row).textContent.trim(),
     typed: form.querySelector("textarea")?.value ?? "",
     sent: false,

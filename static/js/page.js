@@ -23,6 +23,8 @@ export const draftFields = (root = document) =>
   all(`:is(.panel, [data-draft]) :is(${TYPING}, [type=radio])`, root).filter((field) => field.id || field.type === "radio");
 export const fieldName = (field) => field.id || field.name;
 
+export const switchName = (box) => `${box.name} ${box.defaultChecked}`;
+
 // A panel's common reason is picked by typing its digit alone.
 export function pickedReason(panel) {
   const typed = panel.querySelector("textarea")?.value.trim();

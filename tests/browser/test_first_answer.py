@@ -54,7 +54,9 @@ def test_what_is_approved_in_the_browser_is_what_agents_get(installation, open_w
         return [item["id"] for item in reply.json()["items"]]
 
     fact = "The last van leaves at half past five."
-    proposed = agent.post("/claims", json={"scope": "depot", "statement": fact, **REQUIRED}).json()
+    proposed = agent.post(
+        "/claims", json={"scope": "depot", "statement": fact, **REQUIRED, "for_customers": True}
+    ).json()
     assert proposed["id"] not in briefed()
     approve(page, fact)
     assert proposed["id"] in briefed()

@@ -53,7 +53,7 @@ def fill():
     waiting = team.scout.propose(
         "Acme has its own portal.", key="proposed", scope="support/acme", reviewer="raj"
     )
-    team.mina.approve(waiting)
+    team.mina.review(waiting, "approve", for_customers=True)
     ok(team.raj.post(f"/claims/{waiting['id']}/comments", {"text": "Since when?"}))
     team.mina.review(team.scout.propose("Bicycles are free.", key="rejected"), "reject")
     parcels = team.approved("Parcels leave on Mondays.", key="retired")

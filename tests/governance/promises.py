@@ -25,6 +25,8 @@ class Ledger:
     weightless: set[str] = field(default_factory=set)
     approvals: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     redacted: set[str] = field(default_factory=set)
+    # Who has agreed that it be quoted to customers, since anyone last said no.
+    consents: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def quorum(self, *segments):
         return max(self.quorums.get(segment, self.quorums[""]) for segment in segments)
@@ -87,6 +89,24 @@ def agents_only_cast_doubt(before, step, after, ledger):
             assert why == "disputed" and own and step.verb in ("withdraw", "corroborate")
 
 
+def only_a_quorum_of_people_publishes(before, step, after, ledger):
+    """`withheld` has a key for every claim that the resolver may choose, whether or not it is in doubt."""
+    for digest in after.withheld.keys() - before.withheld.keys():
+        claim = after.claims[digest]
+        assert step.verb in ("approve", "correct", "replace", "publish") and step.actor in ledger.reviewers
+        assert claim.sensitivity == "normal" and claim.audience == "scope"
+        author, consents = claim.author.name, ledger.consents[digest]
+        if author in consents:
+            assert claim.self_approved
+        else:
+            assert len(consents) >= max(
+                1, min(ledger.quorum(claim.segment), len(ledger.reviewers - {author}))
+            )
+    assert after.withheld.keys() == {
+        c.digest for c in after.where(lambda c: c.live and c.approved and c.for_customers)
+    }
+
+
 def content_changes_only_by_redaction(before, step, after, ledger):
     for digest, old in before.claims.items():
         new = after.claims[digest]
@@ -147,6 +167,7 @@ def counts_agree_with_the_claims(before, step, after, ledger):
 PROMISES = (
     approval_has_its_quorum,
     agents_only_cast_doubt,
+    only_a_quorum_of_people_publishes,
     content_changes_only_by_redaction,
     a_claim_has_one_accepted_successor_at_most,
     disputes_end_only_in_the_listed_ways,

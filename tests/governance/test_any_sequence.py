@@ -50,6 +50,9 @@ CALLS = {
         lambda claim: claim.live and (claim.contradictions or claim.retirement_requested),
         "reviewer",
     ),
+    "publish": (3, lambda claim: claim.live and claim.approved and not claim.for_customers, "reviewer"),
+    "unpublish": (1, lambda claim: claim.live and claim.for_customers, "reviewer"),
+    "repeat": (2, lambda claim: not claim.for_customers and not claim.redacted, "agent"),
     "revoke": (1, lambda claim: claim.live, "reviewer"),
     "correct": (2, lambda claim: claim.live or claim.pending, "reviewer"),
     "redact": (1, lambda claim: True, "reviewer"),
@@ -122,9 +125,19 @@ class Portal(RuleBasedStateMachine):
         self.reached[verb if is_done else f"refused with {response.status_code}"] += 1
         if is_done and verb in ("approve", "correct"):
             self.ledger.approvals[response.json()["id"]].add(name)
+        if is_done and verb in ("approve", "correct", "replace", "publish", "unpublish"):
+            self.note_consent(verb, name, body, claim, response.json()["id"])
         if is_done and verb == "redact":
-            self.ledger.redacted.add(claim.digest)
+            versions = Claim.objects.filter(line=claim.line, redacted=True).values_list("digest", flat=True)
+            self.ledger.redacted |= {claim.digest, *versions}
         return Step(verb if is_done else "refused", name, name not in PEOPLE, claim and claim.digest)
+
+    def note_consent(self, verb, name, body, claim, digest):
+        said = {"publish": True, "unpublish": False}.get(verb, body.get("for_customers"))
+        if said is False:
+            self.ledger.consents[digest].clear()
+        elif said or claim.for_customers:
+            self.ledger.consents[digest].add(name)
 
     @property
     def agents(self):
@@ -137,6 +150,7 @@ class Portal(RuleBasedStateMachine):
         fields = {"scope": random.choice(SCOPES), "statement": random.choice(TEXTS), "refs": [SOURCE]}
         if (other := self.pick(random)) and random.random() < 0.3:
             fields[random.choice(["conflicts_with", "depends_on"])] = [other.digest]
+        fields["for_customers"] = random.choice([None, None, True, True, False])
         return {**REQUIRED, **fields, **random.choice(EXTRAS)}
 
     def propose(self, random):
@@ -159,6 +173,11 @@ class Portal(RuleBasedStateMachine):
         path, body = f"/claims/{claim.digest}", {"reason": "Because"}
         if verb == "revise":
             path, body = "/claims", {**self.content(random), "supersedes": claim.digest}
+        elif verb == "repeat":
+            path, body = (
+                "/claims",
+                {**claim.content.model_dump(mode="json", exclude_defaults=True), "for_customers": True},
+            )
         elif verb == "correct":
             path, body = f"{path}/corrections", {**body, **self.content(random)}
         elif verb in ("retire", "redact"):
@@ -167,6 +186,8 @@ class Portal(RuleBasedStateMachine):
             path += "/endorsements" if usual == "agent" else "/reviews"
             rival = self.pick(random) if verb == "contradict" and random.random() < 0.3 else None
             body = {"verdict": verb, "basis": "Because", **({"rival": rival.digest} if rival else {})}
+        if verb in ("approve", "replace"):
+            body["for_customers"] = random.choice([None, None, True, False])
         return self.send(verb, name, path, body, claim)
 
     def report(self, random):
@@ -180,6 +201,7 @@ class Portal(RuleBasedStateMachine):
         self.reached[f"resolver {answer.get('KB-Abstained', 'served')}"] += 1
         if answer.status_code != 204:
             [served] = self.world.where(lambda claim: f'claim_id: "{claim.digest}"' in answer.text)
+            assert served.for_customers
             assert (
                 served.approved and served.live and not served.contradictions and not served.reviewed.suspect
             )
@@ -265,6 +287,9 @@ def milestones(before, step, after):
             yield "requeued"
         if old and old.pending and claim.decision_basis.startswith("Outdated"):
             yield "outdated"
+    yield from (f"published by {step.verb}" for _ in after.withheld.keys() - before.withheld.keys())
+    if step.verb == "repeat" and any(c.publication_requested for c in after.claims.values()):
+        yield "publication requested"
     yield from (f"objection ended by {step.verb}" for _ in before.objections - after.objections)
     yield from ("conflict opened" for _, by, _, _ in after.objections - before.objections if not by)
 
@@ -284,4 +309,5 @@ def test_no_sequence_of_actions_breaks_a_promise(team, later):
     )
     print(*(f"{count:6} {what}" for what, count in sorted(reached.items())), sep="\n")
     deep = {"state disputed", "state superseded", "state corrected", "approval by 2", "suspension"}
+    deep |= {"published by approve", "published by publish", "publication requested"}
     assert deep <= set(+reached)

@@ -16,7 +16,8 @@ def run_import(path, scope="support", approver="ada", sync=True, source="docs", 
     loading = {name: options.pop(name, False) for name in ("adopt", "is_source_guessed")}
     approver = approver and caller_named(approver, "command")
     importer = Importer(Scope.parse(scope), OPERATOR, approver, source=source, **options)
-    return list(load(items, importer, sync=sync, **loading))
+    # Every report ends by counting what is for customers, which has tests of its own.
+    return [line for line in load(items, importer, sync=sync, **loading) if line.place != "customers"]
 
 
 def live(scope="support"):

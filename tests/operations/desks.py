@@ -21,7 +21,8 @@ class Desk(NamedTuple):
 
     def propose(self, statement, **fields):
         return self.call(
-            "/claims", {"scope": self.member.space, "statement": statement, **REQUIRED, **fields}
+            "/claims",
+            {"scope": self.member.space, "statement": statement, **REQUIRED, "for_customers": True, **fields},
         )
 
     def approve(self, claim):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from governance.rules.admission import Cause
-from governance.rules.history import Action
+from governance.rules.history import EDITED, Action
 from governance.rules.states import State
 from kbportal.pages import vocabulary
 from kbportal.templatetags.words import duration
@@ -12,7 +12,7 @@ from kbportal.templatetags.words import duration
 def test_every_stored_name_has_plain_words():
     assert set(vocabulary.STATES) == set(State)
     assert set(vocabulary.CAUSES) == set(Cause)
-    assert set(vocabulary.ACTIONS) == set(Action)
+    assert set(vocabulary.ACTIONS) == {*Action, EDITED}
 
 
 @pytest.mark.parametrize(

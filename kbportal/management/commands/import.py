@@ -36,6 +36,9 @@ class Command(PortalCommand):
             "--include-flagged", action="store_true", help="also approve what screening marks"
         )
         parser.add_argument(
+            "--internal", action="store_true", help="for agents only: never quoted to customers"
+        )
+        parser.add_argument(
             "--sync", action="store_true", help="retire the source's articles that PATH no longer has"
         )
         parser.add_argument(
@@ -57,7 +60,13 @@ class Command(PortalCommand):
         origin.check()
         approver = caller_named(approve_as, "import") if approve_as else None
         importer = Importer(
-            Scope.parse(scope), OPERATOR, approver, options["include_flagged"], dry_run, origin.source
+            Scope.parse(scope),
+            OPERATOR,
+            approver,
+            options["include_flagged"],
+            dry_run,
+            origin.source,
+            options["internal"],
         )
         importer.check()
         items = read_path(path, origin.url_prefix)

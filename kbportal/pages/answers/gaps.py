@@ -33,6 +33,7 @@ def gaps(ctx: PageContext) -> HttpResponse:
                 "shown": gap.questions[:QUESTIONS_SHOWN],
                 "others": len(gap.questions[QUESTIONS_SHOWN:]),
                 "is_unreviewed": gap.answer.abstained == "unreviewed",
+                "is_internal": gap.answer.abstained == "internal",
                 "options": picking.options(gap.answer.hits),
             }
             for gap in largest(ctx.caller, ctx.space.space)

@@ -65,6 +65,9 @@ class UploadForm(forms.Form):
     url_prefix = forms.CharField(
         label="Web address", help_text="Optional. Links each article to its page under it."
     )
+    internal = forms.BooleanField(
+        label="Internal", help_text="For agents only. Otherwise approved articles are quoted to customers."
+    )
     dry_run = forms.BooleanField(label="Dry run", help_text="Reports what would happen, and changes nothing.")
     approve = forms.BooleanField(
         label="Approve as me",

@@ -21,6 +21,7 @@ OUTCOMES = {
     ("Answered", "1"): (SERVED,),
     ("Withheld", "4"): ("stale", "disputed"),
     ("Not approved", "3"): ("unreviewed",),
+    ("Internal", "2"): ("internal",),
     ("No match", "5"): ("no_match",),
 }
 
