@@ -33,7 +33,7 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 });
 
 export function untick(id) {
-  delete state.ticks[ownerOf(bulkForm())]?.rows[id];
+  if (bulkForm()) delete state.ticks[ownerOf(bulkForm())]?.rows[id];
 }
 
 // For rows that the server has just drawn. It ticks those that it refused.
