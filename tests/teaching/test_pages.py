@@ -2,7 +2,9 @@ from retrieval.models import Question
 from tests.cast import Member, ok
 from tests.teaching.conftest import MISSED
 
-CHECK, GAPS, QUALITY, EXAMPLES = (f"/s/support/answers{tab}" for tab in ("", "/gaps", "/quality", "/examples"))
+CHECK, GAPS, QUALITY, EXAMPLES = (
+    f"/s/support/answers{tab}" for tab in ("", "/gaps", "/quality", "/examples")
+)
 VOUCHERS = ["Do you sell vouchers?", "Can I buy a voucher from you?", "Where can I buy vouchers?"]
 
 
@@ -65,7 +67,9 @@ def test_the_playground_saves_what_it_shows_as_an_example(desk, team):
     browser = team.mina.browser()
     shown = browser.post("/s/support/playground", {"body": f"Hello,\n{MISSED}", "label": "post"})
     assert "Save as an example" in shown.text
-    browser.post(EXAMPLES, {"question": shown.context["result"]["question"], "segment": "", "article": "shipping"})
+    browser.post(
+        EXAMPLES, {"question": shown.context["result"]["question"], "segment": "", "article": "shipping"}
+    )
     assert [(each["question"], each["article"]) for each in desk.examples()] == [(MISSED, "shipping")]
     browser.post(EXAMPLES, {"delete": desk.examples()[0]["id"]})
     assert desk.examples() == []
