@@ -7,10 +7,13 @@ import regex
 
 from retrieval.scoring.contrast import Difference, Request, difference
 from retrieval.scoring.query import Candidate, Query, coverage
+from retrieval.terms import overlap
 
 # An article this far behind in evidence is about something else, however alike its title.
 OUT_OF_REACH = 5.0
 CLOSE = 2.0
+# Untitled texts with fewer terms in common than this are not worth comparing.
+LEAST_SHARED = 0.2
 # Where the titles do not settle it, the texts do if one alone holds this share of the request.
 TELLING_SHARE = 0.2
 # Or the model does, if it finds one nearer by this much.
@@ -60,6 +63,8 @@ def judge(query: Query, ranked: Sequence[tuple[Candidate, float]]) -> Verdict:
 def _difference(first: Candidate, second: Candidate) -> Difference | None:
     if first.title and second.title and first.title != second.title:
         return difference(first.title, second.title)
+    if overlap(first.vocabulary, second.vocabulary) < LEAST_SHARED:
+        return None
     # Two untitled texts that differ in a figure or a plain word are versions of one answer.
     differs = difference(opening(first), opening(second))
     if differs and differs.is_subtle and not any(mark.isdigit() for mark in differs.only[0]):
