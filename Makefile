@@ -35,7 +35,7 @@ topology: install ## Try the set-up for several machines, on this one
 test: install ## Run the tests, on SQLite
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-test-quick: ## Run the quick tests: the rules, the API and imports, in process and on examples
+test-quick: ## Run the quick tests: pure functions, and governance through the API
 	$(MAKE) test ARGS="-m quick $(ARGS)"
 
 test-postgresql: install ## Run the tests that use the test database, on a private PostgreSQL

@@ -36,10 +36,11 @@ def pytest_collection_modifyitems(items):
 
 
 def _is_quick(item):
-    """It runs in this process, on examples written by hand, and commits nothing."""
+    """It runs in this process, on examples written by hand, and commits nothing. Only governance's use the database."""
     mark = item.get_closest_marker("django_db")
     return not (
         item.path.parent.name not in QUICK_FOLDERS
+        or (item.get_closest_marker("database") and item.path.parent.name != "governance")
         or SLOW_FIXTURES.intersection(item.fixturenames)
         or SLOW_IMPORTS.intersection(vars(item.module))
         or is_hypothesis_test(item.obj)
