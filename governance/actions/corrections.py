@@ -25,7 +25,7 @@ def correct(digest: str, correction: Correction, *, by: Caller, seen: Seen = UNS
     """A reviewer's revision, which counts as their approval. On a waiting claim it is edit and approve."""
     # Content never changes, so the slow screening of the new text need not hold up other writers.
     original = get_claim(by, digest)
-    seen = seen.including({digest: correction.seen})
+    seen = seen.including({original.digest: correction.seen})
     if refusal := refusal_of(original, situation_of(by, original), Operation.CORRECT, seen):
         raise refusal
     proposal = _corrected(by, original, correction.changes)

@@ -9,7 +9,8 @@ from governance.actions.transitions import Closing
 from governance.errors import Conflict, Forbidden, Invalid, Refusal
 from governance.models import Claim
 from governance.models.claims import LONG_TEXT
-from governance.queries.claims import no_such_claim, with_digests
+from governance.queries.claims import full_claim_id, no_such_claim, with_digests
+from governance.queries.short_ids import with_full_ids
 from governance.queries.situations import situations
 from governance.rules.access import Caller
 from governance.rules.content import NOT_PUBLISHABLE
@@ -32,6 +33,7 @@ class Reviewed:
 
 def review(digest: str, verdict: Review, *, by: Caller, seen: Seen = UNSTATED) -> Claim:
     verdict.refuse_secrets()
+    digest, verdict = full_claim_id(by, digest), with_full_ids(by, verdict)
     seen = seen.including({digest: verdict.seen, verdict.other or "": verdict.other_seen})
     with changing(by) as change:
         claim = change.claim_for(Operation(verdict.verdict), digest, seen)

@@ -5,7 +5,7 @@ from governance.actions.change import Change
 from governance.actions.transitions import Closing
 from governance.errors import Conflict, Forbidden, Invalid, OutOfScope
 from governance.models import Claim, Endorsement
-from governance.queries.claims import with_digests
+from governance.queries.claims import full_claim_id, with_digests
 from governance.queries.situations import situation_of
 from governance.rules import rulings
 from governance.rules.admission import check_required_fields
@@ -88,7 +88,9 @@ def _live_other(change: Change, claim: Claim, digest: str) -> Claim:
 
 
 def _other(change: Change, claim: Claim, digest: str, field: str) -> Claim:
-    for other in change.hold(with_digests(change.by, [digest]).filter(space_id=claim.space_id)):
+    for other in change.hold(
+        with_digests(change.by, [full_claim_id(change.by, digest)]).filter(space_id=claim.space_id)
+    ):
         _refuse(field, "Name another claim, and no version of this one" if other.line == claim.line else None)
         return other
     raise OutOfScope.about(field, "Name a claim of this space")

@@ -40,6 +40,19 @@ def test_objections_and_corrections_store_whole_ids(team):
     assert team.row(corrected).depends_on == [rival["id"]]
 
 
+def test_a_decision_by_short_ids_still_checks_what_was_seen(team):
+    live, waiting = team.approved("Tea is at four."), team.scribe.propose("Tea is at five.")
+    team.critic.endorse(live, "contradict")
+    refused(team.mina.try_review(short(live), "revoke", seen=live["etag"]), 409, "conflict")
+    refused(team.mina.try_correct(short(live), title="Tea", seen=live["etag"]), 409, "conflict")
+    other = {"other": short(live)["id"]}
+    refused(
+        team.mina.try_review(short(waiting), "replace", **other, other_seen=live["etag"]), 409, "conflict"
+    )
+    team.mina.correct(short(live), statement="Tea is at five now.", merges=short(waiting)["id"])
+    assert team.mina.read(waiting)["state"] != "proposed"
+
+
 def test_only_what_the_caller_may_read_is_matched(team):
     claim, hidden = team.approved("Tea is at four."), team.scribe.propose("The bell rings at five.")
     refused(team.reader.get(f"/claims/{short(hidden)['id']}"), 404, "not_found")
