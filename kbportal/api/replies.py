@@ -230,3 +230,4 @@ class PolicyReply(TypedDict):
     max_daily_mib_per_agent: int
     k: int
     min_score: float
+    keep_questions_days: int

@@ -86,7 +86,9 @@ def list_questions(
 ) -> HttpResponse:
     """Untaught questions: reported ones first, then the most useful to teach, each unlike those before it."""
     found = questions.most_useful(request.auth, Scope.parse(scope), limit)
-    claims = naming.current(row.claim_id for each in found for row in (each, *each.feedback.all()))
+    claims = naming.current(
+        [*(each.claim_id for each in found), *(r.claim_id for each in found for r in each.feedback.all())]
+    )
     items = [
         QuestionReply(
             id=str(each.id),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import F
 from django.http import HttpResponse
 from django.urls import reverse
 
@@ -18,9 +19,10 @@ from governance.rules.fields import Scope
 from governance.rules.permissions import Operation
 from governance.rules.states import State
 from kbportal.pages import editing, vocabulary
-from kbportal.pages.context import PageContext, page
+from kbportal.pages.context import PageContext, number, page
 from kbportal.pages.form_fields import errors_on, text_field
 from retrieval import proposing
+from retrieval.teaching import questions
 
 GROUNDS = ("future_use", "limitations", "refs", "provenance", "epistemic_status")
 PLACE = ("segment", "topics")
@@ -62,6 +64,12 @@ def propose(ctx: PageContext) -> HttpResponse:
     original = _original(ctx)
     start = original or _blank(ctx)
     form = ProposalForm(start, ctx.posted)
+    if ctx.query.get("question") and ctx.space.at_least("reviewer"):
+        # An article for a gap starts with the gap's question as its title.
+        asked = questions.visible(ctx.caller, Scope(ctx.space.space)).filter(
+            id=number(ctx.query.get("question"))
+        )
+        form.initial = {**form.initial, **(asked.values("segment", title=F("text")).first() or {})}
     preview = None
     if ctx.posted and form.is_valid():
         with errors_on(form, FIELD_OF):

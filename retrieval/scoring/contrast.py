@@ -47,7 +47,7 @@ _UNWANTED = regex.compile(
 
 def _marks(text: str) -> list[str]:
     """A text's terms, and those of its function words that have an opposite."""
-    found = []
+    found: list[str] = []
     for word in words(_NOT.sub(" not", text.casefold())):
         parts = word.split("-") if word.replace("-", "").isalpha() else [word]
         for part in parts:

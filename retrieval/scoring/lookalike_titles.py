@@ -38,7 +38,7 @@ def opening(candidate: Candidate) -> str:
 def judge(query: Query, ranked: Sequence[tuple[Candidate, float]]) -> Verdict:
     """`ranked` has each candidate with its evidence, best first. The verdict names places in it."""
     near = [candidate for candidate, evidence in ranked if evidence > ranked[0][1] - OUT_OF_REACH]
-    winner, losers, undecided = 0, [], []
+    winner, losers, undecided = 0, list[int](), list[int]()
     request = None
     for place, other in enumerate(near[1:], start=1):
         if not (differs := _difference(near[winner], other)):

@@ -41,6 +41,7 @@ class Search:
         embedder = embedding.embedder()
         self.space_id, self.segment = space_id, segment
         self.vector: Vectors = embedder.embed([text])[0] if vector is None else vector
+        self._reaches = reaches
         self.among = postings.Among(space_id, segment, reaches)
         terms = search_terms(text)
         as_title = title_term(asked(text))
@@ -55,7 +56,7 @@ class Search:
         text = self.query.text
         misspelt = spelling.suspects(text, self.query.frequencies, embedding.embedder().familiarity)
         better = spelling.corrected(text, misspelt, (f"{row.heading} {row.text}" for row, _ in found))
-        return Search(better, self.space_id, self.segment, self.among.reaches) if better != text else None
+        return Search(better, self.space_id, self.segment, self._reaches) if better != text else None
 
     def by_rare_words(self, pool: Pool, nearest: Sequence[Found]) -> list[Found]:
         """Passages that the model may place far away, such as the only one with an error code."""

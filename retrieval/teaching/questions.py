@@ -78,10 +78,9 @@ def most_useful(caller: Caller, scope: Scope, limit: int) -> list[Question]:
     worth = {pk: _worth(score, book.of(segment).min_score, count) for pk, segment, score, count in rows}
     ids = chosen + sorted(worth.keys() - chosen, key=lambda pk: (-worth[pk], pk))[:MOST_COMPARED]
     if len(ids) > len(chosen):
-        packed = {
-            pk: rest for pk, *rest in Question.objects.filter(id__in=ids).values_list("id", "vector", "model")
-        }
-        vectors = example_sets.unpack([tuple(packed.get(pk, ("", ""))) for pk in ids])
+        stored = Question.objects.filter(id__in=ids).values_list("id", "vector", "model")
+        packed = {pk: (vector, model) for pk, vector, model in stored}
+        vectors = example_sets.unpack([packed.get(pk, ("", "")) for pk in ids])
         known = np.concatenate([example_sets.of(membership).vectors, vectors[: len(chosen)]])
         nearest = (vectors @ known.T).max(axis=1, initial=0)
         values = np.array([worth.get(pk, 0) for pk in ids])

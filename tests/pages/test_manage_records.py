@@ -85,7 +85,7 @@ def test_the_page_reports_the_workers_check_and_can_ask_for_another(team):
     assert "does not verify" in page and "was edited" in page
 
 
-def test_insights_chart_each_days_queue_and_wait(team, later):
+def test_insights_chart_each_days_queue(team, later):
     first = team.scout.propose("Parcels ship on Mondays")
     run_jobs("figures")
     later(days=2)
@@ -96,7 +96,6 @@ def test_insights_chart_each_days_queue_and_wait(team, later):
     run_jobs("figures")
     shown = team.mina.browser().get(INSIGHTS).context
     assert [column.values[0][1] for column in shown["charts"]["queue"].columns] == [1, 2, 1]
-    assert [column.values[0][1] for column in shown["charts"]["wait"].columns] == [0, 2, 1]
     assert (shown["waiting"], shown["live"]) == (1, 1)
 
 
@@ -105,9 +104,10 @@ def test_insights_give_the_hit_rate_and_the_gaps_of_this_space(team):
     for label, outcome in [("post", "served")] * 2 + [("post", "stale"), ("<b>tax", "no_match")]:
         tallies.add(support, label, outcome, None)
     tallies.add(sales, "deals", "no_match", None)
-    reply = team.mina.browser().get(INSIGHTS)
-    assert reply.context["gaps"] == [("<b>tax", 1, 1, 1, 0), ("post", 1, 3, 0, 0)]
-    assert "<strong>50%</strong>" in reply.text and "&lt;b&gt;tax" in reply.text
+    assert "<strong>50%</strong>" in team.mina.browser().get(INSIGHTS).text
+    reply = team.mina.browser().get("/s/support/answers/gaps")
+    assert reply.context["labels"] == [("<b>tax", 1, 1, 1, 0), ("post", 1, 3, 0, 0)]
+    assert "&lt;b&gt;tax" in reply.text
 
 
 @pytest.mark.parametrize("size", [0, 0.3, 1, 41, 100_000])

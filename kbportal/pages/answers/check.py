@@ -48,7 +48,7 @@ def check(ctx: PageContext) -> HttpResponse:
 
 def _question(ctx: PageContext, given: str | None) -> Question | None:
     visible = questions.visible(ctx.caller, Scope(ctx.space.space))
-    return questions.with_feedback(visible).filter(id=number(given)).first() if given else None
+    return questions.with_feedback(visible).filter(id=number(given) or 0).first() if given else None
 
 
 def _card(ctx: PageContext, question: Question) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def gaps(ctx: PageContext) -> HttpResponse:
                 "first": gap.questions[0],
                 "shown": gap.questions[:QUESTIONS_SHOWN],
                 "others": len(gap.questions[QUESTIONS_SHOWN:]),
-                "is_unreviewed": gap.answer.abstained == "unreviewed",
+                "why": gap.answer.abstained,
                 "is_internal": gap.answer.abstained == "internal",
                 "options": picking.options(gap.answer.hits),
             }
@@ -45,7 +45,7 @@ def gaps(ctx: PageContext) -> HttpResponse:
 
 
 def _teach(ctx: PageContext) -> HttpResponse:
-    ids = [number(given) for given in ctx.request.POST.getlist("question")[:QUESTIONS_SHOWN]]
+    ids = [number(given) or 0 for given in ctx.request.POST.getlist("question")[:QUESTIONS_SHOWN]]
     ticked = list(questions.visible(ctx.caller, Scope(ctx.space.space)).filter(id__in=ids).defer("vector"))
     if not ticked:
         raise Invalid("Tick the questions that this article answers.")

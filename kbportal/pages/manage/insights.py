@@ -47,7 +47,6 @@ def insights(ctx: PageContext) -> HttpResponse:
         largest=max(by_state.values(), default=0),
         requests=totals.total(),
         served=totals[SERVED],
-        gaps=statistics.gaps(*asking),
         charts=_charts(days, counted, answered),
     )
 
@@ -59,14 +58,11 @@ def _charts(
         sizes = {day: row.by_state.get(state, 0) for day, row in counted.items()}
         return Series(STATES[state][0], tone or state, sizes)
 
-    waits = {day: round((row.longest_wait or timedelta()) / timedelta(1), 1) for day, row in counted.items()}
     requests = [
         Series(name, tone, {day: sum(counts[o] for o in grouped) for day, counts in answered.items()})
         for (name, tone), grouped in OUTCOMES.items()
     ]
     return {
         "queue": stacked("Proposals waiting", days, [in_state(State.PROPOSED, "1")]),
-        "wait": stacked("Longest wait, in days", days, [Series("Days", "2", waits)]),
-        "live": stacked("Live knowledge", days, [in_state(state) for state in figures.LIVE_STATES]),
         "requests": stacked("Requests to the resolver", days, requests),
     }
