@@ -37,7 +37,8 @@ REPORTED = (
 )
 
 
-def play() -> None:
+def play(admin: str) -> None:
+    stage.set_policy(admin, keep_questions_days=30)
     pairs = [examples.Pair(question=question, article=article) for question, article in TAUGHT.items()]
     examples.teach(examples.Teaching(scope=stage.SPACE, examples=pairs), by=stage.who("omar"))
     helpdesk = stage.who("helpdesk")

@@ -33,9 +33,10 @@ def seed() -> Keys:
     if Space.objects.exists() or Actor.objects.exists():
         raise CommandError("The demo needs an empty database, and this one holds data.")
     # Only the demo needs the library that moves the clock.
-    from kbportal.demo import story
+    from kbportal.demo import questions, story
 
     story.play()
+    questions.play(story.HOST)
     return Keys(
         links.link_for(story.HOST, links.Purpose.LOG_IN, by=OPERATOR),
         tokens.issue_token("triage", "Trying the API", by=OPERATOR),

@@ -32,7 +32,7 @@ def gaps(ctx: PageContext) -> HttpResponse:
                 "first": gap.questions[0],
                 "shown": gap.questions[:QUESTIONS_SHOWN],
                 "others": len(gap.questions[QUESTIONS_SHOWN:]),
-                "why": gap.answer.abstained,
+                "is_unreviewed": gap.answer.abstained == "unreviewed",
                 "is_internal": gap.answer.abstained == "internal",
                 "options": picking.options(gap.answer.hits),
             }

@@ -13,6 +13,7 @@ from kbportal.pages.context import PageContext, page
 from retrieval.resolver import matching, resolver
 from retrieval.search.search import Scored
 from retrieval.teaching import examples, naming
+from retrieval.text.passages import split
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
 NO_ARTICLE = "none"
@@ -36,7 +37,9 @@ def options(hits: Sequence[Scored]) -> list[Option]:
 
 
 def _excerpt(hit: Scored) -> str:
-    return max(hit.candidate.passages, key=lambda passage: passage.cosine).text
+    """Its nearest passage, without markup."""
+    nearest = max(hit.candidate.passages, key=lambda passage: passage.cosine)
+    return " ".join(passage.embedded for passage in split("", nearest.text))
 
 
 @page("reviewer")
