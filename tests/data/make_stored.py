@@ -66,6 +66,10 @@ def fill():
     )
     named = team.approved("The caller was Jo Bloggs.")
     ok(team.ada.post(f"/claims/{named['id']}/redaction", {"reason": "It names a customer"}))
+    for question in ("Is the money on its way?", "Who won?"):
+        ok(team.reader.post("/feedback", {"scope": "support", "body": question, "verdict": "wrong"}))
+    example = {"question": "Is the money on its way?", "article": "refunds"}
+    ok(team.mina.post("/examples", {"scope": "support", "examples": [example]}))
     members.set_active("outsider", False, by=OPERATOR)
 
     options = uploads.Options(scope="support", source="notes", approve=True)
