@@ -9,11 +9,13 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import urlencode
 
+from governance.models import Claim
 from governance.queries import browsing, people
 from governance.queries.callers import caller_named
 from governance.queries.claims import with_digests
-from governance.queries.spaces import policy_book
+from governance.queries.spaces import policy_book, segments_known_to
 from governance.rules.access import Caller
+from governance.rules.content import WHOLE_SCOPE
 from governance.rules.fields import Scope
 from kbportal.api import present
 from kbportal.api.responses import json_response
@@ -22,7 +24,7 @@ from kbportal.pages.curl import curl
 from kbportal.pages.editing import lines
 from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_field, text_field
 from retrieval.briefing import briefing
-from retrieval.resolver import resolver
+from retrieval.resolver import resolver, unquoted
 from retrieval.resolver.articles import articles
 from retrieval.text.question import asked
 
@@ -91,10 +93,15 @@ def _resolved(ctx: PageContext, form: TicketForm) -> dict[str, Any]:
     }
     answer = resolver.choose(caller, scope, resolver.RoutedRequest.parse(body).searches)
     ids, now = [hit.row.id for hit in answer.hits], timezone.now()
-    claims = browsing.by_id(ctx.caller, scope.space, ids)
+    passed_over = unquoted.better_than(answer) if ctx.space.at_least("reviewer") else []
+    claims = browsing.by_id(ctx.caller, scope.space, [*ids, *passed_over])
     quotable = articles(ctx.space.space_id, scope, ids)
     return {
         "answer": answer,
+        "passed_over": [
+            (claims[pk], _why_not_quoted(claims[pk], scope)) for pk in passed_over if pk in claims
+        ],
+        "unknown_segment": _unknown_segment(ctx, scope),
         "question": asked(answer.text),
         "segment": scope.segment,
         "may_teach": ctx.space.at_least("reviewer"),
@@ -107,6 +114,27 @@ def _resolved(ctx: PageContext, form: TicketForm) -> dict[str, Any]:
         "output": answer.markdown or f"204 No Content\nKB-Abstained: {answer.abstained}",
         "curl": curl("POST", f"/api/v1/resolve?{urlencode({'scope': str(scope)})}", body),
     }
+
+
+def _why_not_quoted(claim: Claim, scope: Scope) -> list[str]:
+    reasons = {
+        f"is in the segment {claim.segment}": claim.segment not in ("", scope.segment),
+        "is waiting for review": claim.pending,
+        "has not been approved by a person": claim.live and not claim.approved,
+        "is sensitive": claim.sensitivity == "sensitive",
+        "is not shared with its whole scope": claim.audience not in WHOLE_SCOPE,
+        "is internal": claim.publishable and not claim.for_customers,
+    }
+    return [reason for reason, applies in reasons.items() if applies]
+
+
+def _unknown_segment(ctx: PageContext, scope: Scope) -> str:
+    """A mistyped one is no error, as any name is a segment, but it gets only the space-wide claims."""
+    return (
+        scope.segment
+        if scope.segment and scope.segment not in segments_known_to(ctx.caller, ctx.space)
+        else ""
+    )
 
 
 def _briefed(ctx: PageContext, form: TaskForm) -> dict[str, Any]:
@@ -124,6 +152,7 @@ def _briefed(ctx: PageContext, form: TaskForm) -> dict[str, Any]:
     left_out = set(reply["conflicts"]) - {item["id"] for item in reply["items"]}
     return {
         "briefed": reply["items"],
+        "unknown_segment": _unknown_segment(ctx, scope),
         "left_out": list(with_digests(ctx.caller, left_out)),
         "output": json.dumps(json.loads(json_response(reply).content), indent=2, ensure_ascii=False),
         "curl": curl("POST", "/api/v1/briefings", body),

@@ -5,12 +5,14 @@ import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import psycopg
 import pytest
 
 from deploy.topology import several_machines
+from governance.actions.derived import MOST_AT_ONCE
 from kbportal.threads import READERS
 from retrieval.index.chroma import HTTP_TIMEOUT_SECONDS
 from tests.cast import REQUIRED
@@ -128,6 +130,29 @@ def test_a_proposal_over_mcp_is_mailed_to_its_reviewer_and_briefed_once_approved
     assert (mail.recipients, claim["url"] in mail.text) == (["ada@example.com"], True)
     desk.approve(claim).raise_for_status()
     assert call("brief", task="when are parcels collected?", format="json")["items"][0]["id"] == claim["id"]
+
+
+@pytest.mark.usefixtures("admin")
+def test_a_worker_finishes_a_recount_that_is_too_large_for_one_request(topology, desk, tmp_path):
+    total, reviewed = MOST_AT_ONCE + 1, datetime.now(UTC).date() - timedelta(days=30)
+    rows = "".join(f"{number},The bay is swept.,{reviewed}\n" for number in range(total))
+    (tmp_path / "bays.csv").write_text(f"id,text,last_reviewed\n{rows}")
+    imported = topology.run("import", tmp_path / "bays.csv", "--scope=north/bays", "--approve-as=ada")
+    assert imported.returncode == 0, imported.stderr
+    headers = {"Authorization": f"Bearer {topology.run('token', 'ada').stdout.strip()}"}
+
+    def stale():
+        with psycopg.connect(topology.parts["postgresql"].url) as database:
+            query = "SELECT count(*) FROM governance_claim WHERE segment = 'bays' AND settled_state = 'stale'"
+            return database.execute(query).fetchone()[0]
+
+    with failing(topology.parts["worker-1"], "stopped"):
+        policy = f"{topology.url}/api/v1/policy?scope=north/bays"
+        httpx.patch(policy, json={"staleness_days": 10}, headers=headers, timeout=60).raise_for_status()
+        assert stale() == 0
+    wait_until(lambda: stale() == total, "the recount")
+    assert desk.call("/claims?scope=north/bays&state=stale&limit=1").json()["items"][0]["verify_first"]
+    assert topology.run("verify").returncode == 0
 
 
 def test_metrics_add_up_over_the_web_processes(topology, desk):

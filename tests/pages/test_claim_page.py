@@ -22,7 +22,15 @@ def test_each_person_is_offered_what_they_may_do(team, cleo):
     assert offered(page(team.mina, waiting)) == {"approve", "correct", "reject", "defer", "ask"}
     assert offered(page(cleo, waiting)) == {"revise", "retire"}
     assert offered(page(cleo, approved)) == {"endorse"}
-    assert offered(page(team.ada, approved)) == {"reconfirm", "correct", "revoke", "endorse", "ask", "redact"}
+    assert offered(page(team.ada, approved)) == {
+        "reconfirm",
+        "correct",
+        "revoke",
+        "endorse",
+        "ask",
+        "redact",
+        "unpublish",
+    }
     assert submit(cleo, approved, "revoke", basis="Because").status_code == 403
 
 

@@ -29,7 +29,9 @@ def report(team, files=None, **options):
     ada = team.ada.browser()
     url = send(ada, files, **options).url
     run_jobs("uploads")
-    return [(line.place, line.result) for line, _, _ in ada.get(url).context["lines"]]
+    return [
+        (line.place, line.result) for line, _, _ in ada.get(url).context["lines"] if line.place != "customers"
+    ]
 
 
 def test_an_upload_waits_until_a_worker_runs_it(team):
@@ -73,7 +75,7 @@ def test_an_import_whose_worker_died_is_taken_over_and_the_dead_one_is_shut_out(
     later(minutes=2)
     run_jobs("uploads")
     upload = Upload.objects.get()
-    assert (upload.counts, upload.lines.count(), Claim.objects.count()) == ({"waiting": 2}, 2, 2)
+    assert (upload.counts, upload.lines.count(), Claim.objects.count()) == ({"waiting": 2, "note": 1}, 3, 2)
     with pytest.raises(Conflict):
         uploads.report(dead)
 
