@@ -1,24 +1,13 @@
 """Whether imported articles are for customers. An import sets that for unchanged text too, but overrules nobody."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from governance.actions import publication
 from governance.actions.change import Change
+from governance.actions.placing import Placed
 from governance.models import Actor, Claim
-from governance.queries.imported import Succession
 from governance.queries.situations import situations
-from governance.rules.articles import Article
 from governance.rules.permissions import Operation
-
-
-class Placed(Protocol):
-    @property
-    def article(self) -> Article: ...
-    @property
-    def claim(self) -> Claim: ...
-    @property
-    def succession(self) -> Succession: ...
 
 
 def is_for_customers(placed: Placed, *, internal: bool) -> bool:

@@ -10,35 +10,29 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Q
 
-from governance.actions import drafts, import_publication, transitions
+from governance.actions import import_publication, placing, transitions
 from governance.actions.change import Change, changing
-from governance.actions.drafts import Draft
 from governance.actions.expiry import set_expiry, unpublish
 from governance.actions.labels import give_ref, give_title
-from governance.actions.retirements import withdraw
+from governance.actions.placing import Placed
 from governance.actions.reviews import reconfirm, reject_or_revoke
 from governance.actions.search_index import search_index
 from governance.db.prepared import checked
 from governance.db.writing import writing
-from governance.errors import Conflict, Forbidden, Refusal
-from governance.models import Actor, Claim, Episode
+from governance.errors import Forbidden, Refusal
+from governance.models import Actor, Claim
 from governance.queries import imported
 from governance.queries.claims import CHUNK_SIZE
 from governance.queries.imported import Succession
 from governance.queries.situations import approvers_of, quorum_of
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
-from governance.rules.admission import Cause
 from governance.rules.articles import Article
 from governance.rules.fields import Scope
 from governance.rules.history import Action
 from governance.rules.screening import comments
 
-REDACTED = "This text was redacted, so it is not imported again. Take it out of the source too."
-GONE = "It is no longer in the imported source."
 UNPUBLISHED = "Its page is no longer published."
-# Fields that name something in the space, which another tool's file knows nothing of, as if left out.
-_NOT_NAMED: dict[str, object] = {"reviewer": None, "episodes": []}
 
 
 class Result(StrEnum):
@@ -59,19 +53,6 @@ class Outcome(NamedTuple):
     other_source: str | None = None
     # Whether it is quoted to customers, or will be once approved. None if it is neither live nor waiting.
     for_customers: bool | None = None
-
-
-@dataclass(frozen=True)
-class _Placed:
-    """An article, the claim that stands for it, and the claims that held its key before this batch."""
-
-    article: Article
-    claim: Claim
-    succession: Succession
-    draft: Draft | None
-    # Another source that has its key, or else its text.
-    other_source: str | None
-    unused: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -110,13 +91,13 @@ class Importer:
             for article in articles:
                 try:
                     placed.append(
-                        _place(change, space_id, article, successions[article.key], redacted, copies)
+                        placing.place(change, space_id, article, successions[article.key], redacted, copies)
                     )
                 except Refusal as refusal:
                     results[article.key] = Outcome(article.key, Result.REFUSED, refusal.detail)
             for each in (each for each in placed if each.draft):
                 each.claim.for_customers = import_publication.is_for_customers(each, internal=self.internal)
-            _store(change, placed, indexed=not self.dry_run)
+            placing.store(change, placed, indexed=not self.dry_run)
             self._label(change, placed)
             import_publication.update(change, placed, internal=self.internal)
             if self.approver:
@@ -145,11 +126,11 @@ class Importer:
                 claims = change.hold(imported.open_imports(lines, self.source))
                 # A reviewer who declined the request once is not asked again on every run.
                 claims = [claim for claim in claims if self.approver or not claim.left_source]
-                _mark_gone(change, claims)
+                placing.mark_gone(change, claims)
                 if self.approver:
                     with self._approving(change):
                         reject_or_revoke(
-                            change, [claim for claim in claims if claim.live], Action.REVOKED, GONE
+                            change, [claim for claim in claims if claim.live], Action.REVOKED, placing.GONE
                         )
             for claim in sorted(claims, key=lambda claim: claim.live):
                 results[claim.key] = Result.RETIREMENT_REQUESTED if claim.live else Result.RETIRED
@@ -187,7 +168,7 @@ class Importer:
         sourceless = imported.BY_AN_IMPORT & Q(import_source=None, redacted=False)
         Claim.objects.filter(checked(sourceless), line__in=lines).update(import_source=self.source)
 
-    def _label(self, change: Change, placed: Sequence[_Placed]) -> None:
+    def _label(self, change: Change, placed: Sequence[Placed]) -> None:
         """Brings up to date what is no part of an article's text, on the claims that were there already."""
         titled = []
         for each in placed if self.source else ():
@@ -234,22 +215,22 @@ class Importer:
             successions[key_of[claim.line]].claims.append(claim)
         return successions
 
-    def _hold(self, placed: _Placed) -> str:
+    def _hold(self, placed: Placed) -> str:
         """Why no import may approve it, if there is a reason."""
         article = placed.article
-        if reason := _reason_to_wait(placed):
+        if reason := placing.reason_to_wait(placed):
             return reason
         if article.marks and not self.include_flagged:
             return f"Screening found {', '.join(dict.fromkeys(mark['kind'] for mark in article.marks))}."
         return ""
 
-    def _with_publication(self, outcome: Outcome, placed: _Placed) -> Outcome:
+    def _with_publication(self, outcome: Outcome, placed: Placed) -> Outcome:
         if not (placed.claim.pending or placed.claim.facts.live):
             return outcome
         remark = f"{outcome.remark} {import_publication.remark(placed, internal=self.internal)}".strip()
         return outcome._replace(for_customers=placed.claim.for_customers, remark=remark)
 
-    def _outcome(self, placed: _Placed) -> Outcome:
+    def _outcome(self, placed: Placed) -> Outcome:
         claim, remark = placed.claim, ""
         if claim.pending:
             remark = self._hold(placed) or ("It needs another person's approval." if self.approver else "")
@@ -269,99 +250,12 @@ def _comments_in(marks: Sequence[Mapping[str, object]]) -> bool:
     return any(mark["kind"] == comments.KIND for mark in marks)
 
 
-def _with_unused(remark: str, placed: _Placed) -> str:
+def _with_unused(remark: str, placed: Placed) -> str:
     notes = (f"“{name}” was not used: it names nothing in this space." for name in placed.unused)
     return " ".join([remark, *notes]).strip()
 
 
-def _reason_to_wait(placed: _Placed) -> str:
-    if holder := placed.succession.other_source:
-        return (
-            f"The source “{holder}” holds its key. If they are different articles, give this one its own id."
-        )
-    if placed.other_source:
-        return f"The source “{placed.other_source}” has the same text under another key."
-    if placed.succession.holds_others_work:
-        return "It would overwrite a correction or a claim that was not imported."
-    if placed.article.needs_review:
-        return "Its file says needs_review."
-    return " ".join(placed.article.doubts.values())
-
-
-def _place(
-    change: Change,
-    space_id: int,
-    article: Article,
-    succession: Succession,
-    redacted: set[str],
-    copies: Mapping[str, str],
-) -> _Placed:
-    article.check_date(change.now)
-    claim = succession.claim_for(article)
-    if article.key in redacted and not (claim and claim.live):
-        raise Conflict(REDACTED)
-    other_source = succession.other_source or copies.get(article.key)
-    if claim:
-        return _Placed(article, claim, succession, None, other_source)
-    unused: dict[str, object] = {}
-    while True:
-        try:
-            made = _draft(change, space_id, article, succession, unused)
-            break
-        except Refusal as refusal:
-            names = refusal.errors.keys() & _NOT_NAMED.keys() - unused.keys()
-            if not article.is_foreign or not names:
-                raise
-            unused |= {name: _NOT_NAMED[name] for name in names}
-    placed = _Placed(article, made.claim, succession, made, other_source, list(unused))
-    if reason := _reason_to_wait(placed):
-        made.claim.queued_because = [
-            [cause, f"{detail} {reason}" if cause == Cause.IMPORTED else detail]
-            for cause, detail in made.claim.queued_because
-        ]
-    return placed
-
-
-def _draft(
-    change: Change, space_id: int, article: Article, succession: Succession, unused: Mapping[str, object]
-) -> Draft:
-    proposal = article.proposal.model_copy(update=unused) if unused else article.proposal
-
-    def following(predecessor: Claim | None) -> Draft:
-        return drafts.draft(change, space_id, proposal, change.named_actor, article.marks, predecessor)
-
-    known = {claim.digest: claim for claim in succession.claims}
-    made = following(succession.holder)
-    # This wording was tried on this predecessor before, so the new attempt follows that one.
-    while earlier := known.get(made.claim.digest):
-        if earlier.redacted:
-            raise Conflict(REDACTED)
-        made = following(earlier)
-    drafts.resolve_references(made, Q(), Episode.objects.all())
-    drafts.resolve_people(made)
-    made.claim.import_digest, made.claim.import_source = article.digest, succession.source
-    made.claim.expires_at = article.expires_at
-    made.admit(change, imported=True)
-    return made
-
-
-def _store(change: Change, placed: list[_Placed], *, indexed: bool) -> None:
-    """Stores the new claims, and withdraws what the source said before or took back."""
-    made = [each.draft for each in placed if each.draft]
-    drafts.store(change, made, indexed=indexed)
-    for draft in made:
-        version = change.spaces.book(draft.claim.space_id).version
-        change.record(Action.PROPOSED, draft.claim, policy_version=version, other=draft.proposal.supersedes)
-    _mark_gone(change, [c for each in placed for c in each.succession.pending_imports if c is not each.claim])
-    for claim in (each.succession.live for each in placed if not each.succession.other_source):
-        if claim and claim.left_source:
-            if claim.retirement_requested:
-                change.record(Action.RETIREMENT_CANCELLED, claim)
-            claim.left_source = claim.retirement_requested = False
-            change.touch(claim)
-
-
-def _renew(change: Change, placed: list[_Placed]) -> None:
+def _renew(change: Change, placed: list[Placed]) -> None:
     for each in placed:
         claim, reviewed_at = each.claim, each.article.last_reviewed
         is_vouched_for = claim.live and claim.import_digest and not each.article.needs_review
@@ -376,7 +270,7 @@ def _renew(change: Change, placed: list[_Placed]) -> None:
             claim.last_reviewed = reviewed_at
 
 
-def _approve(change: Change, waiting: list[_Placed]) -> list[Outcome]:
+def _approve(change: Change, waiting: list[Placed]) -> list[Outcome]:
     """Returns the outcomes of those that reach their quorum."""
     approvers = approvers_of([each.claim for each in waiting])
     disputed = {
@@ -395,10 +289,3 @@ def _approve(change: Change, waiting: list[_Placed]) -> list[Outcome]:
         remark = "This closed the objections to its earlier text." if each.article.key in disputed else ""
         results.append(Outcome(each.article.key, Result.APPROVED, _with_unused(remark, each)))
     return results
-
-
-def _mark_gone(change: Change, claims: list[Claim]) -> None:
-    for claim in claims:
-        claim.left_source = True
-        change.touch(claim)
-    withdraw(change, claims, GONE)

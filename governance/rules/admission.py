@@ -24,6 +24,7 @@ class Cause(StrEnum):
     LOOKALIKE = "lookalike"
     REVISION = "revision"
     IMPORTED = "imported"
+    HELD_IMPORT = "held_import"
     UNCHECKED = "unchecked"
     CORRECTION = "correction"
 

@@ -21,7 +21,9 @@ from kbportal.importing.receiving import receive
 router = Router(tags=["imports"], auth=TokenAuth("import"))
 LINES_A_PAGE = 1000
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
-_BODY = {"required": True, "content": {"application/octet-stream": _BYTES}}
+_ROW = {"id": "hours", "title": "Opening hours", "text": "We open at nine."}
+_FORMATS = {"application/octet-stream": _BYTES, "application/jsonl": {**_BYTES, "example": _ROW}}
+_BODY = {"required": True, "content": _FORMATS}
 
 
 class ImportQuery(BaseModel):

@@ -81,7 +81,8 @@ def load(
             cause = f"Its id is already used at {keys.repeats[number]}. Give each article its own."
             yield Line(item.place, Result.REFUSED, cause)
         else:
-            yield from batch.take(item, keys.by_number.get(number, item.key))
+            # A table's rows keep their own keys, even if the file was rewritten since it was looked over.
+            yield from batch.take(item, keys.by_number.get(number, item.key) if item.other_keys else item.key)
     yield from batch.add()
     retired = importer.retire_unpublished(
         [key for item in unpublished for key in item.keys if key not in present]

@@ -58,6 +58,7 @@ CAUSES = {
     Cause.BORROWED_EPISODES: "Others’ episodes",
     Cause.UNCHECKED: "Counterparts unchecked",
     Cause.IMPORTED: "Imported",
+    Cause.HELD_IMPORT: "Held by its import",
     Cause.REVIEW_MODE: "Review mode",
 }
 

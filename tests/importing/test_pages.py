@@ -89,6 +89,7 @@ def test_a_page_that_may_be_for_few_waits_until_a_person_approves_it(team, docs,
     [name] = mark
     assert docs.results(include_flagged=True)["a.md"] == "waiting"
     assert f"“{name}” may be meant to limit" in str(team.mina.read(newest("a.md"))["queued_because"])
+    assert team.mina.browser().get("/s/support/queue").text.count('"badge">Held by its import') == 1
     team.mina.approve(newest("a.md"))
     assert docs.sync()["a.md"][1:] == ("unchanged", "")
 
