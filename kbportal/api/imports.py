@@ -14,7 +14,7 @@ from governance.queries.uploads import get_upload, lines
 from governance.rules.fields import ScopeName
 from kbportal.api.requests import Request, TokenAuth
 from kbportal.api.responses import json_response
-from kbportal.importing.loading import summary
+from kbportal.importing.loading import Skip, summary
 from kbportal.importing.naming import file_name_for
 from kbportal.importing.receiving import receive
 
@@ -100,7 +100,7 @@ def _reply(upload: Upload, result: str, after: int | None, status: int) -> HttpR
         ok=done and not upload.failure and "refused" not in upload.counts,
         failure=upload.failure or None,
         summary=summary(Counter(upload.counts)),
-        counts=upload.counts,
+        counts={result: count for result, count in upload.counts.items() if result != Skip.NOTE},
         report=[ImportLine(place=line.place, result=line.result, remark=line.remark) for line in page.items],
         next=str(page.next) if page.next else None,
     )

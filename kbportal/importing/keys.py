@@ -116,6 +116,7 @@ class Keys:
         )
         kept: dict[int, str] = {}
         for *_, number, key in matches:
-            if number not in kept and signs.pop(key, None):
+            if number not in kept and key in signs:
+                del signs[key]
                 kept[number] = key
         return kept
