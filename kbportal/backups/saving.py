@@ -28,7 +28,7 @@ LEFT_OUT = {
     # Customers' words, which must not outlive their time.
     *("retrieval.Question", "retrieval.Feedback", "retrieval.PendingErasure"),
 }
-# Until it ends, such work holds customers' messages or unscreened files, which must not outlive it.
+# Until it ends, such work holds customers' messages or text that may yet be refused, which must not outlive it.
 FINISHED: dict[str, dict[str, bool]] = {
     "retrieval.Resolution": {"done": True},
     "retrieval.ResolutionItem": {"resolution__done": True},
