@@ -23,7 +23,7 @@ from governance.rules.fields import Scope
 from governance.rules.freshness import Clock
 from governance.rules.history import Action
 from governance.rules.policy import SETTINGS, PolicyBook
-from governance.rules.states import VERIFY_FIRST, State, current_state
+from governance.rules.states import VERIFY_FIRST, Reach, State, current_state
 from kbportal.api import replies
 from retrieval.briefing.briefing import Briefing
 
@@ -93,7 +93,15 @@ def briefing(caller: Caller, found: Briefing) -> replies.BriefingReply:
     for item in found.items:
         row, texts = item.row, {**item.side, "statement": item.statement}
         brief = _in_brief(row, row.space_name, row.author_name, texts, near[row.id], now)
-        items.append({**brief, "score": item.score, "relevance": item.relevance, "excerpt": item.excerpt})
+        items.append(
+            {
+                **brief,
+                "score": item.score,
+                "relevance": item.relevance,
+                "excerpt": item.excerpt,
+                "for_customers": row.reach == Reach.CUSTOMERS,
+            }
+        )
     reply: replies.BriefingReply = {"items": items, "conflicts": found.conflicts}
     if found.recalls:
         reply["recalls"] = list(map(_recall, found.recalls))

@@ -56,6 +56,7 @@ class BriefingItem(ClaimInBrief):
     score: float
     relevance: float
     excerpt: bool
+    for_customers: bool
 
 
 class NoticeReply(TypedDict):

@@ -122,3 +122,18 @@ def test_an_item_names_only_the_look_alikes_that_are_live_and_its_reader_may_see
         first["id"]: [second["id"]],
         second["id"]: [first["id"]],
     }
+
+
+def test_an_import_may_name_a_claim_by_its_short_id(team, stock):
+    premise = team.approved(PRICING[0])
+    stock({"plans": ("Plans", PRICING[1])}, depends_on=[premise["id"][:12]])
+    assert Claim.objects.get(key="plans").depends_on == [premise["id"]]
+
+
+def test_an_item_says_whether_it_is_for_customers(team):
+    public, internal = team.approved(PRICING[0]), team.approved(PRICING[1], for_customers=False)
+    items = team.reader.brief("pricing")["items"]
+    assert {item["id"]: item["for_customers"] for item in items} == {
+        public["id"]: True,
+        internal["id"]: False,
+    }
