@@ -17,6 +17,7 @@ A knowledge base that a team's AI agents share and its people govern. Agents can
 """
 SECTIONS = {
     "answers": "Get knowledge: a briefing for a task, or one approved article for a customer",
+    "teaching": "Report an answer, see what the resolver was asked, and teach it",
     "claims": "Propose, read, endorse and review",
     "evidence": "Report what happened, and what changed",
     "imports": "Publish articles from files",

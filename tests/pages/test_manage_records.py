@@ -106,7 +106,7 @@ def test_insights_give_the_hit_rate_and_the_gaps_of_this_space(team):
     tallies.add(sales, "deals", "no_match", None)
     assert "<strong>50%</strong>" in team.mina.browser().get(INSIGHTS).text
     reply = team.mina.browser().get("/s/support/answers/gaps")
-    assert reply.context["labels"] == [("<b>tax", 1, 1, 1, 0), ("post", 1, 3, 0, 0)]
+    assert reply.context["labels"] == [("<b>tax", 1, 1, 1, 0, 0), ("post", 1, 3, 0, 0, 0)]
     assert "&lt;b&gt;tax" in reply.text
 
 
