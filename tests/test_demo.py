@@ -19,12 +19,29 @@ def test_the_demo_fills_every_queue_state_and_chart_and_leaves_real_data_alone(i
         states, lanes = zip(
             *database.execute("SELECT settled_state, lane FROM governance_claim"), strict=True
         )
+        ruled = database.execute(
+            "SELECT closed_as, replaces_id > 0, duplicate_group > 0 FROM governance_claim"
+        )
+        closings, replacements, grouped = zip(*ruled, strict=True)
+    assert (
+        {"duplicate", "merged", "conflict"} <= set(closings) and any(replacements) and grouped.count(1) == 3
+    )
     assert (set(states), set(lanes)) == (set(State), {None, *Lane})
 
     with httpx.Client(base_url=installation.url, follow_redirects=True, timeout=60) as browser:
         link = re.search(r"\S+/welcome/\S+", printed)[0]
         token = re.search(r'csrfmiddlewaretoken" value="(\w+)', browser.get(link).text)[1]
         assert "need you" in browser.post(link, data={"csrfmiddlewaretoken": token}).text
+        queue = browser.get("/s/support/queue").text
+        items = re.findall(r'data-row="(\w+)"', queue)
+        cards = "".join(
+            browser.get(f"/s/support/queue?item={item}", headers={"HX-Target": "detail"}).text
+            for item in items
+        )
+        assert all(
+            ruling in cards for ruling in ("Replace it", "Update the article", "Same as", ">Conflicts<")
+        )
+        assert "3 agents say this" in queue
         assert "Add an agent" in browser.get("/s/support/people").text
         assert "The chain verifies" in browser.get("/s/support/history").text
         assert "pricing-model.md changed" in browser.get("/s/support/stale").text

@@ -5,7 +5,6 @@ Digits and capitals are read in any language, and words in English. Finding none
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import zip_longest
 from typing import Literal, NamedTuple, get_args
 
 import regex
@@ -19,6 +18,12 @@ _MONTH = (
     "|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
 )
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
+_NEGATION = (
+    r"\b(?i:not|no|never|cannot|without|none|nobody|nothing|neither|unable|\w{2,6}n['’]t"
+    r"|nicht|keine?|jamais|nunca|не|нет|нельзя)\b"
+)
+_NEGATES = regex.compile(_NEGATION)
+_QUANTITY = regex.compile(quantities.PATTERN, regex.VERBOSE)
 _TOKEN = regex.compile(
     rf"""
       (?P<skip>\]\([^()\s]*\))
@@ -31,13 +36,13 @@ _TOKEN = regex.compile(
         | [0-9]{{1,4}}(?:-[0-9][0-9]?-|/[0-9][0-9]?/)[0-9]{{1,4}} | (?i:noon|midnight)
       )\b
     | (?P<code>\b[0-9]+(?:\.[0-9]+){{2,}} | https?://[^\s<>()]*[^\s<>().,] | \b[\w.+-]{{1,64}}@\w+(?:[.-]\w+)+)
-    | (?P<negation>\b(?i:not|no|never|cannot|without|none|nobody|nothing|neither|unable|\w{{2,6}}n['’]t
-        |nicht|keine?|jamais|nunca|не|нет|нельзя)\b)
+    | (?P<negation>{_NEGATION})
     | (?P<number>{quantities.PATTERN})
     | (?P<word>[\p{{L}}\p{{M}}]+(?:[\p{{L}}\p{{M}}\p{{N}}]|[_.](?=\w)|-(?=\d))*)
     """,
     regex.VERBOSE,
 )
+_WORDS = regex.compile(r"\w+")
 _IS_CODE = regex.compile(r".+[\p{Lu}\d_]|.{2,}\.")
 _OPENS_A_SENTENCE = regex.compile(r"(?<=(?:^|[.!?:|\n])\W*)")
 _OPPOSITES = """
@@ -67,7 +72,7 @@ class _Token(NamedTuple):
     value: object
     span: Span
     unit: str = ""
-    # Such as "one", or a capital that opens a sentence: it counts only against another of its kind.
+    # Such as "one", or a capital that opens a sentence: it counts only where the other sentence goes on alike.
     doubtful: bool = False
 
 
@@ -78,14 +83,9 @@ def differences(ours: str, theirs: str, titles: str = "") -> list[Difference]:
     subject = {token.value for token in shared if token.kind in ("name", "word")}
     found = []
     for kind in get_args(Kind):
-        sides = [
-            sorted((token for token in side if token.kind == kind), key=lambda token: token.doubtful)
-            for side in (only_ours, only_theirs)
-        ]
-        for one, other in zip_longest(*sides):
-            pair = [token for token in (one, other) if token]
-            is_sure = any(not token.doubtful and token.value not in subject for token in pair)
-            if is_sure or (one and other and _go_on_alike(ours[one.span.end :], theirs[other.span.end :])):
+        sides = ([token for token in side if token.kind == kind] for side in (only_ours, only_theirs))
+        for one, other in _paired(*sides, ours, theirs):
+            if (one and other) or any(t and not t.doubtful and t.value not in subject for t in (one, other)):
                 found.append(Difference(kind, one and one.span, other and other.span))
     return found + list(_opposites(only_ours, only_theirs))
 
@@ -97,6 +97,14 @@ def in_the_same_order(ours: str, theirs: str) -> bool:
         for text in (ours, theirs)
     )
     return [value for value in first if value in second] == [value for value in second if value in first]
+
+
+def amounts(text: str) -> set[tuple[Decimal, str]]:
+    return {quantities.read(match) for match in _QUANTITY.finditer(text)}
+
+
+def negates(text: str) -> bool:
+    return bool(_NEGATES.search(text))
 
 
 def without_quantities(text: str) -> str:
@@ -146,8 +154,23 @@ def _missing(tokens: list[_Token], others: list[_Token]) -> list[_Token]:
     return list(missing.values())
 
 
-def _go_on_alike(ours: str, theirs: str) -> bool:
-    return ours.split()[:3] == theirs.split()[:3]
+def _paired(
+    first: list[_Token], second: list[_Token], ours: str, theirs: str
+) -> Iterator[tuple[_Token | None, _Token | None]]:
+    """Each against the first that could stand in its place, or else against nothing."""
+
+    def fits(one: _Token, other: _Token) -> bool:
+        following = _WORDS.findall(ours, one.span.end)[:2]
+        if following and following == _WORDS.findall(theirs, other.span.end)[:2]:
+            return True
+        units = {token.unit.removeprefix("working ").replace("month", "second") for token in (one, other)}
+        return not (one.doubtful or other.doubtful) and (len(units) == 1 or one.value == other.value)
+
+    for one in first:
+        other = next((other for other in second if fits(one, other)), None)
+        second = [token for token in second if token is not other]
+        yield one, other
+    yield from ((None, other) for other in second)
 
 
 def _opposites(ours: list[_Token], theirs: list[_Token]) -> Iterator[Difference]:

@@ -11,7 +11,7 @@ from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
 from governance.rules.submissions import Correction, Reason
-from kbportal.demo import help_centre, stage
+from kbportal.demo import help_centre, rulings, stage
 from kbportal.demo.routine import Routine
 from kbportal.demo.stage import SPACE, article, decide, endorse, observe, propose, say, who
 from kbportal.importing.loading import load
@@ -30,10 +30,12 @@ def play() -> None:
         33: _a_crawler_misbehaves,
         27: _a_correction,
         21: _refunds_are_protected,
+        12: rulings.settled,
         8: _loose_ends,
         6: _pricing_changes,
         3: _disputes,
         2: _proposals_with_a_past,
+        1: rulings.waiting,
         0: _this_morning,
     }
     with stage.starting(max(scenes), routine.day) as clock:
@@ -136,7 +138,7 @@ def _disputes() -> None:
         "surprise",
     )
     rival = propose(
-        "changelog",
+        "triage",
         "Since release 4.6, a new booking reaches Google Calendar by push in under a minute.",
         topics=["calendar"],
         refs=["https://git.example.com/fernbook/app/releases/4.6"],

@@ -14,11 +14,15 @@ from governance.rules.permissions import Operation, Situation
 from governance.rules.quorum import Quorum
 from kbportal.pages.visible import visible
 
+CONTEXT = 500
+
 
 class Comparison(NamedTuple):
     other: Claim
     ours: SafeString
     theirs: SafeString
+    # Their sentence among its neighbours, if it has any.
+    in_context: SafeString | None
     differs: bool
     rulings: list[str]
     # Whether this reviewer's approval is enough to replace it.
@@ -44,6 +48,7 @@ def comparisons(details: ClaimDetails) -> list[Comparison]:
                 visible(
                     match.theirs, [(each.theirs.start, each.theirs.end) for each in differing if each.theirs]
                 ),
+                _in_context(other.statement, match.theirs),
                 bool(differing),
                 fitting,
                 "replace" in fitting and _is_enough(details.situation.quorum, facing[other.id].quorum),
@@ -52,6 +57,15 @@ def comparisons(details: ClaimDetails) -> list[Comparison]:
             )
         )
     return found
+
+
+def _in_context(text: str, sentence: str) -> SafeString | None:
+    if (place := text.find(sentence)) < 0 or text.strip() == sentence:
+        return None
+    start, end = max(0, place - CONTEXT), place + len(sentence) + CONTEXT
+    before = f"{'…' if start else ''}{text[start:place]}"
+    excerpt = f"{before}{text[place:end]}{'…' if end < len(text) else ''}"
+    return visible(excerpt, [(len(before), len(before) + len(sentence))])
 
 
 def _is_enough(own: Quorum, other: Quorum) -> bool:

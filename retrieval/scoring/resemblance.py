@@ -1,14 +1,14 @@
 """Decides whether two sentences speak of the same point, and whether one merely rewords the other."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 
-from governance.rules.counterparts import CLOSE, LEAST_SCORE, Match
-from governance.rules.differences import differences, in_the_same_order, without_quantities
+from governance.rules.counterparts import CLOSE, LEAST_SCORE, MOST_SHOWN, Match
+from governance.rules.differences import amounts, differences, in_the_same_order, negates, without_quantities
 from retrieval.index.embedding import Vectors
 from retrieval.scoring.query import Query, coverage
 from retrieval.terms import overlap, terms
@@ -20,6 +20,8 @@ LEAST_COSINE = 0.3
 RUNNER_UP_SCORE = LEAST_SCORE - 0.12
 RARE_WORDS = 0.1
 REWORDED_COSINE = 0.85
+# Within a passage, the model often prefers a sentence on the same topic to the one that states the rule.
+SAME_UNIT, SAME_AMOUNT, NEGATES = 0.12, 0.05, 0.04
 _LIMITING_WORDS = (
     "only except unless if until before after yet other outside than first second last rarely sometimes"
 )
@@ -27,13 +29,19 @@ _LIMITING = re.compile(rf"\b(?:{_LIMITING_WORDS.replace(' ', '|')})\b")
 
 
 class Pair(NamedTuple):
-    """A sentence of ours, and the nearest one in a passage of another claim."""
+    """A sentence of ours and a passage of another claim, with how near each of its sentences is."""
 
     score: float
-    meaning: float
+    ours: str
+    passage: str
+    meanings: Vectors
+
+
+class _Facing(NamedTuple):
+    score: float
     ours: str
     theirs: str
-    passage: str
+    meaning: float
 
 
 def in_context(alone: Vectors, passage: Vectors) -> Vectors:
@@ -43,12 +51,12 @@ def in_context(alone: Vectors, passage: Vectors) -> Vectors:
     return unit
 
 
-def meanings(query: Query, cosines: Vectors, theirs: Sequence[str]) -> Vectors:
+def meanings(query: Query, cosines: Vectors, passage: str) -> Vectors:
     """The cosines or, as far as the model cannot read our sentence, the words that stand in for them."""
     if query.trust == 1:
         return cosines
     ours = set(terms(query.text))
-    shared = np.array([overlap(ours, set(terms(sentence))) for sentence in theirs], dtype=np.float32)
+    shared = np.array([overlap(ours, set(terms(each.text))) for each in sentences(passage)], dtype=np.float32)
     return query.trust * cosines + (1 - query.trust) * shared
 
 
@@ -57,17 +65,45 @@ def rare_words(query: Query, passage_terms: Sequence[str]) -> float:
     return RARE_WORDS * coverage(query.shares, passage_terms)
 
 
-def match(claim_id: int, pairs: Sequence[Pair], our_sentences: int) -> Match:
-    """`pairs` has at most one for each of our sentences."""
-    shown = max(pairs, key=_worth_showing) if len(pairs) > 1 else pairs[0]
+def matches(pairs: Mapping[int, Sequence[Pair]], our_sentences: int) -> list[Match]:
+    """`pairs` is by claim, with at most one for each of our sentences. A clear lead leaves no runners-up."""
+    scores = {claim_id: max(pair.score for pair in each) for claim_id, each in pairs.items()}
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    is_unclear = bool(ranked) and LEAST_SCORE <= scores[ranked[0]] < CLOSE
+    return [
+        _match(claim_id, pairs[claim_id], our_sentences)
+        for place, claim_id in enumerate(ranked)
+        if scores[claim_id] >= LEAST_SCORE or (is_unclear and place < 2 * MOST_SHOWN)
+    ]
+
+
+def _match(claim_id: int, pairs: Sequence[Pair], our_sentences: int) -> Match:
+    facing = [_facing(pair) for pair in pairs]
+    shown = max(facing, key=_worth_showing) if len(facing) > 1 else facing[0]
     reworded = ""
-    if len(pairs) == our_sentences and all(rewords(pair.ours, pair.theirs, pair.meaning) for pair in pairs):
-        is_whole = {pair.theirs for pair in pairs} == {each.text for each in sentences(shown.passage)}
-        reworded = shown.passage if is_whole else shown.theirs
+    if len(facing) == our_sentences and all(rewords(each.ours, each.theirs, each.meaning) for each in facing):
+        is_whole = {each.theirs for each in facing} == {each.text for each in sentences(pairs[0].passage)}
+        reworded = pairs[0].passage if is_whole else shown.theirs
     return Match(claim_id, shown.score, shown.ours, shown.theirs, reworded)
 
 
-def _worth_showing(pair: Pair) -> tuple[bool, bool, float]:
+def _facing(pair: Pair) -> _Facing:
+    theirs = [sentence.text for sentence in sentences(pair.passage)]
+    our_amounts = amounts(pair.ours) if len(theirs) > 1 else set()
+    our_units = {unit for _, unit in our_amounts}
+
+    def likelihood(place: int) -> float:
+        found = amounts(theirs[place]) if our_amounts else set()
+        bonus = SAME_UNIT * any(unit in our_units for _, unit in found) + SAME_AMOUNT * bool(
+            found & our_amounts
+        )
+        return float(pair.meanings[place]) + bonus + NEGATES * negates(theirs[place])
+
+    place = max(range(len(theirs)), key=likelihood) if len(theirs) > 1 else 0
+    return _Facing(pair.score, pair.ours, theirs[place], float(pair.meanings[place]))
+
+
+def _worth_showing(pair: _Facing) -> tuple[bool, bool, float]:
     """In a copy of an article with one change, the change is what matters, though the rest match better."""
     is_changed = pair.score >= CLOSE and pair.ours != pair.theirs
     return is_changed and bool(differences(pair.ours, pair.theirs)), is_changed, pair.score

@@ -83,7 +83,7 @@ def compare(space_id: int, segment: str, text: Claim | Proposal) -> Compared:
     for sentence, search, hits in zip(ours, searches, found, strict=True):
         for claim_id, pair in _best_pairs(sentence, search.query, hits, kept).items():
             pairs[claim_id].append(pair)
-    return Compared([resemblance.match(pk, each, len(ours)) for pk, each in pairs.items()], made)
+    return Compared(resemblance.matches(pairs, len(ours)), made)
 
 
 def _sentences(space_id: int, text: Claim | Proposal) -> Iterator[_Sentence]:
@@ -119,12 +119,8 @@ def _best_pairs(
         cosines = (
             (kept[row.passage] @ ours.vectors.T).max(axis=1) if row.passage in kept else np.array([cosine])
         )
-        if query.trust == 1 and cosines.max() + resemblance.RARE_WORDS < RUNNER_UP_SCORE:
-            continue
-        theirs = [sentence.text for sentence in sentences(row.text)]
-        meanings = resemblance.meanings(query, cosines, theirs)
-        place = int(meanings.argmax())
-        score = float(meanings[place]) + resemblance.rare_words(query, row.terms.split())
+        meanings = resemblance.meanings(query, cosines, row.text)
+        score = float(meanings.max()) + resemblance.rare_words(query, row.terms.split())
         if score >= (best[row.id].score if row.id in best else RUNNER_UP_SCORE):
-            best[row.id] = Pair(score, float(meanings[place]), ours.text, theirs[place], row.text)
+            best[row.id] = Pair(score, ours.text, row.text, meanings)
     return best

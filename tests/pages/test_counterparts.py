@@ -17,7 +17,7 @@ def card(person, claim, **headers):
 
 
 def offered(html):
-    return [label for label in LABELS if re.search(rf"<(?:button|summary)[^>]*>{label}<", html)]
+    return [label for label in LABELS if re.search(rf"<(?:button|summary)[^>]*>{label}[<,]", html)]
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,11 @@ def test_what_only_one_side_has_stands_alone():
     assert named("Gift cards can’t be refunded.", "Gift cards can be refunded.") == [
         ("negation", "can’t", None)
     ]
+    assert named("UK parcels cost £5.", "We post within 3 days.") == [
+        ("number", "£5", None),
+        ("number", None, "3 days"),
+        ("name", "UK", None),
+    ]
     assert named("Returns are free.", "Returns are free for 30 days.") == [("number", None, "30 days")]
 
 
