@@ -163,7 +163,8 @@ def openings(claims: list[Claim]) -> dict[int, str]:
     """By id, how each claim's text starts, unless its headline already says all of it."""
     rows = Claim.objects.filter(id__in=[claim.id for claim in claims])
     return {
-        pk: f"{text[:OPENING_LENGTH]}…" if len(text) > OPENING_LENGTH else text
+        pk: "\n".join(filter(str.strip, text[:OPENING_LENGTH].splitlines()))
+        + "…" * (len(text) > OPENING_LENGTH)
         for pk, headline, text in rows.values_list("id", "headline", Left("statement", OPENING_LENGTH + 1))
         if text.strip() != headline
     }

@@ -12,7 +12,7 @@ import { toast } from "./toasts.js";
 
 const REPEATABLE = { j: () => move(1), k: () => move(-1) };
 const ONCE = { u: undo, x: toggleCurrent };
-// The only keys that decide with no panel: approve, replace, same as and conflicts.
+// The only keys that decide with no panel, which they do in the queue alone: approve, replace, same as and conflicts.
 const DECIDING = ["a", "o", "=", "!"];
 // Presses closer together than this are one impatient run, not answers to what is on screen.
 const RUN_MS = 300;
@@ -57,7 +57,9 @@ function shortcut(event) {
   const { key, repeat, timeStamp } = event;
   const control = findControl(key);
   if (control || isReviewing()) event.preventDefault();
-  if (DECIDING.includes(key) && (!control || timeStamp - ignoredAt < RUN_MS)) {
+  const decides = DECIDING.includes(key) && document.getElementById("list-cleared");
+  const hasCard = isSteady() && state.open;
+  if (decides && ((!control && !hasCard) || timeStamp - ignoredAt < RUN_MS)) {
     ignoredAt = timeStamp;
   } else if (control) {
     pressed = key;
@@ -138,16 +140,23 @@ document.addEventListener("card-drawn", () => {
   const [key, ...letters] = early;
   const control = isSteady() && findControl(key);
   early = "";
-  if (control && control.matches(".panel > summary")) {
-    if (!control.parentElement.open) control.click();
-    const field = textFieldIn(control.parentElement);
-    if (!field || !letters.length) return;
-    field.focus();
-    field.setRangeText(letters.join(""), field.selectionStart, field.selectionEnd, "end");
-    field.dispatchEvent(new Event("input", { bubbles: true }));
+  if (openPanel()) {
+    // It was open before a reload, so the first key is a letter too.
+    insert(key + letters.join(""));
+  } else if (control && control.matches(".panel > summary")) {
+    control.click();
+    insert(letters.join(""));
   } else if (control && !letters.length && !control.closest("form")) {
     control.click();
   } else {
     pause();
   }
 });
+
+function insert(text) {
+  const field = textFieldIn(openPanel());
+  if (!field || !text) return;
+  field.focus();
+  field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+}

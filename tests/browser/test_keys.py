@@ -129,3 +129,30 @@ def test_cancel_discards_a_reason(queue, team):
     page.get_by_role("button", name="Cancel").click()
     page.keyboard.press("r")
     expect(page.locator("#reject-basis")).to_be_empty()
+
+
+def test_a_deciding_key_that_the_card_does_not_offer_is_taken_for_writing(queue, team):
+    flood(team.scout, 1)
+    page = queue()
+    page.keyboard.press("o")
+    page.clock.fast_forward(1000)
+    page.keyboard.press("a")
+    expect_toast(page, "shortcuts are paused")
+    expect(page.locator("#undo")).to_have_count(0)
+
+
+def test_a_ruling_begun_before_its_dispute_arrives_is_the_one_that_was_meant(browse, team):
+    for statement in ("Vans are blue.", "Parcels leave at noon."):
+        team.critic.endorse(team.approved(statement), "contradict")
+    page = browse(team.raj, "/s/support/disputes")
+    network = SlowNetwork(page)
+    page.keyboard.type("ja" + "read the timetable")
+    network.recover()
+    expect(page.locator("#uphold-basis")).to_have_value("read the timetable")
+    page.keyboard.press("Control+Enter")
+    expect_toast(page, "Upheld")
+    expect_open(page, "Vans are blue.")
+    page.keyboard.type("rThey are green")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("heading", name="No disputes")).to_be_visible()
+    assert Claim.objects.get(live=True).statement == "Parcels leave at noon."
