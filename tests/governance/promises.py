@@ -13,7 +13,7 @@ from governance.rules.fields import Scope
 from governance.rules.states import State
 from retrieval.resolver.articles import articles
 
-RULINGS = ("uphold", "revoke", "reject", "correct", "approve", "redact")
+RULINGS = ("uphold", "revoke", "reject", "correct", "approve", "redact", "replace", "merge")
 
 
 @dataclass
@@ -41,6 +41,8 @@ class Step:
     actor: str | None = None
     by_agent: bool = False
     digest: str | None = None
+    # The claim that a ruling named.
+    other: str | None = None
 
 
 class World:
@@ -66,9 +68,10 @@ def approval_has_its_quorum(before, step, after, ledger):
     for claim in after.where(lambda claim: claim.approved):
         if claim.digest in before.claims and before.claims[claim.digest].approved:
             continue
-        assert step.verb in ("approve", "correct") and not step.by_agent
+        assert step.verb in ("approve", "correct", "replace", "merge") and not step.by_agent
         author, approvers = claim.author.name, ledger.approvals[claim.digest]
         replaced = before.where(lambda other, claim=claim: other.live and other.line == claim.line)
+        replaced += [before.claims[step.other]] if step.other else []
         required = ledger.quorum(claim.segment, *(other.segment for other in replaced))
         if author in approvers:
             assert claim.self_approved and ledger.self_approval and ledger.reviewers == {author}
@@ -93,7 +96,10 @@ def only_a_quorum_of_people_publishes(before, step, after, ledger):
     """`withheld` has a key for every claim that the resolver may choose, whether or not it is in doubt."""
     for digest in after.withheld.keys() - before.withheld.keys():
         claim = after.claims[digest]
-        assert step.verb in ("approve", "correct", "replace", "publish") and step.actor in ledger.reviewers
+        assert (
+            step.verb in ("approve", "correct", "replace", "merge", "publish")
+            and step.actor in ledger.reviewers
+        )
         assert claim.sensitivity == "normal" and claim.audience == "scope"
         author, consents = claim.author.name, ledger.consents[digest]
         if author in consents:
@@ -105,6 +111,25 @@ def only_a_quorum_of_people_publishes(before, step, after, ledger):
     assert after.withheld.keys() == {
         c.digest for c in after.where(lambda c: c.live and c.approved and c.for_customers)
     }
+
+
+def only_people_replace_merge_or_close(before, step, after, ledger):
+    by_a_reviewer = step.actor in ledger.reviewers
+    for digest, new in after.claims.items():
+        old = before.claims.get(digest)
+        for name in ("closed_as", "replaces_id", "merges_id"):
+            assert by_a_reviewer or (getattr(new, name) or None) == ((old and getattr(old, name)) or None), (
+                name
+            )
+        if old and old.live and new.superseded_by and new.superseded_by.replaces_id == new.id:
+            assert (step.verb, step.other) == ("replace", digest) and new.superseded_by.approved
+            assert new.superseded_by.segment in ("", new.segment)
+            assert new.superseded_by.published or not old.published
+        if new.closed_as == "merged":
+            assert new.superseded_by.approved or old.closed_as == "merged"
+    if step.by_agent:
+        ended = before.where(lambda claim: claim.live and not after.claims[claim.digest].live)
+        assert all(claim.author.name == step.actor and not claim.approved for claim in ended)
 
 
 def content_changes_only_by_redaction(before, step, after, ledger):
@@ -126,10 +151,13 @@ def disputes_end_only_in_the_listed_ways(before, step, after, ledger):
         changed_position = step.verb in ("corroborate", "contradict", "withdraw")
         if changed_position and (step.digest, step.actor) == (digest, objector):
             continue
+        if (step.verb, step.other, step.actor) == ("conflicts", digest, objector):
+            continue
         assert step.verb in RULINGS and step.actor in ledger.reviewers
-        line = after.claims[step.digest].line
+        lines = {after.claims[named].line for named in (step.digest, step.other) if named}
+        lines |= {after.claims[erased].line for erased in ledger.redacted if step.verb == "redact"}
         ended = [after.claims[side] for side in (digest, rival) if side and not after.claims[side].live]
-        assert (step.verb, step.digest) == ("uphold", digest) or any(side.line == line for side in ended)
+        assert (step.verb, step.digest) == ("uphold", digest) or any(side.line in lines for side in ended)
     unheard = ledger.suspended | ledger.weightless
     counted = Counter(on for on, by, _, overruled in after.objections if by not in unheard and not overruled)
     for claim in after.claims.values():
@@ -140,6 +168,8 @@ def disputes_end_only_in_the_listed_ways(before, step, after, ledger):
 
 def state_by_the_table(claim):
     due = claim.horizon_days and claim.last_confirmed + timedelta(claim.horizon_days) <= timezone.now()
+    if claim.closed_as in ("duplicate", "merged") and not claim.retired:
+        return "superseded"
     table = {
         "rejected": claim.status == "rejected" and not claim.retired,
         "retired": claim.retired,
@@ -167,6 +197,7 @@ def counts_agree_with_the_claims(before, step, after, ledger):
 PROMISES = (
     approval_has_its_quorum,
     agents_only_cast_doubt,
+    only_people_replace_merge_or_close,
     only_a_quorum_of_people_publishes,
     content_changes_only_by_redaction,
     a_claim_has_one_accepted_successor_at_most,

@@ -5,6 +5,7 @@ KB_TEST_EXAMPLES runs more sequences, and `-s` shows what they reached.
 
 import os
 from collections import Counter
+from contextlib import suppress
 
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from governance.actions import reviews, tokens, upkeep
+from governance.errors import Refusal
 from governance.models import Claim, Space
 from governance.queries import workload
 from governance.queries.verification import faults
@@ -24,7 +26,7 @@ from tests.governance.promises import PROMISES, Ledger, Step, World
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, listed, set_active
 from tests.jobs import run_jobs
 
-EXAMPLES = int(os.environ.get("KB_TEST_EXAMPLES", "5"))
+EXAMPLES = int(os.environ.get("KB_TEST_EXAMPLES", "6"))
 STEPS = 50
 AGENTS, PEOPLE = ("scout", "scribe", "critic"), ("mina", "raj", "ada")
 SCOPES = ("support", "support/eu")
@@ -50,11 +52,15 @@ CALLS = {
         lambda claim: claim.live and (claim.contradictions or claim.retirement_requested),
         "reviewer",
     ),
-    "publish": (3, lambda claim: claim.live and claim.approved and not claim.for_customers, "reviewer"),
+    "publish": (5, lambda claim: claim.live and claim.approved and not claim.for_customers, "reviewer"),
     "unpublish": (1, lambda claim: claim.live and claim.for_customers, "reviewer"),
     "repeat": (2, lambda claim: not claim.for_customers and not claim.redacted, "agent"),
     "revoke": (1, lambda claim: claim.live, "reviewer"),
     "correct": (2, lambda claim: claim.live or claim.pending, "reviewer"),
+    "replace": (5, waiting, "reviewer"),
+    "merge": (4, lambda claim: claim.live, "reviewer"),
+    "same_as": (1, lambda claim: claim.pending, "reviewer"),
+    "conflicts": (1, lambda claim: claim.pending, "reviewer"),
     "redact": (1, lambda claim: True, "reviewer"),
     "revise": (6, lambda claim: not claim.superseded_by_id, "author"),
     "retire": (2, lambda claim: claim.live or claim.pending, "author"),
@@ -75,6 +81,7 @@ class Portal(RuleBasedStateMachine):
         self.tokens = {name: getattr(team, name).token for name in PEOPLE}
         self.savepoint = transaction.savepoint()
         self.ledger, self.world = Ledger(), World()
+        self.named = {}
         self.is_sound = False
 
     @initialize(random=st.randoms(use_true_random=True))
@@ -123,14 +130,23 @@ class Portal(RuleBasedStateMachine):
         assert response.status_code < 500, response.content
         is_done = response.status_code < 300
         self.reached[verb if is_done else f"refused with {response.status_code}"] += 1
-        if is_done and verb in ("approve", "correct"):
+        other = body.get("other") or body.get("merges")
+        if is_done and verb in ("approve", "replace") and other != self.named.get(claim.digest):
+            # Approvals that named another claim, or none, count no longer.
+            self.named[claim.digest] = other
+            self.ledger.approvals[claim.digest].clear()
+        if is_done and verb in ("approve", "correct", "replace", "merge"):
             self.ledger.approvals[response.json()["id"]].add(name)
-        if is_done and verb in ("approve", "correct", "replace", "publish", "unpublish"):
+        if is_done and verb in ("approve", "correct", "replace", "merge", "publish", "unpublish"):
             self.note_consent(verb, name, body, claim, response.json()["id"])
         if is_done and verb == "redact":
-            versions = Claim.objects.filter(line=claim.line, redacted=True).values_list("digest", flat=True)
-            self.ledger.redacted |= {claim.digest, *versions}
-        return Step(verb if is_done else "refused", name, name not in PEOPLE, claim and claim.digest)
+            versions = Claim.objects.filter(redacted=True)
+            self.ledger.redacted |= {claim.digest, *(c.digest for c in versions if self.joined(c, claim))}
+        return Step(verb if is_done else "refused", name, name not in PEOPLE, claim and claim.digest, other)
+
+    def joined(self, one, other):
+        merges = [(c.line, c.merges.line) for c in self.world.where(lambda claim: claim.merges)]
+        return one.line == other.line or (one.line, other.line) in merges or (other.line, one.line) in merges
 
     def note_consent(self, verb, name, body, claim, digest):
         said = {"publish": True, "unpublish": False}.get(verb, body.get("for_customers"))
@@ -160,7 +176,7 @@ class Portal(RuleBasedStateMachine):
         """Mostly a fitting caller and claim; now and then anyone, on anything."""
         _, suits, usual = CALLS[verb]
         claim = self.pick(random, suits if random.random() < 0.9 else bool)
-        if verb == "approve" and random.random() < 0.6:
+        if verb in ("approve", "replace") and random.random() < 0.6:
             claim = self.pick(random, lambda claim: waiting(claim) and claim.approvals) or claim
         if not claim:
             return self.propose(random)
@@ -180,12 +196,19 @@ class Portal(RuleBasedStateMachine):
             )
         elif verb == "correct":
             path, body = f"{path}/corrections", {**body, **self.content(random)}
+        elif verb == "merge":
+            merged = self.pick(random, lambda claim: claim.pending) or claim
+            statement = f"{claim.statement} {merged.statement}"
+            path, body = f"{path}/corrections", {**body, "statement": statement, "merges": merged.digest}
         elif verb in ("retire", "redact"):
             path += "/retirement" if verb == "retire" else "/redaction"
         else:
             path += "/endorsements" if usual == "agent" else "/reviews"
             rival = self.pick(random) if verb == "contradict" and random.random() < 0.3 else None
             body = {"verdict": verb, "basis": "Because", **({"rival": rival.digest} if rival else {})}
+        if verb in ("replace", "same_as", "conflicts"):
+            other = claim.replaces if claim.replaces and random.random() < 0.8 else self.pick(random)
+            body["other"] = (other or claim).digest
         if verb in ("approve", "replace"):
             body["for_customers"] = random.choice([None, None, True, False])
         return self.send(verb, name, path, body, claim)
@@ -269,7 +292,14 @@ class Portal(RuleBasedStateMachine):
     def finish(self, claim, callers):
         verdict = Review(verdict="approve" if claim.pending else "uphold", basis="Because")
         for caller in callers:
-            reviews.review_many([claim.digest], verdict, by=caller)
+            if claim.pending and claim.replaces and claim.replaces.live:
+                ruling = Review(
+                    verdict="replace", other=claim.replaces.digest, for_customers=claim.replaces.published
+                )
+                with suppress(Refusal):
+                    reviews.review(claim.digest, ruling, by=caller)
+            else:
+                reviews.review_many([claim.digest], verdict, by=caller)
             after = Claim.objects.get(id=claim.id)
             if after.approved if claim.pending else not (after.contradictions or after.retirement_requested):
                 return
@@ -283,6 +313,10 @@ def milestones(before, step, after):
             yield f"state {claim.state}"
         if claim.approved and not (old and old.approved):
             yield "self-approval" if claim.self_approved else f"approval by {claim.approvals}"
+        if old and claim.closed_as != old.closed_as:
+            yield f"closed as {claim.closed_as}"
+        if claim.approved and claim.replaces_id and not old.approved:
+            yield "replaced"
         if old and old.live and claim.pending:
             yield "requeued"
         if old and old.pending and claim.decision_basis.startswith("Outdated"):
@@ -310,4 +344,5 @@ def test_no_sequence_of_actions_breaks_a_promise(team, later):
     print(*(f"{count:6} {what}" for what, count in sorted(reached.items())), sep="\n")
     deep = {"state disputed", "state superseded", "state corrected", "approval by 2", "suspension"}
     deep |= {"published by approve", "published by publish", "publication requested"}
+    deep |= {"replaced", "closed as merged", "closed as duplicate", "closed as conflict"}
     assert deep <= set(+reached)
