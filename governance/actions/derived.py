@@ -111,7 +111,11 @@ def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> N
 
     reviewed = claim.reviewed if facts.live else None
     claim.needs_review_at = reviewed.lapses_at if reviewed else None
-    if not (reviewed and withheld_because(facts.disputed, claim.freshness_mode, reviewed, now)):
+    if not (
+        reviewed
+        and claim.for_customers
+        and withheld_because(facts.disputed, claim.freshness_mode, reviewed, now)
+    ):
         claim.withheld_at = None
     claim.lane = states.lane(
         facts,

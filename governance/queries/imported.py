@@ -54,7 +54,9 @@ class Succession:
 
     @property
     def kept_internal(self) -> bool:
-        return any(claim.kept_internal for claim in self.claims)
+        return any(claim.kept_internal for claim in self.claims) and not (
+            self.live and self.live.for_customers
+        )
 
     def owns(self, claim: Claim) -> bool:
         return claim.import_source == self.source

@@ -152,3 +152,16 @@ def test_a_claim_that_is_disputed_and_stale_is_said_to_need_both(team):
     upkeep.mark_withheld(team.row(claim).id)
     assert "as it is also stale, reconfirm" in words(team.raj.browser().get(DISPUTES))
     assert "not quoted until it is reconfirmed" in open_form(team.raj, DISPUTES, "uphold")()
+
+
+def test_within_a_kind_of_work_today_puts_first_what_customers_ask_for_most(team):
+    claims = [team.critic.endorse(team.approved(text), "contradict") for text in (DEPLOYS, REFUNDS)]
+    upkeep.count_requests({team.row(claims[1]).id: 40})
+    assert rows(team.raj.browser().get(TODAY)) == [REFUNDS, DEPLOYS]
+
+
+def test_an_internal_claim_is_not_said_to_be_withheld_from_customers(team):
+    claim = team.critic.endorse(team.approved(REFUNDS), "contradict")
+    upkeep.mark_withheld(team.row(claim).id)
+    team.raj.review(claim, "unpublish")
+    assert "Withheld from customers" not in words(team.raj.browser().get(TODAY))
