@@ -33,21 +33,23 @@ def written_by(name: str) -> Q:
 def in_headline(text: str) -> Q:
     """Each word is somewhere in it, in any letter case."""
     words = text[:MAX_CHARACTERS].split()[:MAX_WORDS]
-    wanted = letter_pairs.bits_of(" ".join(words))
+    # The column with the most bits to test first, as it rules most headlines out.
+    wanted = sorted(letter_pairs.bits_of(" ".join(words)).items(), key=lambda pair: -pair[1].bit_count())
     may_hold = [
         Exact(Coalesce(name, -1, output_field=BigIntegerField()).bitand(bits), bits)
-        for name, bits in wanted.items()
+        for name, bits in wanted
         if bits
     ]
-    holds = [Q(headline__icontains=w) if w.isascii() else Q(headline__regex=_in_any_case(w)) for w in words]
     # As one expression, or PostgreSQL would search the text first.
-    return Q(checked(Q(*may_hold, *holds))) if words else Q()
+    return Q(checked(Q(*may_hold, *map(_holds, words)))) if words else Q()
 
 
-def _in_any_case(word: str) -> str:
+def _holds(word: str) -> Q:
     """SQLite, and PostgreSQL in some locales, know the case of ASCII letters only."""
+    if all(letter.isascii() or letter.lower() == letter.upper() for letter in word):
+        return Q(headline__icontains=word)
     cases = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
-    return "".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases)
+    return Q(headline__regex="".join(f"(?:{'|'.join(map(re.escape, forms))})" for forms in cases))
 
 
 def tagged(space_id: int, kinds: Sequence[str], value: Q) -> IndexedFilter:
