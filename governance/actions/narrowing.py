@@ -23,7 +23,7 @@ def narrow(scopes: Mapping[str, str], reason: str, *, by: Caller, seen: Seen = U
         segments = {Scope.parse(scope).segment for scope in scopes.values()} - {""}
         if not moving or len(segments) < len(scopes):
             raise Invalid("Give each side a segment of its own, so that they no longer meet.")
-        successors = []
+        successors: list[Claim] = []
         for claim in moving:
             conflicts = [digest for digest in claim.conflicts_with if digest not in scopes]
             changes = {"scope": scopes[claim.digest], "conflicts_with": [] if claim.live else conflicts}

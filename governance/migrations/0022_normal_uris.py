@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations
 
 from governance.rules.history import text_digest
 from governance.rules.uris import source_of, sources_under
 
 
-def use_normal_forms(apps, schema_editor):
+def use_normal_forms(apps: Any, schema_editor: Any) -> None:
     change, claim, tag, space, job = (
         apps.get_model("governance", name) for name in ("ArtifactChange", "Claim", "Tag", "Space", "Job")
     )

@@ -1,7 +1,7 @@
 from django.db import migrations, models
 
 
-def add_flag(name):
+def add_flag(name: str) -> migrations.RunSQL:
     """Django would copy the whole table on SQLite for each of these."""
     return migrations.RunSQL(
         f"ALTER TABLE governance_claim ADD COLUMN {name} boolean NOT NULL DEFAULT FALSE",

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
 
-def keep_published(apps, schema_editor):
+def keep_published(apps: Any, schema_editor: Any) -> None:
     """Approval used to mean publication. Of what still waits, only imports and revisions of articles ask for it."""
     claim, approval, vote = (
         apps.get_model("governance", name) for name in ("Claim", "Approval", "PublicationVote")

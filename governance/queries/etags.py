@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from textwrap import shorten
 
-from governance.errors import Conflict
+from governance.errors import Conflict, Refusal
 from governance.models import Claim, Event, Space
 from governance.queries.history import events
 from governance.rules.etags import CHANGES, Seen
@@ -19,7 +19,7 @@ def latest_event_number(space_id: int) -> int:
     return Space.objects.values_list("head_number", flat=True).get(id=space_id)
 
 
-def out_of_date(claim: Claim, seen: Seen, called: str = "this claim") -> Conflict | None:
+def out_of_date(claim: Claim, seen: Seen, called: str = "this claim") -> Refusal | None:
     """For reviewers of the claim's space only: it quotes what others may not read."""
     if seen.is_current(claim.digest, claim.last_change):
         return None

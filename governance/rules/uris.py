@@ -30,7 +30,7 @@ def normal_form(uri: str) -> str:
 
 def _unescaped(text: str) -> str:
     protected = ESCAPED_DELIMITER.sub(lambda found: f"%25{found[1].upper()}", text)
-    return normalised("NFC", unquote(protected, errors="backslashreplace"))
+    return normalised("NFD", unquote(protected, errors="backslashreplace"))
 
 
 def source_of(uri: str) -> str:

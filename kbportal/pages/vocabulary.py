@@ -116,7 +116,7 @@ ACTIONS: dict[str, str] = {
     Action.RETIREMENT_CANCELLED: "no longer asks to retire",
 }
 
-ACTION_TONES = {
+ACTION_TONES: dict[str, str] = {
     **dict.fromkeys((Action.APPROVED, Action.RECONFIRMED, Action.UPHELD, Action.CORROBORATED), "good"),
     **dict.fromkeys((Action.CONTRADICTED, Action.CONFLICT_OPENED, Action.REVOKED, Action.REDACTED), "bad"),
     **dict.fromkeys((Action.REJECTED, Action.OUTDATED), "rejected"),
