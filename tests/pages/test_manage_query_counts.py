@@ -29,7 +29,7 @@ QUERIES = {
     "invite": 8,
     "add-agent": 8,
     "add-space": 8,
-    "imports": 9,
+    "imports": 11,
     "imports/{upload}": 10,
     "insights": 11,
     "history": 11,
