@@ -13,6 +13,7 @@ from django.core.management import execute_from_command_line, find_commands
 VERSION = "0.1.0"
 # Each of these would point the demo at something real.
 REAL_SERVICES = ("KB_DATABASE_URL", "KB_REDIS_URL", "KB_CHROMA_URL", "KB_EMAIL_URL")
+REAL_SIGN_ON = ("KB_OIDC_ISSUER", "KB_OIDC_CLIENT_ID", "KB_OIDC_CLIENT_SECRET", "KB_PASSWORDS")
 DEMO_FOLDER_PREFIX = f"kbportal-demo-{os.getpid()}-"
 
 
@@ -36,7 +37,7 @@ def main() -> None:
         return
     # Settings are read once, so the demo's own folder must be chosen before Django starts.
     with tempfile.TemporaryDirectory(prefix=DEMO_FOLDER_PREFIX) as folder:
-        os.environ.update(dict.fromkeys(REAL_SERVICES, ""), KB_DATA_DIR=folder)
+        os.environ.update(dict.fromkeys(REAL_SERVICES + REAL_SIGN_ON, ""), KB_DATA_DIR=folder)
         _run()
 
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from governance.actions import erasures, expiry, mail, reports, servings, upkeep, uploads
+from governance.actions import access_log, erasures, expiry, mail, reports, servings, upkeep, uploads
 from governance.actions.derived import RECOMPUTE_JOB
 from governance.db.erasing import flush_deleted_text
 from governance.models import HistoryCheck
@@ -26,6 +26,7 @@ KINDS = {
     "forget_questions": Kind(questions.forget_expired, MINUTE),
     "erase_questions": Kind(questions.erase_from_disk, questions.ERASE_EVERY),
     "score_examples": Kind(examples.score_again, MINUTE),
+    "forget_log_ins": Kind(access_log.forget_old, HOUR),
     "forget_uploads": Kind(uploads.forget_old, HOUR),
     mail.JOB: Kind(send_mail, MINUTE),
     "expiry": Kind(expiry.retire_expired, MINUTE),

@@ -10,6 +10,7 @@ import platformdirs
 from governance.rules.fields import MAX_REQUEST_BYTES
 from kbportal import data_folder, environment, logs
 from kbportal.mail.configuration import mail_settings
+from kbportal.sso import configuration as sso
 
 DATA_DIR = data_folder.prepare(
     Path(environment.text("KB_DATA_DIR", platformdirs.user_data_dir("kbportal"))).expanduser()
@@ -30,6 +31,10 @@ METRICS_TOKEN = environment.text("KB_METRICS_TOKEN")
 # For each token; 0 is no limit.
 TOKEN_REQUESTS_PER_MINUTE = environment.number("KB_TOKEN_REQUESTS_PER_MINUTE", 60_000)
 MAIL = mail_settings(*map(environment.text, ("KB_EMAIL_URL", "KB_EMAIL_FROM", "KB_DIGEST_HOUR")))
+SSO = sso.provider()
+SSO_ROLES = sso.group_roles()
+SSO_LAPSES_AFTER = sso.lapses_after()
+PASSWORDS = sso.allows_passwords(SSO)
 # How long the resolver's counts gather in memory, sparing each request a write. 0 writes them at once.
 TALLY_FLUSH_SECONDS = 2.0
 

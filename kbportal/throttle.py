@@ -19,6 +19,7 @@ from kbportal.counters import Counters
 FAILURES_A_NAME_AND_ADDRESS = 5
 FAILURES_A_NAME = 20
 FAILURES_AN_ADDRESS = 30
+SIGN_ONS_AN_ADDRESS = 120
 KNOWN_BROWSER = "known_browser"
 KNOWN_FOR = timedelta(days=365)
 
@@ -73,6 +74,12 @@ def guessing_link(request: HttpRequest) -> Iterator[None]:
     attempt = Attempt({f"link:{request.META.get('REMOTE_ADDR')}": FAILURES_AN_ADDRESS})
     yield
     attempt.succeeded()
+
+
+def starting_sign_on(request: HttpRequest) -> None:
+    """Each one stores a session, and can add to the access log."""
+    if seconds := counters().take({f"sso:{request.META.get('REMOTE_ADDR')}": SIGN_ONS_AN_ADDRESS}):
+        raise RateLimited(f"Too many sign-ons from your address. Try again in {seconds} seconds.", seconds)
 
 
 class Attempt:

@@ -5,11 +5,13 @@ brought back. A log-in is checked against the password and `times_deactivated`, 
 """
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db.models import Max, Q
 
+from governance.actions import access_log
 from governance.actions.change import Change
-from governance.models import Actor, Grant, OneTimeLink, Token
+from governance.models import AccessEntry, Actor, Grant, OneTimeLink, Token
 from governance.queries.members import spaces_of
 from governance.rules.access import token_reaches
 from governance.rules.history import Action
@@ -56,9 +58,34 @@ def after_person_deactivated(change: Change, person: Actor) -> None:
     person.save(update_fields=["times_deactivated"])
 
 
+def after_identity_linked(person: Actor) -> None:
+    """The provider is now their one way in. The password's end takes their other log-ins with it."""
+    person.set_unusable_password()
+    person.save(update_fields=["password"])
+    OneTimeLink.objects.filter(person=person).delete()
+
+
+def unlink(change: Change, person: Actor) -> None:
+    """Without a provider nothing would lapse, so nothing that was got through it may remain."""
+    access_log.record(AccessEntry.Kind.UNLINKED, person, f"By {change.by.name}")
+    person.sso_issuer, person.sso_subject, person.lapses_at = "", "", None
+    person.save(update_fields=["sso_issuer", "sso_subject", "lapses_at"])
+    after_person_deactivated(change, person)
+
+
+def extend_access(person: Actor, until: datetime) -> None:
+    """A lapse only pauses tokens, since a holiday can cause one. It ends log-ins, and links made for others."""
+    if person.has_lapsed:
+        person.times_deactivated += 1
+        OneTimeLink.objects.filter(issuer=person).delete()
+    person.lapses_at = until
+    person.save(update_fields=["times_deactivated", "lapses_at"])
+
+
 def revoke(change: Change, tokens: Iterable[Token], recorded_in: list[int]) -> None:
     for token in tokens:
         token.revoked_at = change.now
         token.save(update_fields=["revoked_at"])
+        access_log.record_token(AccessEntry.Kind.TOKEN_REVOKED, token, recorded_in, change.by)
         for space_id in recorded_in:
             change.record(Action.TOKEN_REVOKED, space_id, subject=token.actor, token=token.id)

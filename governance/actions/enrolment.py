@@ -29,7 +29,8 @@ def invite(member: members.Member, *, by: Caller, is_same: bool = False) -> str 
     """
     with writing():
         person = _add(member, by, is_same)
-        if person.has_usable_password() or not person.is_active or not administers_wholly(by, person):
+        has_way_in = person.sso_subject or (person.has_usable_password() and person.may_use_password)
+        if has_way_in or not person.is_active or not administers_wholly(by, person):
             return None
         return links.link_for(person.name, by=by)
 

@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -22,6 +23,8 @@ from governance.rules.history import Action, text_digest
 Purpose = OneTimeLink.Purpose
 LIFETIME = timedelta(days=3)
 MAX_PASSWORD_LENGTH = 1024
+# What the operator's log-in link gives a linked person, whose provider may be down.
+ACCESS_WITHOUT_PROVIDER = timedelta(hours=12)
 
 
 def first_admin_link() -> str:
@@ -37,20 +40,24 @@ def link_for(name: str, purpose: Purpose = Purpose.PASSWORD, *, by: Caller) -> s
             raise Invalid(f"{name} is not an active person in any space, so cannot log in.")
         if not administers_wholly(by, person) or (by.id and purpose != Purpose.PASSWORD):
             raise Forbidden(f"{name} also works in a space that you do not administer.")
+        if purpose == Purpose.PASSWORD and person.sso_issuer:
+            raise Invalid(f"{name} logs in with single sign-on, and has no password.")
         for space_id in spaces_of(person):
             change.record(Action.LINK_ISSUED, space_id, subject=person)
         return _issue(purpose, person, by.id)
 
 
 def create_first_admin(secret: str, name: str, password: str, space: str) -> Actor:
+    """While passwords are off, the admin is left to link single sign-on from this first log-in."""
     member = Member.parse({"name": name, "kind": "person", "space": space, "role": "admin"})
-    hashed = _hashed(password, Actor(name=name))
+    hashed = _hashed(password, Actor(name=name)) if settings.PASSWORDS else None
     installation = Caller(None, "the operator", "web")
     with writing():
         _consume(secret, Purpose.FIRST_ADMIN)
         if not Space.objects.filter(name=space).exists():
             add_space(space, by=installation)
-        return _store_password(grant(member, by=installation), hashed)
+        person = grant(member, by=installation)
+        return _store_password(person, hashed) if hashed else person
 
 
 def set_password(secret: str, password: str) -> Actor:
@@ -76,6 +83,8 @@ def use_log_in_link(secret: str) -> Actor:
     with writing():
         person = _consume(secret, Purpose.LOG_IN)
         assert person is not None
+        if person.lapses_at:
+            credentials.extend_access(person, max(person.lapses_at, timezone.now() + ACCESS_WITHOUT_PROVIDER))
         return person
 
 
@@ -103,6 +112,8 @@ def _consume(secret: str, purpose: Purpose) -> Actor | None:
 
 def _hashed(password: str, person: Actor | None) -> str:
     """Hashing is slow on purpose, so it is done before the transaction."""
+    if person and not person.may_use_password:
+        raise Forbidden("Log in with single sign-on: passwords are not used here.")
     if len(password) > MAX_PASSWORD_LENGTH:
         raise Invalid.about("password", f"Use at most {MAX_PASSWORD_LENGTH} characters")
     try:

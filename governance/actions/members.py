@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db.models import Q
 from pydantic import Field
@@ -17,6 +18,7 @@ from governance.queries.spaces import space_id_for
 from governance.rules.access import DECIDING_ROLES, Caller, Role
 from governance.rules.fields import Input, Name
 from governance.rules.history import Action
+from governance.rules.sso import is_mapped
 
 MAX_WEIGHT = 100
 
@@ -59,6 +61,8 @@ def grant(member: Member, *, by: Caller) -> Actor:
     with changing(by) as change:
         space_id = space_id_for(as_of_now(by), member.space, "admin")
         actor = _find_or_create(change, member, space_id)
+        if actor.sso_subject and by.via != "sso":
+            _grant_by_hand(change, actor, member)
         held, is_new = Grant.objects.get_or_create(
             actor=actor, space_id=space_id, defaults={"role": member.role}
         )
@@ -86,6 +90,17 @@ def grant(member: Member, *, by: Caller) -> Actor:
             approved = Q(id__in=Approval.objects.filter(person=actor).values("claim_id"))
             resettle_now_or_later(space_id, approved, change.spaces, change.now)
     return actor
+
+
+def _grant_by_hand(change: Change, linked: Actor, member: Member) -> None:
+    held = dict(linked.grants.filter(removed=False).values_list("space__name", "role"))
+    if not held:
+        # Whoever is given this name now may be someone else.
+        credentials.unlink(change, linked)
+    elif is_mapped(member.space, settings.SSO_ROLES) and held.get(member.space) != member.role:
+        raise Conflict.about(
+            "role", f"Groups at the provider decide the role of {linked.name} in {member.space}. Change those"
+        )
 
 
 def _find_or_create(change: Change, member: Member, space_id: int) -> Actor:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from governance.actions import credentials
+from governance.actions import access_log, credentials
 from governance.actions.change import changing
 from governance.db.writing import update_rows, writing
 from governance.errors import Forbidden, Invalid, NotFound
-from governance.models import Actor, Token
+from governance.models import AccessEntry, Actor, Token
 from governance.queries.callers import as_of_now
 from governance.queries.members import administered_actor, administers_wholly, may_stop, spaces_of
 from governance.rules.access import GROUPS, OPERATOR, Caller
@@ -61,6 +61,7 @@ def issue_token(
             only=",".join(group for group in GROUPS if group in only),
             space_id=held.space_id if held else None,
         )
+        access_log.record_token(AccessEntry.Kind.TOKEN_ISSUED, token, spaces_of(actor), by)
         for space_id in [held.space_id] if held else spaces_of(actor):
             change.record(Action.TOKEN_ISSUED, space_id, subject=actor, token=token.id, only=token.only)
     return secret

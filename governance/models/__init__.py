@@ -1,3 +1,4 @@
+from governance.models.access_log import AccessEntry
 from governance.models.actors import Actor, Grant, OneTimeLink, Token
 from governance.models.claims import Claim
 from governance.models.events import Event, Note
@@ -11,6 +12,7 @@ from governance.models.spaces import PolicyVersion, Segment, Space
 from governance.models.uploads import Upload, UploadFile, UploadLine
 
 __all__ = [
+    "AccessEntry",
     "Actor",
     "Approval",
     "ArtifactChange",

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
@@ -15,21 +16,40 @@ class Actor(AbstractBaseUser):
     kind = models.CharField(max_length=8)
     # False for a suspended agent or a deactivated person.
     is_active = models.BooleanField(default=True)
-    # Part of what a log-in is checked against, so that none comes back when the person is restored.
+    # Part of what a log-in is checked against, so that none comes back after a deactivation or a lapse.
     times_deactivated = models.IntegerField(default=0)
     email = models.EmailField(default="")
     wants_mail = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # Who they are at the provider of single sign-on; blank unless they are linked.
+    sso_issuer = models.CharField(max_length=1000, default="", db_default="")
+    sso_subject = models.CharField(max_length=255, default="", db_default="")
+    # When a linked person's log-ins and tokens stop working. Each sign-on moves it.
+    lapses_at = models.DateTimeField(null=True)
 
     objects = BaseUserManager()
     USERNAME_FIELD = "name"
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("name"), name="actor_name_in_any_case")]
+        constraints = [
+            models.UniqueConstraint(Lower("name"), name="actor_name_in_any_case"),
+            models.UniqueConstraint(
+                fields=["sso_issuer", "sso_subject"], condition=~models.Q(sso_subject=""), name="one_identity"
+            ),
+        ]
 
     @property
     def is_person(self) -> bool:
         return self.kind == Actor.Kind.PERSON
+
+    @property
+    def has_lapsed(self) -> bool:
+        return self.lapses_at is not None and self.lapses_at <= timezone.now()
+
+    @property
+    def may_use_password(self) -> bool:
+        """A linked person has none, so that their groups are applied at every log-in."""
+        return settings.PASSWORDS and not self.sso_subject
 
     def get_session_auth_hash(self) -> str:
         return f"{super().get_session_auth_hash()}:{self.times_deactivated}"

@@ -16,7 +16,7 @@ from governance.rules.history import text_digest
 COLUMNS = (
     *("id", "name", "kind", "is_active", "grants__removed", "grants__space_id", "grants__space__name"),
     *("grants__role", "grants__weight", "grants__reads_episodes", "grants__space__policy_stamp"),
-    "has_recalls",
+    *("has_recalls", "lapses_at"),
 )
 
 
@@ -86,14 +86,23 @@ def _caller(actor: Any, rows: Sequence[Any], via: Via, token: Bearer | None = No
     is_person = actor.kind == Actor.Kind.PERSON
     if not actor.is_active:
         raise Unauthenticated(f"{actor.name} is {'deactivated' if is_person else 'suspended'}. Ask an admin.")
+    if actor.lapses_at and actor.lapses_at <= timezone.now():
+        raise Unauthenticated(
+            f"The access of {actor.name} has lapsed. It resumes when they log in with single sign-on."
+        )
     memberships = [Membership(*row[5:11]) for row in rows if row.grants__space_id and not row.grants__removed]
     by_space = {found.space: found for found in sorted(memberships, key=lambda found: found.space)}
     return Caller(actor.id, actor.name, via, is_person, by_space, token, actor.has_recalls)
 
 
+def usable_links() -> QuerySet[OneTimeLink]:
+    now = timezone.now()
+    links = OneTimeLink.objects.filter(expires_at__gt=now).select_related("person")
+    return links.exclude(person__is_active=False).exclude(issuer__lapses_at__lte=now)
+
+
 def usable_link(secret: str) -> OneTimeLink:
-    links = OneTimeLink.objects.filter(digest=text_digest(secret), expires_at__gt=timezone.now())
-    link = links.exclude(person__is_active=False).select_related("person").first()
+    link = usable_links().filter(digest=text_digest(secret)).first()
     if not link or (link.purpose == OneTimeLink.Purpose.FIRST_ADMIN and anyone_exists()):
         raise NotFound("This link has expired or was used already. Ask an admin for a new one.")
     return link

@@ -14,7 +14,8 @@ from governance.rules.states import Status
 
 
 def takes_mail(person: Actor) -> bool:
-    return person.is_person and person.is_active and person.wants_mail and bool(person.email)
+    has_access = person.is_person and person.is_active and not person.has_lapsed
+    return has_access and person.wants_mail and bool(person.email)
 
 
 def people_to_mail(now: datetime, digest_day: date | None) -> list[int]:

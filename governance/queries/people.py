@@ -24,7 +24,7 @@ def usable_tokens() -> QuerySet[Token]:
 def able_to_log_in() -> list[str]:
     """In the whole installation, for its operator."""
     people = Actor.objects.filter(kind=Actor.Kind.PERSON, is_active=True).order_by("name")
-    return [person.name for person in people if person.has_usable_password()]
+    return [person.name for person in people if person.has_usable_password() or person.sso_subject]
 
 
 def members(caller: Caller, space: str, kind: str, after: int | None) -> Page[Grant]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from governance.errors import Forbidden, NotFound
 
 Role = Literal["reader", "contributor", "reviewer", "admin"]
-Via = Literal["api", "mcp", "web", "command", "import", "worker"]
+Via = Literal["api", "mcp", "web", "command", "import", "worker", "sso"]
 # Every call of the API and every MCP tool is in exactly one group, and a token can be limited to some.
 Group = Literal[
     "resolve", "brief", "read", "contribute", "feedback", "report", "import", "review", "events", "admin"

@@ -8,21 +8,21 @@ from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from governance.actions import links
-from governance.errors import NotFound, RateLimited
+from governance.errors import NotFound, RateLimited, Refusal
 from governance.models import Actor, OneTimeLink
 from governance.queries.callers import anyone_exists, spelling_of, usable_link
 from kbportal import throttle
-from kbportal.pages import failures
+from kbportal.pages import failures, sessions, sso
 from kbportal.pages.context import refusals_on
 
 Purpose = OneTimeLink.Purpose
 WRONG = "That name and password do not match."
+PASSWORDS_OFF = "Passwords are turned off here. Log in with single sign-on."
 
 
 def _name_field(**options: Any) -> forms.CharField:
@@ -48,9 +48,16 @@ class FirstAdminForm(PasswordForm):
     space = forms.CharField(label="First space", help_text="A team or project, such as support.")
     field_order = ["name", "password", "space"]
 
+    def __init__(self, sent: Any) -> None:
+        super().__init__(sent)
+        if not settings.PASSWORDS:
+            del self.fields["password"]
+
 
 @never_cache
 def log_in(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST" and not settings.PASSWORDS:
+        return failures.failure(request, 403, "Passwords are off", PASSWORDS_OFF)
     form = LogInForm(request.POST or None)
     if form.is_valid():
         name, password = spelling_of(form.cleaned_data["name"]), form.cleaned_data["password"]
@@ -60,13 +67,21 @@ def log_in(request: HttpRequest) -> HttpResponse:
             return failures.refused(request, refusal)
         if person := auth.authenticate(request, username=name, password=password):
             attempt.succeeded()
-            auth.login(request, person)
+            sessions.begin(request, person, "Password")
             return throttle.remember_browser(_onwards(request), name)
+        named = Actor.objects.filter(name=name, kind=Actor.Kind.PERSON).first()
+        sessions.failed(
+            request, named, "Password" if not named or named.is_active else "Password: deactivated"
+        )
         form.add_error(None, WRONG)
     if form.is_bound and failures.is_scripted(request):
         return failures.failure(request, 400, WRONG, WRONG)
-    context = {"form": form, "is_new": not anyone_exists()}
+    context = {"form": form, "is_new": not anyone_exists(), **_ways_in()}
     return render(request, "login.html", context, status=422 if form.is_bound else 200)
+
+
+def _ways_in() -> dict[str, bool]:
+    return {"has_sso": bool(settings.SSO), "has_passwords": settings.PASSWORDS}
 
 
 def _onwards(request: HttpRequest) -> HttpResponse:
@@ -74,10 +89,7 @@ def _onwards(request: HttpRequest) -> HttpResponse:
         return HttpResponse(
             status=204, headers={"HX-Trigger": "logged-in", "X-CSRFToken": get_token(request)}
         )
-    wanted = request.GET.get("next", "")
-    return redirect(
-        wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else "/"
-    )
+    return redirect(sessions.destination(request))
 
 
 @require_POST
@@ -96,20 +108,28 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     except RateLimited as refusal:
         return failures.refused(request, refusal)
     except NotFound as refusal:
+        if request.method == "POST":
+            sessions.failed(request, None, "One-time link")
         return failures.failure(request, 404, "This link no longer works", refusal.detail)
+    if request.POST.get("do") == "sso" and link.purpose == Purpose.PASSWORD:
+        try:
+            return sso.leave_to_link(request, link_id=link.id)
+        except Refusal as refusal:
+            return failures.refused(request, refusal)
     kinds: dict[str, type[forms.Form]] = {Purpose.FIRST_ADMIN: FirstAdminForm, Purpose.PASSWORD: PasswordForm}
     form = kinds.get(link.purpose, forms.Form)(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with refusals_on(form):
             person = _use(link, secret, form.cleaned_data)
-            auth.login(request, person)
+            sessions.begin(request, person, "One-time link")
             return throttle.remember_browser(redirect("/"), person.name)
-    return render(request, "welcome.html", {"form": form, "link": link}, status=422 if form.is_bound else 200)
+    context = {"form": form, "link": link, **_ways_in()}
+    return render(request, "welcome.html", context, status=422 if form.is_bound else 200)
 
 
 def _use(link: OneTimeLink, secret: str, given: dict[str, str]) -> Actor:
     if link.purpose == Purpose.FIRST_ADMIN:
-        return links.create_first_admin(secret, given["name"], given["password"], given["space"])
+        return links.create_first_admin(secret, given["name"], given.get("password", ""), given["space"])
     if link.purpose == Purpose.PASSWORD:
         return links.set_password(secret, given["password"])
     return links.use_log_in_link(secret)

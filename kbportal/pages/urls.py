@@ -9,6 +9,7 @@ from kbportal.pages import (
     playground,
     proposing,
     queue,
+    sso,
     stale,
     today,
 )
@@ -17,6 +18,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", today.home, name="home"),
     path("login", auth.log_in, name="login"),
     path("logout", auth.log_out, name="logout"),
+    path("sso/start", sso.start, name="sso_start"),
+    path("sso/callback", sso.callback, name="sso_callback"),
     path("welcome/<secret>", auth.welcome, name="welcome"),
     re_path(r"^claims/(?P<digest>[0-9a-f]{12,64})$", claim.claim, name="claim"),
     path("s/<space>/", today.today, name="today"),

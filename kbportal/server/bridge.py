@@ -38,6 +38,8 @@ PROBES = ("/healthz", "/metrics")
 READING_POSTS = re.compile(
     r"/api/v1/(briefings|resolve)|/s/[^/]+/(playground|playground/briefing|policy/try)"
 )
+# They take a GET, as browsers arrive by a link or a redirect, and wait for the provider and the write lock.
+WRITING_GETS = ("/sso/start", "/sso/callback")
 
 
 class Reply(NamedTuple):
@@ -82,6 +84,7 @@ class DjangoBridge:
     async def _answer(self, scope: Scope, receive: Receive) -> Reply:
         path = scope["path"]
         writes = scope["method"] not in ("GET", "HEAD", "OPTIONS") and not READING_POSTS.fullmatch(path)
+        writes |= path in WRITING_GETS
         with SpooledTemporaryFile(IN_MEMORY_BYTES) if UPLOAD_PATHS.fullmatch(path) else BytesIO() as body:
             environ = _environ(scope, body, await read_body(scope, receive, body))
             return await self._threads.run(partial(self._run, environ), writes=writes)

@@ -1,6 +1,7 @@
 """One person or agent: its record, role, tokens and access."""
 
 from django import forms
+from django.conf import settings
 from django.http import HttpResponse
 from django.urls import reverse
 
@@ -8,6 +9,7 @@ from governance.actions import links, members, reviews
 from governance.queries import figures, people
 from governance.queries.etags import latest_event_number
 from governance.queries.queue import newest_id
+from governance.rules.sso import is_mapped
 from governance.rules.submissions import Review
 from kbportal.pages import operations, token_forms
 from kbportal.pages.context import PageContext, number, page
@@ -65,6 +67,7 @@ def member(ctx: PageContext, name: str) -> HttpResponse:
         newest=newest_id(),
         as_of=latest_event_number(ctx.space.space_id),
         link=link,
+        follows_groups=actor.sso_subject and is_mapped(space, settings.SSO_ROLES),
         **tokens,
     )
 

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from kbportal.pages.manage import exports, history, imports, insights, member, people, policy, topics
+from kbportal.pages.manage import (
+    access_log,
+    exports,
+    history,
+    imports,
+    insights,
+    member,
+    people,
+    policy,
+    topics,
+)
 
 urlpatterns = [
     path("s/<space>/topics", topics.topics, name="topics"),
@@ -9,6 +19,7 @@ urlpatterns = [
     path("s/<space>/policy/versions", policy.versions, name="policy_versions"),
     path("s/<space>/people", people.people, name="people"),
     path("s/<space>/people/<name>", member.member, name="member"),
+    path("s/<space>/access-log", access_log.access_log, name="access_log"),
     path("s/<space>/invite", people.invite, name="invite"),
     path("s/<space>/add-agent", people.add_agent, name="add_agent"),
     path("s/<space>/add-space", people.add_space, name="add_space"),
