@@ -134,6 +134,7 @@ INTERFACES = {
     "command": "by command",
     "import": "in an import",
     "worker": "automatically",
+    "sso": "at single sign-on",
 }
 
 AUDIENCES = {
