@@ -56,6 +56,8 @@ class FirstAdminForm(PasswordForm):
 
 @never_cache
 def log_in(request: HttpRequest) -> HttpResponse:
+    if failures.is_scripted(request) and "as" in request.GET:
+        return _after_another_tab(request)
     if request.method == "POST" and not settings.PASSWORDS:
         return failures.failure(request, 403, "Passwords are off", PASSWORDS_OFF)
     form = LogInForm(request.POST or None)
@@ -78,6 +80,14 @@ def log_in(request: HttpRequest) -> HttpResponse:
         return failures.failure(request, 400, WRONG, WRONG)
     context = {"form": form, "is_new": not anyone_exists(), **_ways_in()}
     return render(request, "login.html", context, status=422 if form.is_bound else 200)
+
+
+def _after_another_tab(request: HttpRequest) -> HttpResponse:
+    """A page that holds unsent work asks whether its person has signed on again."""
+    person = request.user
+    if isinstance(person, Actor) and person.name == request.GET["as"] and not person.has_lapsed:
+        return _onwards(request)
+    return failures.failure(request, 400, "Not logged in", "You have not signed on to this account yet.")
 
 
 def _ways_in() -> dict[str, bool]:

@@ -1,9 +1,11 @@
 """Single sign-on in Chromium, where cookies, redirects and the content security policy are real."""
 
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from governance.actions import links
+from governance.models import Actor
 from governance.rules.access import OPERATOR
 from tests.cast import PASSWORD
 from tests.provider import GROUP_ROLES, running_provider
@@ -54,3 +56,22 @@ def test_accounts_are_linked_from_forms(provider, browse, team, settings):
     authorise(page, "s-3")
     expect(page.locator("#toasts")).to_contain_text("Your account is linked")
     assert (team.mina.actor.sso_subject, team.raj.actor.sso_subject) == ("s-2", "s-3")
+
+
+def test_unsent_work_outlasts_a_lapse(provider, browse):
+    provider.set_user("s-4", preferred_username="noor", groups=["staff"])
+    page = browse(None, "/sso/start?next=/account")
+    authorise(page, "s-4")
+    page.get_by_label("E-mail address").fill("noor@example.com")
+    Actor.objects.filter(name="noor").update(lapses_at=timezone.now())
+    page.locator("#save-mail").click()
+    page.get_by_role("button", name="I have signed on").click()
+    expect(page.locator("#log-in-again")).to_contain_text("not signed on")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Sign on in a new tab").click()
+    expect(opened.value.locator("main")).to_be_visible()
+    page.get_by_role("button", name="I have signed on").click()
+    expect(page.locator("#log-in-again")).to_be_hidden()
+    page.locator("#save-mail").click()
+    expect(page.locator("#toasts")).to_contain_text("Saved")
+    assert Actor.objects.get(name="noor").email == "noor@example.com"
