@@ -9,6 +9,7 @@ from governance.actions import drafts
 from governance.actions.change import Change
 from governance.actions.drafts import Draft
 from governance.actions.retirements import withdraw
+from governance.db.prefixes import full_id
 from governance.errors import Conflict, Refusal
 from governance.models import Claim, Episode
 from governance.queries.imported import Succession
@@ -84,6 +85,10 @@ def _draft(
     change: Change, space_id: int, article: Article, succession: Succession, unused: Mapping[str, object]
 ) -> Draft:
     proposal = article.proposal.model_copy(update=unused) if unused else article.proposal
+    for field in drafts.NAMED_LINKS:
+        if given := getattr(proposal, field):
+            ids = (full_id(Claim.objects.filter(space_id=space_id), "digest", each) for each in given)
+            proposal = proposal.model_copy(update={field.value: list(dict.fromkeys(ids))})
 
     def following(predecessor: Claim | None) -> Draft:
         return drafts.draft(change, space_id, proposal, change.named_actor, article.marks, predecessor)

@@ -68,11 +68,13 @@ def _worth_reading(places: Sequence[Ranked]) -> list[tuple[Ranked, float]]:
     best = max((place.relevance for place in places), default=0.0)
     # An unapproved claim, however well it matches, must not make fair approved ones look weak.
     best_approved = max([FAIR * best, *(place.relevance for place in places if place.row.approved)])
+    # A task that names its article has no use for those that are merely like it.
+    short = SHORT_CHARACTERS // 2 if any(place.named for place in places) else SHORT_CHARACTERS
     kept, said = [], set()
     for place in places:
         row = place.row
         share = place.relevance / (best_approved if row.approved else best)
-        least = FAIR if len(row.statement) <= SHORT_CHARACTERS else STRONG
+        least = FAIR if len(row.statement) <= short else STRONG
         if (place.asked_for or share >= least) and (row.title, row.statement, row.limitations) not in said:
             said.add((row.title, row.statement, row.limitations))
             kept.append((place, max(share, STRONG) if place.asked_for else share))

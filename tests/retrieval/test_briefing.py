@@ -1,7 +1,9 @@
 import pytest
 
+from governance.actions import proposals
 from governance.models import Claim
-from tests.cast import refused
+from governance.rules.content import Proposal
+from tests.cast import REQUIRED, refused
 from tests.retrieval.replies import HELP
 
 PRICING = [
@@ -62,7 +64,9 @@ def test_a_flood_of_closer_provisional_claims_leaves_half_the_places_and_hides_n
     auto.critic.endorse(disputed, "contradict")
     later(days=2000)
     for n in range(40):
-        assert auto.scout.propose(f"Pricing {n}")["state"] == "provisional"
+        # As if none resembled an approved claim, which would hold it for review.
+        proposal = Proposal(scope="support", statement=f"Pricing {n}", **REQUIRED)
+        assert proposals.propose(proposal, by=auto.scout.caller, matches=[]).claim.state == "provisional"
     briefing = auto.reader.brief("pricing", limit=4)
     assert [item["approved"] for item in briefing["items"]] == [False, False, True, True]
     assert disputed["id"] not in [item["id"] for item in briefing["items"]]
