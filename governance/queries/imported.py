@@ -49,7 +49,11 @@ class Succession:
     def holds_others_work(self) -> bool:
         """A correction still counts once it is retired, or deleting and restoring a file would undo it."""
         accepted = [claim for claim in self.claims if claim.status == Status.ACCEPTED]
-        was_corrected = bool(accepted and accepted[-1].editor_id)
+        # A ruling that replaced it is a correction too, whether or not the replacement joined this line.
+        was_corrected = any(
+            last.editor_id or last.superseded_by_id or (last.replaces_id and not last.import_digest)
+            for last in accepted[-1:]
+        )
         return was_corrected or any((c.live or c.pending) and not c.import_digest for c in self.claims)
 
     @property

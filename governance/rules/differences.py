@@ -22,7 +22,6 @@ _NEGATION = (
     r"\b(?i:not|no|never|cannot|without|none|nobody|nothing|neither|unable|\w{2,6}n['’]t"
     r"|nicht|keine?|jamais|nunca|не|нет|нельзя)\b"
 )
-_NEGATES = regex.compile(_NEGATION)
 _QUANTITY = regex.compile(quantities.PATTERN, regex.VERBOSE)
 _TOKEN = regex.compile(
     rf"""
@@ -101,10 +100,6 @@ def in_the_same_order(ours: str, theirs: str) -> bool:
 
 def amounts(text: str) -> set[tuple[Decimal, str]]:
     return {quantities.read(match) for match in _QUANTITY.finditer(text)}
-
-
-def negates(text: str) -> bool:
-    return bool(_NEGATES.search(text))
 
 
 def without_quantities(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from governance.rules.counterparts import CLOSE, LEAST_SCORE, MOST_SHOWN, Match
-from governance.rules.differences import amounts, differences, in_the_same_order, negates, without_quantities
+from governance.rules.differences import amounts, differences, in_the_same_order, without_quantities
 from retrieval.index.embedding import Vectors
 from retrieval.scoring.query import Query, coverage
 from retrieval.terms import overlap, terms
@@ -20,8 +20,8 @@ LEAST_COSINE = 0.3
 RUNNER_UP_SCORE = LEAST_SCORE - 0.12
 RARE_WORDS = 0.1
 REWORDED_COSINE = 0.85
-# Within a passage, the model often prefers a sentence on the same topic to the one that states the rule.
-SAME_UNIT, SAME_AMOUNT, NEGATES = 0.12, 0.05, 0.04
+# Within a passage, the model often prefers a sentence on the same topic to the one that gives the figure.
+SAME_UNIT, SAME_AMOUNT = 0.12, 0.05
 _LIMITING_WORDS = (
     "only except unless if until before after yet other outside than first second last rarely sometimes"
 )
@@ -97,7 +97,7 @@ def _facing(pair: Pair) -> _Facing:
         bonus = SAME_UNIT * any(unit in our_units for _, unit in found) + SAME_AMOUNT * bool(
             found & our_amounts
         )
-        return float(pair.meanings[place]) + bonus + NEGATES * negates(theirs[place])
+        return float(pair.meanings[place]) + bonus
 
     place = max(range(len(theirs)), key=likelihood) if len(theirs) > 1 else 0
     return _Facing(pair.score, pair.ours, theirs[place], float(pair.meanings[place]))

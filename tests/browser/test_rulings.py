@@ -55,3 +55,12 @@ def test_a_digit_chooses_the_counterpart_that_a_ruling_names(browse, team, asser
     expect_toast(page, "Approved as a replacement")
     page.wait_for_event("response", lambda response: response.url.endswith("/counts"))
     assert [team.mina.read(claim)["state"] for claim in (near, far)] == ["validated", "superseded"]
+
+
+def test_a_long_claims_counterparts_arrive_after_its_card(browse, team):
+    team.scribe.propose("Owls hunt at dusk. " * 250 + REFUNDS_REVISED)
+    team.approved(REFUNDS)
+    page = browse(team.mina, "/s/support/queue")
+    expect(page.locator(".counterpart mark")).to_have_text(["ten working days", "five working days"])
+    page.keyboard.press("!")
+    expect_toast(page, "Dispute opened")

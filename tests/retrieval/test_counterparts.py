@@ -7,7 +7,16 @@ from governance.queries import queue
 from retrieval.index.embedding import Embedder
 from retrieval.resolver import tallies
 from retrieval.text.sentences import sentences
-from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, REFUNDS_REVISED, causes, redact
+from tests.governance.scenes import (
+    DEPLOYS,
+    PARKING,
+    PRINTER,
+    REFUNDS,
+    REFUNDS_REVISED,
+    causes,
+    listed,
+    redact,
+)
 
 ARTICLE = (
     "Bring the receipt to any shop, or post the parcel with the label that came in the box. "
@@ -21,8 +30,8 @@ WORDINGS = (
 
 
 def rows(team, **filters):
-    listed = queue.matching(team.mina.caller, "support", queue.Filters(**filters))
-    return [claim.digest for claim in queue.following(listed, None)]
+    waiting = queue.matching(team.mina.caller, "support", queue.Filters(**filters))
+    return [claim.digest for claim in queue.following(waiting, None)]
 
 
 def test_markdown_is_cut_at_sentences_and_not_where_its_lines_wrap():
@@ -156,6 +165,17 @@ def test_what_contradicts_a_much_served_article_comes_first(team, stock):
     assert team.reader.resolve(REFUNDS).status_code == 200
     tallies.flush()
     assert rows(team) == [refunds, deploys, new]
-    listed = queue.matching(team.mina.caller, "support", queue.Filters())
+    waiting = queue.matching(team.mina.caller, "support", queue.Filters())
     after = queue.Position.of(team.row({"id": refunds}))
-    assert [claim.digest for claim in queue.following(listed, after)] == [deploys, new]
+    assert [claim.digest for claim in queue.following(waiting, after)] == [deploys, new]
+
+
+@pytest.mark.parametrize("fields", [{}, {"key": "its-own"}])
+def test_a_later_import_treats_a_replacement_as_a_correction(team, stock, fields):
+    stock({"refunds": ("", REFUNDS)})
+    claim = team.scribe.propose(REFUNDS_REVISED, **fields)
+    team.mina.review(claim, "replace", other=claim["counterparts"][0]["id"])
+    for text in (REFUNDS, REFUNDS.replace("five", "six")):
+        stock({"refunds": ("", text)})
+        assert listed(team.mina, "validated") + listed(team.mina, "corrected") == [claim["id"]]
+    assert len(listed(team.mina, "proposed")) == 1
