@@ -15,7 +15,7 @@ from tests.data.conftest import database_of
 from tests.installations import PATIENCE_SECONDS, Installation, wait_until
 from tests.mcp_client import in_session
 
-TOOLS = "brief resolve get observe propose endorse retire report_change inbox answer".split()  # noqa: SIM905
+TOOLS = "brief resolve feedback get observe propose endorse retire report_change inbox answer".split()  # noqa: SIM905
 SECRET = "ghp_" + "Zq8Lm3Vx7Rt2Kp9Wn4Yb6Hd1Fs5Gc0Ja3UeT"
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 CAST = """
@@ -50,7 +50,7 @@ class Connection:
         return json.loads(result.content[0].text)
 
     def propose(self, statement, **fields):
-        return self.call("propose", statement=statement, **REQUIRED, **fields)
+        return self.call("propose", statement=statement, for_customers=True, **REQUIRED, **fields)
 
     def approve(self, claim):
         self.api.post(f"/claims/{claim['id']}/reviews", json={"verdict": "approve"}).raise_for_status()
@@ -78,7 +78,7 @@ def live(tmp_path_factory):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_new_and_old_clients_get_ten_described_tools_and_can_call_them(live, mode):
+def test_new_and_old_clients_get_described_tools_and_can_call_them(live, mode):
     async def look(client):
         return client.instructions, (await client.list_tools()).tools, await client.call_tool("inbox")
 
