@@ -134,7 +134,7 @@ def group_sizes(claims: Sequence[Claim]) -> dict[int, str]:
     """By group, for those of more than one: how many say it, in words."""
     authors = defaultdict(list)
     for group, author in saying_the_same(claims).values_list("duplicate_group", "author_id"):
-        authors[group].append(author)
+        authors[group or 0].append(author)
     return {
         group: f"{len(set(ids))} agents say this" if len(set(ids)) > 1 else f"Proposed {len(ids)} times"
         for group, ids in authors.items()

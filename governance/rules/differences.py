@@ -82,8 +82,8 @@ def differences(ours: str, theirs: str, titles: str = "") -> list[Difference]:
     subject = {token.value for token in shared if token.kind in ("name", "word")}
     found = []
     for kind in get_args(Kind):
-        sides = ([token for token in side if token.kind == kind] for side in (only_ours, only_theirs))
-        for one, other in _paired(*sides, ours, theirs):
+        here, there = ([token for token in side if token.kind == kind] for side in (only_ours, only_theirs))
+        for one, other in _paired(here, there, ours, theirs):
             if (one and other) or any(t and not t.doubtful and t.value not in subject for t in (one, other)):
                 found.append(Difference(kind, one and one.span, other and other.span))
     return found + list(_opposites(only_ours, only_theirs))

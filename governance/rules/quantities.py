@@ -11,7 +11,7 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
-_ALONE = {
+_ALONE: dict[str, int | Decimal] = {
     "twice": 2,
     "half": Decimal("0.5"),
     "half a": Decimal("0.5"),
@@ -21,7 +21,7 @@ _ALONE = {
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 10**6, "billion": 10**9}
 # Each unit's spellings, with the unit that it is compared in and how many of those it makes.
-_SPELLINGS = {
+_SPELLINGS: dict[str, tuple[str, int | Decimal]] = {
     "ms millisecond": ("second", Decimal("0.001")),
     "s sec second": ("second", 1),
     "min minute": ("second", 60),

@@ -6,13 +6,15 @@ from operator import ne
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from governance.rules.counterparts import CLOSE, LEAST_SCORE, MOST_SHOWN, Match
 from governance.rules.differences import amounts, differences, in_the_same_order, without_quantities
-from retrieval.index.embedding import Vectors
 from retrieval.scoring.query import Query, coverage
 from retrieval.terms import overlap, terms
 from retrieval.text.sentences import sentences
+
+Floats = NDArray[np.float32]
 
 LEAST_COSINE = 0.3
 """A passage that is farther than this from a sentence holds no match for it, so a search can stop there."""
@@ -34,7 +36,7 @@ class Pair(NamedTuple):
     score: float
     ours: str
     passage: str
-    meanings: Vectors
+    meanings: Floats
 
 
 class _Facing(NamedTuple):
@@ -44,14 +46,14 @@ class _Facing(NamedTuple):
     meaning: float
 
 
-def in_context(alone: Vectors, passage: Vectors) -> Vectors:
+def in_context(alone: Floats, passage: Floats) -> Floats:
     """Each sentence with its passage mixed in: alone, "It takes five days" is about nothing."""
     mixed = alone + passage
-    unit: Vectors = mixed / np.linalg.norm(mixed, axis=-1, keepdims=True)
+    unit: Floats = mixed / np.linalg.norm(mixed, axis=-1, keepdims=True)
     return unit
 
 
-def meanings(query: Query, cosines: Vectors, passage: str) -> Vectors:
+def meanings(query: Query, cosines: Floats, passage: str) -> Floats:
     """The cosines or, as far as the model cannot read our sentence, the words that stand in for them."""
     if query.trust == 1:
         return cosines
