@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from governance.db.writing import writing
@@ -31,7 +33,8 @@ def record_token(kind: Kind, token: Token, space_ids: Iterable[int], by: Caller)
 
 def _add(kind: Kind, actor: Actor | None, space_ids: list[int], detail: str, address: str = "") -> None:
     now = timezone.now()
-    for space_id in [*space_ids] or [None]:
+    concerned: list[int | None] = [*space_ids]
+    for space_id in concerned or [None]:
         same = {"space_id": space_id, "actor": actor, "kind": kind}
         AccessEntry.objects.create(at=now, detail=detail[:300], address=address[:64], **same)
         surplus = AccessEntry.objects.filter(**same).order_by("-id").values("id")[MAX_ENTRIES:]
@@ -41,6 +44,7 @@ def _add(kind: Kind, actor: Actor | None, space_ids: list[int], detail: str, add
 def forget_old() -> Iterator[None]:
     """Expired sessions go too: each start of a sign-on stores one."""
     now = timezone.now()
+    old: QuerySet[Any]
     for old in (
         AccessEntry.objects.filter(at__lt=now - KEPT_FOR),
         Session.objects.filter(expire_date__lt=now),

@@ -50,6 +50,7 @@ def begin(request: HttpRequest) -> tuple[str, str]:
 
 def finish(request: HttpRequest) -> Identity:
     provider = settings.SSO
+    assert provider is not None
     with _as_refusals():
         token = _client(provider).authorize_access_token(request)
         # Authlib adds this key only after checking an ID token, but a reply without one could bring its own.
