@@ -75,3 +75,4 @@ class Stopwatch:
         link = re.findall(r"/welcome/\S+", printed)[0]
         self.open_page("", link)
         self.open_page("", link, {"password": PASSWORD})
+        self.stand.tokens["ada"] = self.stand.token("ada")  # A new password ends the earlier one.
