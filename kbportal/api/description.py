@@ -42,6 +42,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "brief": {"scope": "support", "task": "Answer a question about refunds"},
     "resolve": _TICKET,
     "submit_batch": {"scope": "support", "requests": [_TICKET]},
+    "give_feedback": {"scope": "support", "body": "Where is my refund?", "served": None, "verdict": "wrong"},
+    "teach": {"scope": "support", "examples": [{"question": "Are you hiring?", "article": None}]},
     "propose": {
         "scope": "support",
         "statement": "A refund reaches the customer within five working days.",

@@ -4,7 +4,6 @@ import threading
 from base64 import b64decode, b64encode
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,13 +19,7 @@ from retrieval.text.masking import question_key
 
 # Over all spaces. Each takes about 3 KB.
 MOST_IN_MEMORY = 30_000
-
-
-class Taught(NamedTuple):
-    label: Label
-    segment: str
-    # For each line that it was scored against: the revision, and its score.
-    scored: dict[str, tuple[int, float]]
+LEAST_SCORE = 0.01
 
 
 class ExampleSet:
@@ -39,19 +32,21 @@ class ExampleSet:
         )
         ids = list({pk for row in rows for pk, _ in row.scores})
         lines = dict(Claim.objects.filter(id__in=Ids(ids)).values_list("id", "line")) if ids else {}
-        self.examples: list[Taught] = []
+        self.examples: list[Label] = []
         for row in rows:
             scored = {lines[pk]: (pk, score) for pk, score in row.scores}
             chances = {
-                line: corrections.chance_of(score) for line, (_, score) in scored.items() if score > 0.002
+                line: corrections.chance_of(score)
+                for line, (_, score) in scored.items()
+                if score > LEAST_SCORE
             }
-            self.examples.append(Taught(Label(row.claim__line, chances), row.segment, scored))
+            self.examples.append(Label(row.claim__line, chances, scored, row.segment))
         self._places = {(row.segment, row.key): place for place, row in enumerate(rows)}
         self._segments = np.array([row.segment for row in rows], dtype=object)
         self._has_segments = any(row.segment for row in rows)
         self.vectors = unpack([(row.vector, row.model) for row in rows])
 
-    def exact(self, question: str, segment: str) -> Taught | None:
+    def exact(self, question: str, segment: str) -> Label | None:
         """The example of this very question. A segment's own comes before its space's."""
         key = question_key(question)
         place = self._places.get((segment, key), self._places.get(("", key)))
@@ -73,7 +68,7 @@ class ExampleSet:
         weights = corrections.weights(
             self.vectors[list(near)], np.array(list(near.values()), dtype=np.float32)
         )
-        return [(self.examples[place].label, weight) for place, weight in zip(near, weights, strict=True)]
+        return [(self.examples[place], weight) for place, weight in zip(near, weights, strict=True)]
 
 
 _guard = threading.Lock()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from governance.models import Claim
-from retrieval.resolver.example_sets import ExampleSet, Taught
+from retrieval.resolver.example_sets import ExampleSet
 from retrieval.resolver.matching import Match, best
 from retrieval.scoring import corrections
 from retrieval.scoring.corrections import TAUGHT_SCORE, Label
@@ -18,9 +18,9 @@ LEAST_VOTE = 0.2
 REWRITE_TERMS = 3
 
 
-def by_own_example(found: Match, example: Taught, pool: Pool, k: int) -> list[Scored]:
+def by_own_example(found: Match, example: Label, pool: Pool, k: int) -> list[Scored]:
     """Its answer comes first. Of the others, only those written since may still win."""
-    answer = example.label.answer
+    answer = example.answer
     hits = found.including([answer] if answer else [], pool).scored()
     taught = [hit._replace(score=max(hit.score, TAUGHT_SCORE)) for hit in hits if hit.row.line == answer]
     later = [
@@ -38,14 +38,11 @@ def by_examples_nearby(found: Match, examples: ExampleSet, pool: Pool, k: int) -
     hits = {hit.row.line: hit for hit in found.including(favoured, pool).scored()}
     # An example that asks to turn something on says nothing about a request to turn it off.
     if ruled_out := {line for line, hit in hits.items() if hit.score == 0}:
-        near = {
-            at: cosine for at, cosine in near.items() if examples.examples[at].label.answer not in ruled_out
-        }
+        near = {at: cosine for at, cosine in near.items() if examples.examples[at].answer not in ruled_out}
         weighted = examples.weighted(near)
-    by_label = {id(examples.examples[at].label): examples.examples[at] for at in near}
 
     def still_holds(label: Label, line: str) -> bool:
-        return _has_met(by_label[id(label)], hits[line], found)
+        return label.scored[line][0] == hits[line].row.id or _has_met(label, hits[line], found)
 
     scores = corrections.corrected({line: hit.score for line, hit in hits.items()}, weighted, still_holds)
     chosen = {hit.row.line for hit in best(found.search, list(hits.values()), k)}.union(favoured)
@@ -56,7 +53,7 @@ def _by_score(hits: Sequence[Scored], k: int) -> list[Scored]:
     return sorted(hits, key=lambda hit: -hit.score)[:k]
 
 
-def _has_met(example: Taught, hit: Scored, found: Match) -> bool:
+def _has_met(example: Label, hit: Scored, found: Match) -> bool:
     """Whether the example was scored against this article much as it now reads."""
     if not (scored := example.scored.get(hit.row.line)):
         return False

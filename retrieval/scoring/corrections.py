@@ -23,9 +23,9 @@ NEAREST_EXAMPLES = 48
 SHARPNESS = 6.0
 RIDGE = 0.1
 # Log odds for each unit of: chance that an article lacked, chance that it had wrongly, and its being the answer.
-MISSED, MISTAKEN, ANSWERED = 9.0, 10.5, 2.5
+MISSED, MISTAKEN, ANSWERED = 9.0, 11.5, 2.7
 # What an article loses because examples nearby have another answer.
-OUTVOTED = 2.5
+OUTVOTED = 3.5
 # Beyond this the untaught odds say little, and must not be out of an example's reach.
 SUREST = 7.0
 TAUGHT_SCORE = 0.99
@@ -37,7 +37,10 @@ class Label(NamedTuple):
 
     answer: str | None
     chances: Mapping[str, float]
-    """The chance that each article had before teaching."""
+    """The chance that each article had before teaching, if it had any to speak of."""
+    scored: Mapping[str, tuple[int, float]]
+    """For each article that it was scored against: the id of that revision, and its score."""
+    segment: str
 
 
 Weighted = Sequence[tuple[Label, float]]

@@ -39,19 +39,17 @@ def estimate(caller: Caller, space: str) -> Estimate:
     """From the newest examples, and the scores that articles had when each was taught."""
     membership = caller.membership(space, "reviewer")
     held = example_sets.of(membership)
-    lines = {line for each in held.examples for line in (*each.scored, each.label.answer) if line}
+    lines = {line for each in held.examples for line in (*each.scored, each.answer) if line}
     live = set(
         Claim.objects.filter(line__in=lines, live=True, reach=Reach.CUSTOMERS).values_list("line", flat=True)
     )
-    places = [
-        at for at, each in enumerate(held.examples) if not each.label.answer or each.label.answer in live
-    ]
+    places = [at for at, each in enumerate(held.examples) if not each.answer or each.answer in live]
     found = Estimate([], [])
     for place in places[-MOST_SCORED:]:
         example = held.examples[place]
         scores = {line: score for line, (_, score) in example.scored.items() if line in live}
-        found.untaught.append(_outcome(scores, example.label.answer))
-        found.taught.append(_outcome(_without_itself(held, place, scores, live), example.label.answer))
+        found.untaught.append(_outcome(scores, example.answer))
+        found.taught.append(_outcome(_without_itself(held, place, scores, live), example.answer))
     return found
 
 
