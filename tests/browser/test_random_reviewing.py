@@ -13,7 +13,7 @@ from governance.models import Claim, Event
 from kbportal.pages.cards import DEFERRALS, REJECTIONS
 from tests.browser.steps import QUEUE, SlowNetwork, flood
 
-STEPS = 60
+STEPS = 50
 WORDS = ("a", "14", "2", "and", "joke", "extra", "bad", "dear", "quad", "usual", "Xmas")
 ACTIONS = {"Approve": "approved", "Reject": "rejected", "Defer": "deferred"}
 COMMON = {"Reject": REJECTIONS, "Defer": DEFERRALS}
@@ -54,7 +54,7 @@ class Reviewer:
 
     def play(self):
         moves = {
-            self.approve: 6,
+            self.approve: 8,
             self.move: 5,
             self.write: 6,
             self.common_reason: 2,
@@ -62,7 +62,7 @@ class Reviewer:
             self.tick: 1,
             self.escape: 1,
             self.click: 4,
-            self.change_network: 6,
+            self.change_network: 3,
             self.deliver: 3,
             self.wait: 2,
             self.reload: 2,
@@ -82,6 +82,7 @@ class Reviewer:
         self.page.keyboard.press(key)
 
     def approve(self):
+        self.hurry()
         for _ in range(self.random.choice((1, 1, 3))):
             self.press("a", "approve")
         if self.random.random() < 0.3:
@@ -90,15 +91,26 @@ class Reviewer:
     def move(self):
         self.page.keyboard.type(self.random.choice(("j", "j", "k", "jj")))
 
+    def hurry(self):
+        """Half of the time, asks for another card and does not wait for it."""
+        if self.random.random() < 0.5:
+            self.network.slow = True
+            self.move()
+
     def write(self):
-        self.page.keyboard.press(self.random.choice("rrdq"))
-        for word in self.random.sample(WORDS, 3):
-            self.page.keyboard.type(f"{word} ")
-            if self.random.random() < 0.3:
-                self.wait()
+        self.hurry()
+        sentence, cut = " ".join(self.random.sample(WORDS, 3)), self.random.randrange(6)
+        self.page.keyboard.type(self.random.choice("rrdq") + sentence[:cut])
+        self.wait()
+        self.page.keyboard.type(sentence[cut:])
+        # It is in a field, whole, unless there is none and the page shows as much.
+        if not self.page.locator("#paused, .panel[open]:not(:has(textarea))").count():
+            fields = self.page.locator(".panel[open] textarea").all()
+            assert any(sentence in field.input_value() for field in fields), sentence
         self.random.choice((self.escape, self.send, self.send))()
 
     def common_reason(self):
+        self.hurry()
         self.page.keyboard.type(self.random.choice(("r2", "r4", "d1")))
         self.press("Enter", "send")
 
