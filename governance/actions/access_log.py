@@ -45,6 +45,7 @@ def forget_old() -> Iterator[None]:
     """Expired sessions go too: each start of a sign-on stores one."""
     now = timezone.now()
     old: QuerySet[Any]
+    keys: list[Any]
     for old in (
         AccessEntry.objects.filter(at__lt=now - KEPT_FOR),
         Session.objects.filter(expire_date__lt=now),
