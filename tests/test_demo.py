@@ -46,7 +46,9 @@ def test_the_demo_fills_every_queue_state_and_chart_and_leaves_real_data_alone(i
         assert "The chain verifies" in browser.get("/s/support/history").text
         assert "pricing-model.md changed" in browser.get("/s/support/stale").text
         insights = browser.get("/s/support/insights").text
-        assert insights.count('role="img"') == 4 and "placeholder" not in insights
+        assert insights.count('role="img"') == 2 and "placeholder" not in insights
+        assert "Reported" in browser.get("/s/support/answers").text
+        assert "Write the article" in browser.get("/s/support/answers/gaps").text
     with installation.client(re.search(r"kbp_\S+", printed)[0]) as agent:
         answer = agent.post(
             "/resolve?scope=support", json={"body": "Can I get a refund on my yearly subscription?"}

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from kbportal.backups import archive, saving
 from kbportal.mcp.descriptions import TOOLS
@@ -114,6 +115,18 @@ def test_a_deleted_question_leaves_the_disk_with_the_daily_job(transactional_db,
     on_disk = b"".join(path.read_bytes() for path in database.parent.glob(f"{database.name}*"))
     assert b"Refund policy" in on_disk and b"zqmarmot" not in on_disk and vector[:40].encode() not in on_disk
     assert not PendingErasure.objects.exists()
+
+
+def test_the_files_are_rewritten_only_after_a_deletion(transactional_db, keeping, team):
+    def rewrites():
+        with CaptureQueriesContext(connection) as queries:
+            run_jobs("erase_questions")
+        return any(query["sql"].startswith("VACUUM") for query in queries)
+
+    [example] = keeping.teach({MISSED: None})
+    assert not rewrites()
+    team.mina.send("DELETE", f"/examples/{example['id']}")
+    assert [rewrites(), rewrites()] == [True, False]
 
 
 def test_feedback_reaches_reviewers_masked_changes_nothing_and_expires(desk, team, later):
