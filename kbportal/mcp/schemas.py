@@ -41,5 +41,5 @@ def inputs(*models: type[BaseModel], listed: str = "") -> Inputs:
 
 
 def _bare(field: dict[str, Any]) -> dict[str, Any]:
-    bare = {key: field[key] for key in ("type", "enum") if key in field}
+    bare: dict[str, Any] = {key: field[key] for key in ("type", "enum") if key in field}
     return {**bare, "items": _bare(field["items"])} if "items" in field else bare
