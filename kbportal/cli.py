@@ -10,7 +10,7 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, find_commands
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 # Each of these would point the demo at something real.
 REAL_SERVICES = ("KB_DATABASE_URL", "KB_REDIS_URL", "KB_CHROMA_URL", "KB_EMAIL_URL")
 REAL_SIGN_ON = ("KB_OIDC_ISSUER", "KB_OIDC_CLIENT_ID", "KB_OIDC_CLIENT_SECRET", "KB_PASSWORDS")

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.sessions.models import Session
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance.db.writing import writing
@@ -45,12 +45,11 @@ def forget_old() -> Iterator[None]:
     """Expired sessions go too: each start of a sign-on stores one."""
     now = timezone.now()
     old: QuerySet[Any]
-    keys: list[Any]
     for old in (
         AccessEntry.objects.filter(at__lt=now - KEPT_FOR),
         Session.objects.filter(expire_date__lt=now),
     ):
         while keys := list(old.values_list("pk", flat=True)[:DELETED_AT_ONCE]):
             with writing():
-                old.filter(pk__in=keys).delete()
+                old.filter(Q(pk__in=keys)).delete()
             yield

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def queue_unfinished_uploads(apps, schema_editor):
+def queue_unfinished_uploads(apps: Any, schema_editor: Any) -> None:
     job, upload = apps.get_model("governance", "Job"), apps.get_model("governance", "Upload")
     for space_id in set(upload.objects.filter(finished_at=None).values_list("space_id", flat=True)):
         job.objects.create(kind="uploads", space_id=space_id)

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def queue_unfinished_erasures(apps, schema_editor):
+def queue_unfinished_erasures(apps: Any, schema_editor: Any) -> None:
     job, episode, pending = (apps.get_model("governance", name) for name in ("Job", "Episode", "IndexDebt"))
     if (
         episode.objects.filter(erasure_owed=True).exists()

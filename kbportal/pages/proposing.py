@@ -67,7 +67,7 @@ def propose(ctx: PageContext) -> HttpResponse:
     if ctx.query.get("question") and ctx.space.at_least("reviewer"):
         # An article for a gap starts with the gap's question as its title.
         asked = questions.visible(ctx.caller, Scope(ctx.space.space)).filter(
-            id=number(ctx.query.get("question"))
+            id=number(ctx.query.get("question")) or 0
         )
         form.initial = {**form.initial, **(asked.values("segment", title=F("text")).first() or {})}
     preview = None

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def mark_unbuilt(apps, schema_editor):
+def mark_unbuilt(apps: Any, schema_editor: Any) -> None:
     """The next start rebuilds an index of no model."""
     state = apps.get_model("retrieval", "IndexState")
     if apps.get_model("governance", "Claim").objects.exists():

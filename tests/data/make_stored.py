@@ -30,7 +30,7 @@ def fill():
     from governance.rules.content import Lesson
     from governance.rules.history import text_digest
     from kbportal.importing.receiving import receive
-    from retrieval.index import indexing
+    from retrieval.index import indexing, state
     from retrieval.resolver import tallies
     from tests.cast import PASSWORD, Team, ok
     from tests.jobs import run_jobs
@@ -87,10 +87,11 @@ def fill():
     reports.ask_for_history_check("support", by=team.ada.caller)
     run_jobs("check_histories", "check_history")
 
-    # Work that was still owed when the server stopped.
+    # Work that was unfinished when the server stopped.
     ok(team.reader.post("/resolutions", {"scope": "support", "requests": [{"body": UNANSWERED}]}))
-    receive([("owed.md", UNSCREENED.encode())], options, by=team.ada.caller)
-    team.scout.propose("A long note on gardening. " * 400)
+    receive([("waiting.md", UNSCREENED.encode())], options, by=team.ada.caller)
+    unindexed = team.row(team.scout.propose("A long note on gardening. " * 400))
+    state.mark_pending([(unindexed.id, unindexed.space_id, unindexed.reach)])
     raj = Actor.objects.get(name="raj")
     PendingMail.objects.get_or_create(event=Event.objects.filter(subject=raj).latest("id"), person=raj)
     Mailbox.objects.get_or_create(person=raj, defaults={"digested_on": timezone.now().date()})

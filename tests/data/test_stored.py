@@ -28,3 +28,10 @@ def test_a_releases_backup_is_restored_and_served(another, dump):
     with database_of(installation) as database:
         assert database.execute("SELECT count(*) FROM retrieval_pendingclaim").fetchone() == (0,)
     check_serves_the_stored_data(installation)
+
+
+def test_the_first_releases_data_is_migrated_and_served_on_postgresql(another, postgresql_url):
+    """A restore loads the backup's own schema, so this runs every later migration on rows."""
+    installation = another(KB_DATABASE_URL=postgresql_url)
+    installation.run("restore", RELEASES[0].with_suffix(".backup"), "--no-wait")
+    check_serves_the_stored_data(installation)
