@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from difflib import get_close_matches
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -68,6 +69,15 @@ def origin(name: str, example: str) -> str:
     if value and not is_sound:
         raise ImproperlyConfigured(f"{name} must look like {example}, with no path and no password.")
     return value.lower()
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each) for each in text(name).replace(",", " ").split()]
+    except ValueError:
+        raise ImproperlyConfigured(
+            f"{name} must list addresses or networks, such as 10.2.0.0/24,127.0.0.1, and no host names."
+        ) from None
 
 
 def refuse_misspellings() -> None:

@@ -2,13 +2,24 @@
 
 from datetime import timedelta
 
-from governance.actions import access_log, erasures, expiry, mail, reports, servings, upkeep, uploads
+from governance.actions import (
+    access_log,
+    deliveries,
+    erasures,
+    expiry,
+    mail,
+    reports,
+    servings,
+    upkeep,
+    uploads,
+)
 from governance.actions.derived import RECOMPUTE_JOB
 from governance.db.erasing import flush_deleted_text
 from governance.models import HistoryCheck
 from kbportal.importing.uploads import run_uploads
 from kbportal.mail.delivery import send_mail
 from kbportal.runner import Kind
+from kbportal.webhooks.sending import send_webhooks
 from retrieval.index import checks, indexing, state
 from retrieval.resolver import batches
 from retrieval.teaching import examples, questions
@@ -29,6 +40,7 @@ KINDS = {
     "forget_log_ins": Kind(access_log.forget_old, HOUR),
     "forget_uploads": Kind(uploads.forget_old, HOUR),
     mail.JOB: Kind(send_mail, MINUTE),
+    deliveries.JOB: Kind(send_webhooks, MINUTE),
     "expiry": Kind(expiry.retire_expired, MINUTE),
     "state_changes": Kind(upkeep.record_state_changes, MINUTE),
     RECOMPUTE_JOB: Kind(upkeep.recompute),

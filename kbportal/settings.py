@@ -31,6 +31,7 @@ METRICS_TOKEN = environment.text("KB_METRICS_TOKEN")
 # For each token; 0 is no limit.
 TOKEN_REQUESTS_PER_MINUTE = environment.number("KB_TOKEN_REQUESTS_PER_MINUTE", 60_000)
 MAIL = mail_settings(*map(environment.text, ("KB_EMAIL_URL", "KB_EMAIL_FROM", "KB_DIGEST_HOUR")))
+WEBHOOK_NETWORKS = environment.networks("KB_WEBHOOK_NETWORKS")
 SSO = sso.provider()
 SSO_ROLES = sso.group_roles()
 SSO_LAPSES_AFTER = sso.lapses_after()

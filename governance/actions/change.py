@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from governance.actions import etags
 from governance.actions.clock import after_future_reviews
+from governance.actions.deliveries import queue_deliveries
 from governance.actions.derived import resettle, settle
 from governance.actions.mail import queue_mail
 from governance.actions.outcomes import note_outcomes
@@ -151,7 +152,9 @@ class Change:
         insert_rows(self._events)
         add_recalls([event for event in self._events if event.recalls])
         queue_mail(self._events)
-        update_rows(list({event.space for event in self._events}), ("head_number", "head_seal"))
+        changed = list({event.space for event in self._events})
+        queue_deliveries(changed)
+        update_rows(changed, ("head_number", "head_seal"))
 
 
 def refusal_of(claim: Claim, situation: Situation, operation: Operation, seen: Seen) -> Refusal | None:

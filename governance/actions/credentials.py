@@ -9,9 +9,9 @@ from datetime import datetime
 
 from django.db.models import Max, Q
 
-from governance.actions import access_log
+from governance.actions import access_log, deliveries
 from governance.actions.change import Change
-from governance.models import AccessEntry, Actor, Grant, OneTimeLink, Token
+from governance.models import AccessEntry, Actor, Grant, OneTimeLink, Token, Webhook
 from governance.queries.members import spaces_of
 from governance.rules.access import token_reaches
 from governance.rules.history import Action
@@ -44,10 +44,13 @@ def after_role_changed(actor: Actor) -> None:
         opened = Grant.objects.filter(actor=link.person, removed=False)
         if opened.exclude(space__in=administered.values("space")).exists():
             link.delete()
+    still_admin = actor.grants.filter(role="admin", removed=False).values("space")
+    deliveries.stop(actor.webhooks.exclude(space__in=still_admin), Webhook.Stopped.ACCESS_ENDED)
 
 
 def after_password_replaced(change: Change, person: Actor) -> None:
-    """Whoever knew the old one could have made tokens and links with it."""
+    """Whoever knew the old one could have made tokens, links and webhooks with it."""
+    deliveries.stop(person.webhooks.all(), Webhook.Stopped.ACCESS_ENDED)
     revoke(change, person.tokens.filter(revoked_at=None), spaces_of(person))
     OneTimeLink.objects.filter(Q(person=person) | Q(issuer=person)).delete()
 

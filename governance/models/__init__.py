@@ -10,6 +10,7 @@ from governance.models.reports import DailyFigures, HistoryCheck
 from governance.models.servings import Recall, Serving
 from governance.models.spaces import PolicyVersion, Segment, Space
 from governance.models.uploads import Upload, UploadFile, UploadLine
+from governance.models.webhooks import Delivery, Webhook, WebhookSecret
 
 __all__ = [
     "AccessEntry",
@@ -18,6 +19,7 @@ __all__ = [
     "ArtifactChange",
     "Claim",
     "DailyFigures",
+    "Delivery",
     "Endorsement",
     "Episode",
     "Event",
@@ -41,4 +43,6 @@ __all__ = [
     "Upload",
     "UploadFile",
     "UploadLine",
+    "Webhook",
+    "WebhookSecret",
 ]

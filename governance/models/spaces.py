@@ -19,6 +19,9 @@ class Space(models.Model):
     # A job is to recompute its open claims, from the one after this id on.
     recompute_after = models.BigIntegerField(null=True)
 
+    # Read along with the row by `Spaces`, so that it costs a write no query.
+    has_webhooks: bool
+
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="space_name_in_any_case")]
 

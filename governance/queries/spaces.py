@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound
-from governance.models import Actor, Claim, Grant, PolicyVersion, Segment, Space
+from governance.models import Actor, Claim, Grant, PolicyVersion, Segment, Space, WebhookSecret
 from governance.queries.episodes import readable_episodes
 from governance.queries.visibility import readable_in
 from governance.rules.access import DECIDING_ROLES, Caller, Membership, Role
@@ -59,7 +59,10 @@ SPACE_COLUMNS = ("id", "name", "policy_stamp", "head_number", "head_seal")
 
 @Prepared
 def _space() -> QuerySet[Any, Any]:
-    return Space.objects.filter(id=Slot("id")).values_list(*SPACE_COLUMNS)
+    sending = Exists(WebhookSecret.objects.filter(webhook__space=OuterRef("pk")))
+    return (
+        Space.objects.filter(id=Slot("id")).annotate(sending=sending).values_list(*SPACE_COLUMNS, "sending")
+    )
 
 
 @Prepared
@@ -77,7 +80,9 @@ class Spaces:
 
     def get(self, space_id: int) -> Space:
         if space_id not in self._rows:
-            self._rows[space_id] = Space.from_db("default", SPACE_COLUMNS, _space(id=space_id)[0])
+            *columns, sending = _space(id=space_id)[0]
+            self._rows[space_id] = Space.from_db("default", SPACE_COLUMNS, columns)
+            self._rows[space_id].has_webhooks = sending
         return self._rows[space_id]
 
     def book(self, space_id: int) -> PolicyBook:

@@ -63,6 +63,8 @@ class Action(StrEnum):
     LINK_ISSUED = "link_issued"
     PASSWORD_SET = "password_set"
     CONTACT_CHANGED = "contact_changed"
+    WEBHOOK_SET = "webhook_set"
+    WEBHOOK_DELETED = "webhook_deleted"
 
 
 # Never stored: see `Event.shown_action`.

@@ -25,6 +25,7 @@ LEFT_OUT = {
     "governance.OneTimeLink",
     "governance.UploadFile",
     "governance.Job",
+    "governance.WebhookSecret",
     # Customers' words, which must not outlive their time.
     *("retrieval.Question", "retrieval.Feedback", "retrieval.PendingErasure"),
 }

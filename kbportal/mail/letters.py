@@ -47,10 +47,14 @@ def digest(caller: Caller) -> Letter | None:
     spaces = [
         {
             "name": name,
-            "url": _url("today", name),
+            "url": page_url("today", name),
             "waiting_since": today.waiting_since,
             "piles": [
-                {"heading": PILES[pile.lane].heading, "count": pile.count, "claims": map(_claim, pile.first)}
+                {
+                    "heading": PILES[pile.lane].heading,
+                    "count": pile.count,
+                    "claims": map(quoted_claim, pile.first),
+                }
                 for pile in today.piles
             ],
         }
@@ -62,15 +66,15 @@ def digest(caller: Caller) -> Letter | None:
 
 
 def _letter(subject: str, template: str, caller: Caller, **context: Any) -> Letter:
-    context |= {"name": caller.name, "home_url": _url("home"), "account_url": account_url()}
+    context |= {"name": caller.name, "home_url": page_url("home"), "account_url": account_url()}
     return Letter(f"[kbportal] {subject}", render_to_string(template, context))
 
 
 def account_url() -> str:
-    return _url("account")
+    return page_url("account")
 
 
-def _url(page: str, *args: str) -> str:
+def page_url(page: str, *args: str) -> str:
     return settings.BASE_URL + reverse(page, args=args)
 
 
@@ -82,12 +86,12 @@ def _asks(event: Event) -> str:
 def _request(event: Event) -> dict[str, str]:
     assert event.claim is not None
     question = _quoted(event.basis) if event.basis and is_quotable(event.claim) else ""
-    return {"asks": _asks(event), "question": question, **_claim(event.claim)}
+    return {"asks": _asks(event), "question": question, **quoted_claim(event.claim)}
 
 
-def _claim(claim: Claim) -> dict[str, str]:
+def quoted_claim(claim: Claim) -> dict[str, str]:
     text = _quoted(claim.headline) if is_quotable(claim) else NOT_QUOTED
-    return {"text": text, "url": _url("claim", claim.digest)}
+    return {"text": text, "url": page_url("claim", claim.digest)}
 
 
 def _quoted(text: str) -> str:

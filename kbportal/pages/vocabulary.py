@@ -112,6 +112,8 @@ ACTIONS: dict[str, str] = {
     Action.LINK_ISSUED: "issued a one-time link for",
     Action.PASSWORD_SET: "set a password",
     Action.CONTACT_CHANGED: "changed their mail settings",
+    Action.WEBHOOK_SET: "set a webhook’s address",
+    Action.WEBHOOK_DELETED: "deleted a webhook",
     Action.LABELLED: "added its page's title or address to",
     Action.RETIREMENT_CANCELLED: "no longer asks to retire",
 }

@@ -4,6 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from governance.actions import webhooks
 from governance.models import Claim
 from retrieval.index import indexing
 from tests.cast import PASSWORD
@@ -136,6 +137,7 @@ SCREENS = {
     "add-agent": {},
     "add-space": {},
     "imports": {},
+    "webhooks?add": {},
     "insights": {},
     "history": {},
     "../../account": {},
@@ -150,6 +152,11 @@ def test_every_screen_is_accessible_and_fits_a_phone(browse, auto, assert_access
     auto.reader.resolve("How do I bake sourdough?", label="baking")
     run_jobs("figures")
     run_jobs("check_histories", "check_history")
+    # No job runs, so nothing is sent.
+    hook = webhooks.add_webhook(
+        "support", "x" * 60, "https://desk.invalid", "standard", [], by=auto.ada.caller
+    )
+    webhooks.send_test("support", hook.id, by=auto.ada.caller)
     page = browse(auto.ada, "/")
     for address, steps in SCREENS.items():
         page.set_viewport_size({"width": 1440, "height": 900})

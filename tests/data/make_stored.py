@@ -24,7 +24,7 @@ UNSCREENED = "An uploaded file that is still waiting"
 def fill():
     from django.utils import timezone
 
-    from governance.actions import links, members, reports, servings, uploads
+    from governance.actions import links, members, reports, servings, uploads, webhooks
     from governance.models import Actor, Event, Mailbox, PendingMail, Token
     from governance.rules.access import OPERATOR
     from governance.rules.content import Lesson
@@ -83,6 +83,11 @@ def fill():
     )
     run_jobs("batches")
     tallies.flush()
+    # Marked as stopped, so that no server that opens this data sends anything.
+    hook = webhooks.add_webhook("support", "Desk", "https://desk.invalid", "standard", [], by=team.ada.caller)
+    webhooks.send_test("support", hook.id, by=team.ada.caller)
+    hook.stopped = hook.Stopped.GONE
+    hook.save()
     run_jobs("figures")
     reports.ask_for_history_check("support", by=team.ada.caller)
     run_jobs("check_histories", "check_history")

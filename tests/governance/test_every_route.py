@@ -97,6 +97,7 @@ PAGES = {
     "s/<space>/add-agent": ADMINS,
     "s/<space>/add-space": ADMINS,
     "s/<space>/export": ADMINS,
+    "s/<space>/webhooks": ADMINS,
     "s/<space>/imports": ADMINS,
     "s/<space>/imports/<int:pk>": ADMINS,
 }

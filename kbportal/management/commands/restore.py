@@ -8,6 +8,7 @@ from django.core.management import CommandError
 
 from governance.actions.tokens import revoke_every_token
 from governance.queries.people import able_to_log_in, usable_tokens
+from governance.queries.webhooks import spaces_with_webhooks
 from kbportal.backups.restoring import restore
 from kbportal.management.base import PortalCommand, printable
 from kbportal.management.migrating import sole_migrator
@@ -49,6 +50,10 @@ class Command(PortalCommand):
             self.stdout.write(f"Tokens revoked: {revoked:,}.")
         if people := ", ".join(able_to_log_in()):
             self.stdout.write(f"These people have the roles and passwords that they had then: {people}.")
+        if spaces := ", ".join(spaces_with_webhooks()):
+            self.stdout.write(
+                f"Webhooks send nothing until an admin enters their addresses again, in: {spaces}."
+            )
         self.stdout.flush()
         if not no_wait:
             with progress_bars() as bars, indexing_alongside(bars):

@@ -10,6 +10,7 @@ from kbportal.pages.manage import (
     people,
     policy,
     topics,
+    webhooks,
 )
 
 urlpatterns = [
@@ -26,6 +27,7 @@ urlpatterns = [
     path("s/<space>/imports", imports.imports, name="imports"),
     path("s/<space>/imports/<int:pk>", imports.progress, name="import"),
     path("s/<space>/export", exports.download, name="export"),
+    path("s/<space>/webhooks", webhooks.webhooks, name="webhooks"),
     path("s/<space>/insights", insights.insights, name="insights"),
     path("s/<space>/history", history.history, name="history"),
     path("s/<space>/history/check", history.check, name="history_check"),
