@@ -23,9 +23,9 @@ NEAREST_EXAMPLES = 48
 SHARPNESS = 6.0
 RIDGE = 0.1
 # Log odds for each unit of: chance that an article lacked, chance that it had wrongly, and its being the answer.
-MISSED, MISTAKEN, ANSWERED = 9.0, 11.5, 2.7
+MISSED, MISTAKEN, ANSWERED = 9.0, 11.0, 2.6
 # What an article loses because examples nearby have another answer.
-OUTVOTED = 3.5
+OUTVOTED = 3.0
 # Beyond this the untaught odds say little, and must not be out of an example's reach.
 SUREST = 7.0
 TAUGHT_SCORE = 0.99
