@@ -9,6 +9,7 @@ from governance.actions.drafts import Draft
 from governance.db.prepared import Prepared, Slot, checked
 from governance.errors import RateLimited
 from governance.models import Claim
+from governance.models.claims import LIVE_NOTE
 from governance.queries.claims import no_such_claim, whole_claims
 from governance.queries.counterparts import relevant
 from governance.queries.episodes import readable_episodes
@@ -162,6 +163,3 @@ def _check_note_cap(change: Change, claim: Claim) -> None:
     cap = change.spaces.governing(claim).max_notes_per_agent
     if Claim.objects.filter(LIVE_NOTE, author_id=claim.author_id, space_id=claim.space_id).count() >= cap:
         raise RateLimited(f"You have {cap:,} private notes in this space. Retire or revise some.")
-
-
-LIVE_NOTE = Q(live=True) & (Q(audience="session") | Q(audience="agent"))
