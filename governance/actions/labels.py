@@ -9,6 +9,7 @@ from governance.models import Claim
 from governance.rules.articles import Article
 from governance.rules.content import fingerprint, headline
 from governance.rules.history import Action
+from governance.rules.letter_pairs import bits_of
 
 
 def give_ref(change: Change, claim: Claim, article: Article) -> None:
@@ -30,6 +31,7 @@ def give_title(change: Change, claim: Claim, article: Article) -> bool:
     claim.title = article.proposal.title
     claim.headline, claim.fingerprint = headline(claim.content), fingerprint(claim.content)
     claim.save(update_fields=["as_proposed", "title", "headline", "fingerprint"])
+    Claim.objects.filter(id=claim.id).update(**bits_of(claim.headline))
     return True
 
 

@@ -9,7 +9,7 @@ from governance.rules.access import OPERATOR
 from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
-from tests.cast import ok
+from tests.cast import ok, refused
 from tests.importing.docs_folder import live, newest
 
 SITE = "https://help.example/"
@@ -95,6 +95,19 @@ def test_an_untitled_article_gains_its_title_and_is_found_by_it(team, docs):
         True,
     )
     assert "title or address" in team.mina.browser().get(f"/claims/{claim['id']}").text
+
+
+def test_a_waiting_article_that_gains_its_title_is_found_by_it_and_must_be_read_again(team, docs):
+    docs.write("Bicycle racks.md", TEXT)
+    article = Article.screened(Proposal(scope="support", key="Bicycle racks.md", statement=TEXT), "a.md")
+    Importer(Scope("support"), OPERATOR).add([article])
+    seen = team.mina.read(newest("Bicycle racks.md"))
+    docs.sync(approver=None)
+    assert seen["id"] in team.mina.browser().get("/s/support/queue?q=bicycle").text
+    assert (
+        "title"
+        in refused(team.mina.try_review(seen, "approve", seen=seen["etag"]), 409, "conflict")["detail"]
+    )
 
 
 def test_a_changed_question_is_an_edit(docs):
