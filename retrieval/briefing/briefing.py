@@ -150,7 +150,7 @@ def _brief(caller: Caller, task: Task) -> Briefing:
             ranked[row.id] = _asked_for(ranked.get(row.id), row, least, now)
 
     order = sorted(ranked.values(), key=attrgetter("order"))
-    places = items.in_full(_places(order, task.limit), filters.served_or_shared, values)
+    places = items.in_full(_places(order, task.limit), filters.served_or_shared, values, now)
     conflicts = [entry.row.digest for entry in order if entry.row.contradictions]
     max_chars = task.max_chars or DEFAULT_CHARACTERS[task.format]
     recalls = for_a_briefing(caller, space_id, task.session, now)

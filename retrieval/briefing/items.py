@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from governance.db.prepared import Prepared, Slots, checked
+from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.models import Claim
 from governance.queries.recalls import Recalled
 from retrieval.briefing.excerpts import GAP, excerpt
@@ -62,7 +63,8 @@ class Item:
 @cache
 def _details(allowed: Filter) -> Prepared:
     def build() -> QuerySet[Any, Any]:
-        rows = Claim.objects.filter(checked(allowed.condition()), id__in=Slots("ids")).annotate(
+        unexpired = Q(expires_at=None) | Q(expires_at__gt=Slot("now", datetime))
+        rows = Claim.objects.filter(checked(allowed.condition() & unexpired), id__in=Slots("ids")).annotate(
             space_name=F("space__name"), author_name=F("author__name")
         )
         return rows.values_list(
@@ -77,10 +79,12 @@ def _details(allowed: Filter) -> Prepared:
     return Prepared(build)
 
 
-def in_full(places: Sequence[Ranked], allowed: Filter, values: Mapping[str, Any]) -> list[Ranked]:
-    """The same places with whole rows, less any claim that has just stopped being served."""
+def in_full(
+    places: Sequence[Ranked], allowed: Filter, values: Mapping[str, Any], now: datetime
+) -> list[Ranked]:
+    """The same places with whole rows, less any that has expired and that no worker has retired yet."""
     ids = [place.row.id for place in places]
-    rows = {row.id: row for row in _details(allowed)(ids=ids, **values)} if ids else {}
+    rows = {row.id: row for row in _details(allowed)(ids=ids, now=now, **values)} if ids else {}
     return [Ranked(rows[pk], *place[1:]) for pk, place in zip(ids, places, strict=True) if pk in rows]
 
 
