@@ -1,6 +1,6 @@
 """Keeps a source's articles in a scope equal to it, by key, without overriding what people decided."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -10,7 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Q
 
-from governance.actions import import_publication, placing, transitions
+from governance.actions import hidden_comments, import_publication, placing, transitions
 from governance.actions.change import Change, changing
 from governance.actions.expiry import set_expiry, unpublish
 from governance.actions.labels import give_ref, give_title
@@ -30,7 +30,6 @@ from governance.rules.access import Caller
 from governance.rules.articles import Article
 from governance.rules.fields import Scope
 from governance.rules.history import Action
-from governance.rules.screening import comments
 
 UNPUBLISHED = "Its page is no longer published."
 
@@ -106,6 +105,7 @@ class Importer:
                     import_publication.publish(change, [p for p in placed if not self._hold(p)])
                     approved = _approve(change, [p for p in placed if p.claim.pending and not self._hold(p)])
                 results |= {outcome.key: outcome for outcome in approved}
+            hidden_comments.mark(change, placed, withhold=not (self.approver and self.include_flagged))
             for each in placed:
                 outcome = results.get(each.article.key) or self._outcome(each)
                 results[each.article.key] = self._with_publication(outcome, each)
@@ -236,18 +236,14 @@ class Importer:
             remark = self._hold(placed) or ("It needs another person's approval." if self.approver else "")
         elif not claim.live:
             remark = f"People have ruled on this text, and it stays {claim.state}."
-        elif _comments_in(placed.article.marks) and not _comments_in(claim.marks):
-            remark = f"It is live with {comments.KIND}. Take the comment out."
+        elif claim.publication_requested and hidden_comments.is_marked(claim):
+            remark = hidden_comments.REASON
         result = Result.WAITING if placed.draft else Result.UNCHANGED
         return Outcome(placed.article.key, result, _with_unused(remark, placed), placed.other_source)
 
 
 def _chunks(lines: Sequence[str]) -> Iterator[Sequence[str]]:
     return (lines[start : start + CHUNK_SIZE] for start in range(0, len(lines), CHUNK_SIZE))
-
-
-def _comments_in(marks: Sequence[Mapping[str, object]]) -> bool:
-    return any(mark["kind"] == comments.KIND for mark in marks)
 
 
 def _with_unused(remark: str, placed: Placed) -> str:

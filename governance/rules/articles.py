@@ -89,8 +89,7 @@ class Article:
 
     @cached_property
     def marks(self) -> list[dict[str, Any]]:
-        hidden = islice(comments(self.given.statement), MAX_MARKS)
-        return [*marks_in(self.proposal), *({"field": "statement", **asdict(mark)} for mark in hidden)]
+        return [*marks_in(self.proposal), *comment_marks(self.given.statement)]
 
     @cached_property
     def digest(self) -> str:
@@ -122,6 +121,10 @@ class Article:
         return not self.doubts and all(
             getattr(self.given, name) == getattr(stored, name) for name in compared
         )
+
+
+def comment_marks(statement: str) -> list[dict[str, Any]]:
+    return [{"field": "statement", **asdict(mark)} for mark in islice(comments(statement), MAX_MARKS)]
 
 
 def provenance_of(file: str) -> str:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from governance.models import Claim, Space
 from governance.queries.verification import faults
 from governance.rules.screening.comments import comments
+from governance.rules.states import Lane
 from retrieval.index import indexing
 from tests.cast import ok
 from tests.importing.docs_folder import live, newest
@@ -47,9 +48,9 @@ def test_a_page_is_not_quoted_past_its_expiry_date_with_no_import_or_worker(
     docs.sync()
     team.mina.correct(newest("a.md"), title="Refunds")
     indexing.index_all()
-    assert team.reader.resolve(ASKED).status_code == 200
+    assert (team.reader.resolve(ASKED).status_code, len(team.reader.briefed(ASKED))) == (200, 1)
     later(days=3)
-    assert team.reader.resolve(ASKED).status_code == 204
+    assert (team.reader.resolve(ASKED).status_code, team.reader.briefed(ASKED)) == (204, [])
     run_jobs("expiry")
     assert (list(live()), list(faults(Space.objects.get(name="support").id))) == (["hours.md"], [])
 
@@ -68,6 +69,44 @@ def test_a_page_with_a_hidden_comment_waits_with_the_comment_marked(docs, commen
     claim = Claim.objects.get(key="a.md")
     assert (claim.pending, claim.statement) == (True, text)
     assert [text[mark["start"] : mark["end"]] for mark in claim.marks] == [comment]
+
+
+@pytest.fixture
+def unmarked(docs):
+    """A live article with a hidden comment, as version 0.1.0 approved it."""
+    docs.write("a.md", f"{REFUND}\n<!-- staff only -->")
+    docs.sync(include_flagged=True)
+    Claim.objects.update(marks=[])
+    return newest("a.md")
+
+
+@pytest.mark.parametrize("approver", [None, "ada"])
+def test_a_live_article_with_an_unmarked_comment_is_withheld_until_a_reviewer_has_seen_it(
+    team, docs, unmarked, approver
+):
+    for _ in range(2):
+        assert "comment" in docs.sync(approver=approver)["a.md"].remark
+        assert team.reader.resolve(ASKED)["KB-Abstained"] == "internal"
+    claim = team.row(unmarked)
+    assert claim.lane == Lane.PUBLICATION
+    assert [claim.statement[mark["start"] : mark["end"]] for mark in claim.marks] == ["<!-- staff only -->"]
+    team.mina.review(unmarked, "publish")
+    assert (docs.sync()["a.md"].remark, team.reader.resolve(ASKED).status_code) == ("", 200)
+    assert not list(faults(claim.space_id))
+
+
+def test_an_unmarked_comment_is_withheld_while_the_revision_without_it_waits(team, docs, unmarked):
+    docs.write("a.md", REFUND)
+    docs.sync(approver=None)
+    assert team.reader.resolve(ASKED).status_code == 204
+    team.mina.approve(newest("a.md"))
+    assert team.reader.resolve(ASKED).text.endswith(REFUND)
+
+
+def test_an_approver_who_includes_what_is_flagged_keeps_it_quoted(team, docs, unmarked):
+    docs.sync(include_flagged=True)
+    docs.sync()
+    assert team.reader.resolve(ASKED).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,40 @@
+"""Imported articles with a comment that their site hides, which version 0.1.0 approved without marking it."""
+
+from collections.abc import Sequence
+
+from governance.actions import publication
+from governance.actions.change import Change
+from governance.actions.placing import Placed
+from governance.models import Claim
+from governance.rules.articles import comment_marks
+from governance.rules.history import Action
+from governance.rules.screening.comments import KIND
+
+REASON = f"Screening found {KIND}."
+
+
+def mark(change: Change, placed: Sequence[Placed], *, withhold: bool) -> None:
+    """With `withhold`, one that is quoted waits for reviewers to see the mark and publish it again."""
+    for each in placed:
+        for claim in filter(each.succession.owns, each.succession.claims):
+            # The article's own marks were found before the lock was taken.
+            may_have_one = claim is not each.claim or any(m["kind"] == KIND for m in each.article.marks)
+            is_open = claim.import_digest and (claim.facts.live or claim.pending)
+            if not (may_have_one and is_open) or is_marked(claim):
+                continue
+            if found := comment_marks(claim.statement):
+                claim.marks = [*claim.marks, *found]
+                claim.save(update_fields=["marks"])
+                if withhold and claim.published:
+                    _withhold(change, claim)
+
+
+def is_marked(claim: Claim) -> bool:
+    return any(each["kind"] == KIND for each in claim.marks)
+
+
+def _withhold(change: Change, claim: Claim) -> None:
+    """Not `publication.unpublish`, as a revision that takes the comment out is to go on asking."""
+    publication.decline(claim, is_ruling=False)
+    change.record(Action.UNPUBLISHED, claim, REASON, subject=claim.author)
+    publication.request(change, claim, as_author=False)
