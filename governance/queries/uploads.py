@@ -20,10 +20,11 @@ def recent(caller: Caller, space: str, after: int | None) -> Page[Upload]:
 
 
 def get_upload(caller: Caller, pk: int, space: str | None = None) -> Upload:
-    rows = _uploads(caller, space) if space else Upload.objects.filter(space_id__in=caller.space_ids("admin"))
-    found = rows.filter(pk=pk).first()
+    anywhere = Upload.objects.filter(space_id__in=caller.holders_space_ids("admin")).select_related("space")
+    found = (_uploads(caller, space) if space else anywhere).filter(pk=pk).first()
     if not found:
         raise NotFound("There is no such import. Reports are kept for a week.")
+    caller.membership(found.space.name)
     return found
 
 

@@ -84,6 +84,10 @@ class Caller:
         """None unless its token is limited to one space."""
         return self.token.holder if self.token else None
 
+    def holders_space_ids(self, role: Role = "reader") -> list[int]:
+        """Also those that its token leaves out, so follow a lookup in them with `membership`, which says so."""
+        return (self.without_space_limit or self).space_ids(role)
+
     def outside_its_space(self) -> Forbidden:
         return Forbidden(f"This token works only in the space {', '.join(self.memberships)}.")
 

@@ -58,12 +58,13 @@ def submit(batch: Batch, *, by: Caller) -> Resolution:
 
 
 def get_batch(caller: Caller, uid: str) -> Resolution:
-    own = Resolution.objects.filter(requester_id=caller.id or 0, space_id__in=caller.space_ids())
+    own = Resolution.objects.filter(requester_id=caller.id or 0, space_id__in=caller.holders_space_ids())
     resolution = (
         own.filter(uid=full_id(own, "uid", uid)).select_related("space").first() if uid.isalnum() else None
     )
     if not resolution:
         raise NotFound(f"You have no batch with this id. Batches are kept for {KEPT_FOR.days} days.")
+    caller.membership(resolution.space.name)
     return resolution
 
 

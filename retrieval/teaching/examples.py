@@ -131,7 +131,7 @@ def listed(caller: Caller, scope: Scope) -> QuerySet[Example]:
 def delete(example_id: int, *, by: Caller) -> None:
     """The kept question of the same text goes with it."""
     with changing(by) as change:
-        example = Example.objects.filter(id=example_id, space_id__in=by.space_ids()).first()
+        example = Example.objects.filter(id=example_id, space_id__in=by.holders_space_ids()).first()
         if not example:
             raise NotFound("There is no example with this id in your spaces.")
         by.membership(example.space.name, "reviewer")

@@ -101,7 +101,7 @@ def _worth(score: float, floor: float, count: int) -> float:
 
 def delete(question_id: int, *, by: Caller) -> None:
     with writing():
-        question = Question.objects.filter(id=question_id, space_id__in=by.space_ids()).first()
+        question = Question.objects.filter(id=question_id, space_id__in=by.holders_space_ids()).first()
         if not question:
             raise NotFound("There is no question with this id in your spaces.")
         by.membership(question.space.name, "reviewer")

@@ -5,7 +5,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from governance.actions import members, tokens
+from governance.actions import members, tokens, uploads
 from governance.errors import Invalid
 from governance.rules.access import OPERATOR
 from kbportal.management.commands.token import Command
@@ -70,6 +70,33 @@ def test_a_token_for_one_space_is_refused_in_its_holders_others(team):
     members.remove_grant("scout", "sales", by=OPERATOR)
     team.scout.grant("contributor", "sales")
     refused(team.scout.get("/me"), 401, "unauthenticated")
+
+
+def test_a_token_for_one_space_is_told_so_only_of_what_its_holder_could_reach(team):
+    def batch_of(member):
+        return ok(member.post("/resolutions", {"scope": "support", "requests": [{"body": "Hello?"}]}))["id"]
+
+    own, anothers = batch_of(team.ada), batch_of(team.mina)
+    ok(
+        team.reader.post(
+            "/feedback", {"scope": "support", "body": "Can I pay by cheque?", "verdict": "wrong"}
+        )
+    )
+    [question] = ok(team.ada.get("/questions?scope=support"))["items"]
+    taught = {"scope": "support", "examples": [{"question": "Who won?", "article": None}]}
+    [example] = ok(team.ada.post("/examples", taught))["items"]
+    upload = uploads.submit("a.md", b"", 0, uploads.Options(scope="support", source="a"), by=team.ada.caller)
+    team.ada.grant("admin", "sales")
+    team.ada.token, team.outsider.token = (token(name, "--space", "sales") for name in ("ada", "outsider"))
+    for call in (
+        ("GET", f"/resolutions/{own}"),
+        ("GET", f"/imports/{upload.id}"),
+        ("DELETE", f"/questions/{question['id']}"),
+        ("DELETE", f"/examples/{example['id']}"),
+    ):
+        assert "only in the space sales" in refused(team.ada.send(*call), 403, "policy_error")["detail"]
+        refused(team.outsider.send(*call), 404, "not_found")
+    refused(team.ada.get(f"/resolutions/{anothers}"), 404, "not_found")
 
 
 def test_the_browser_makes_limited_tokens_and_shows_their_limits_and_last_use(team, later):
