@@ -75,8 +75,9 @@ def erase() -> None:
     if index and index.outdated:
         chroma.drop(index.outdated, index.generation)
         with writing():
-            left = [other for other in IndexState.objects.get().outdated if other not in index.outdated]
-            IndexState.objects.update(outdated=left)
+            # Otherwise a late batch may have brought one of them back, and the next erasure drops it again.
+            if IndexState.objects.get().outdated == index.outdated:
+                IndexState.objects.update(outdated=[])
 
 
 def _write(claims: Sequence[Claim]) -> None:

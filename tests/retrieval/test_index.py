@@ -9,7 +9,7 @@ from django.test import Client
 
 from governance.errors import Unavailable
 from governance.models import Claim
-from retrieval.index import checks, chroma, embedding, indexing, postings, state, vectors
+from retrieval.index import checks, chroma, embedding, indexing, postings, state, storing, vectors
 from retrieval.index.chroma import Collection
 from retrieval.models import ChromaCollection, IndexState, Passage, Posting, TermCount, Vector
 from retrieval.search.search import Search
@@ -306,3 +306,21 @@ def test_a_reviewer_sees_what_an_imported_article_resembles(team, stock):
     assert (
         "15 October" in team.mina.browser().get(f"/claims/{Claim.objects.get(status='pending').digest}").text
     )
+
+
+def test_a_collection_that_a_late_batch_brings_back_during_an_erasure_is_still_dropped(team, monkeypatch):
+    team.approved(REFUNDS)
+    indexing.index_all()
+    replaced, drop = IndexState.objects.get().generation, chroma.drop
+    state.replace_collections()
+
+    def drop_before_a_late_batch(*arguments):
+        drop(*arguments)
+        indexing._drop_if_replaced(replaced)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(chroma, "drop", drop_before_a_late_batch)
+        storing.erase()
+    assert replaced in IndexState.objects.get().outdated
+    storing.erase()
+    assert IndexState.objects.get().outdated == []
