@@ -1,5 +1,6 @@
 """The one exception to keeping everything. `erasures` then clears the files."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -47,7 +48,7 @@ def redact_claim(digest: str, redaction: Redaction, *, by: Caller) -> Redacted:
     with changing(by) as change:
         claim = change.claim_for(Operation.REDACT, digest)
         versions = {version.claim.digest: version.holds_the_text for version in other_versions(claim)}
-        keep, also = (_named(claim, field, getattr(redaction, field)) for field in ("keep", "also"))
+        keep, also = (_named(claim, versions, field, getattr(redaction, field)) for field in ("keep", "also"))
         if keep & also:
             raise Invalid.about("keep", "A version cannot be in both keep and also")
         chosen = [
@@ -63,9 +64,9 @@ def redact_claim(digest: str, redaction: Redaction, *, by: Caller) -> Redacted:
     return Redacted(claim, others, [other for other in versions if other not in others])
 
 
-def _named(claim: Claim, field: str, ids: list[str]) -> set[str]:
+def _named(claim: Claim, versions: Collection[str], field: str, ids: list[str]) -> set[str]:
     """A mistyped id must not cost a version that was to be kept."""
-    others = Claim.objects.filter(line=claim.line).exclude(id=claim.id)
+    others = Claim.objects.filter(Q(line=claim.line) | Q(digest__in=list(versions))).exclude(id=claim.id)
     digests = {full_id(others, "digest", given) for given in ids}
     if digests and others.filter(digest__in=digests).count() < len(digests):
         raise Invalid.about(field, "Name only other versions of this claim")

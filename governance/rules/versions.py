@@ -29,6 +29,16 @@ def holding_test(redacted: Proposal, live: Proposal | None) -> Callable[[Proposa
     return lambda other: not suspect.isdisjoint(_words(other))
 
 
+def merged_words_test(
+    proposal: Proposal, before: Proposal, merged: Proposal
+) -> Callable[[Proposal, bool], bool]:
+    """Whether a later version of the article, live or not, still holds what a merge took from the proposal."""
+    taken = (_words(proposal) & _words(merged)) - _words(before)
+    return lambda later, is_live: bool(
+        taken and (taken <= _words(later) if is_live else taken & _words(later))
+    )
+
+
 def _words(content: Proposal) -> set[str]:
     return _words_in("\n".join(text for field, text in content.texts().items() if field not in NOT_WORDS))
 

@@ -5,7 +5,7 @@ import pytest
 from governance.models import Claim, Endorsement
 from governance.queries.details import ClaimDetails
 from governance.queries.verification import faults
-from tests.cast import refused
+from tests.cast import ok, refused
 from tests.governance.scenes import (
     DEPLOYS,
     PARKING,
@@ -159,6 +159,32 @@ def test_redaction_follows_a_merge_either_way(team, first):
     redact(team.ada, both[first])
     # The article shares the correction's text, as its earlier version. It never held the proposal's.
     assert [team.ada.read(claim)["redacted"] for claim in (*both, article)] == [True, True, first == 1]
+
+
+def test_redaction_follows_merged_words_into_the_articles_later_versions(team):
+    article, new = team.approved(ARTICLE), team.scribe.propose(REFUNDS_REVISED)
+    merged = team.mina.correct(article, statement=UPDATED, merges=new["id"])
+    kept_on = team.mina.correct(merged, statement=UPDATED.replace(PARKING, ""))
+    taken_out = team.mina.correct(kept_on, statement=DEPLOYS)
+    reply = redact(team.ada, new)
+    assert set(reply["also_redacted"]) == {merged["id"], kept_on["id"]}
+    assert reply["versions_kept"] == [taken_out["id"]]
+
+
+@pytest.mark.parametrize("by", ["scout", "scribe"])
+def test_redaction_follows_the_proposals_that_were_closed_as_saying_the_same(team, by):
+    old, repeat = team.approved(REFUNDS), getattr(team, by).propose(REWORDED)
+    team.mina.review(repeat, "same_as", "", other=old["id"])
+    assert redact(team.ada, old)["also_redacted"] == [repeat["id"]]
+
+
+def test_redaction_follows_the_proposals_that_wait_in_the_same_row(team):
+    first, *others = (team.scribe.propose(text) for text in (REFUNDS, REWORDED, f"Note: {REFUNDS}"))
+    Claim.objects.update(duplicate_group=team.row(first).id)
+    reply = team.ada.post(
+        f"/claims/{first['id']}/redaction", {"reason": "Private", "keep": [others[1]["id"]]}
+    )
+    assert (ok(reply)["also_redacted"], ok(reply)["versions_kept"]) == ([others[0]["id"]], [others[1]["id"]])
 
 
 def test_same_as_is_a_corroboration_from_when_it_was_proposed(team, later):
