@@ -158,7 +158,14 @@ def test_a_redacted_marker_is_in_no_file_of_a_running_installation(installation)
     }
     lesson = dict.fromkeys(LESSON, text)
     article = post(
-        scout, "/claims", **common, statement=f"{text}. " * 500, key=text, audience="public", lesson=lesson
+        scout,
+        "/claims",
+        **common,
+        statement=f"{text}. " * 500,
+        key=text,
+        audience="public",
+        lesson=lesson,
+        for_customers=True,
     )
     note = post(scout, "/claims", **common, statement=text, audience="session", session=text)
     path = f"/claims/{article['id']}"
