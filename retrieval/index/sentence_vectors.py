@@ -1,7 +1,7 @@
 """The vectors of a passage's sentences. They are made when it is first compared, and kept in its row."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -12,6 +12,12 @@ from retrieval.index.embedding import Vectors
 from retrieval.models import PASSAGES_A_CLAIM, Passage
 from retrieval.scoring.resemblance import in_context
 from retrieval.text.sentences import sentences
+
+
+class Made(NamedTuple):
+    # Of the passage as it was then.
+    vector_id: int
+    sentences: Vectors
 
 
 @Prepared
@@ -30,7 +36,7 @@ def read(passage_ids: Collection[int]) -> dict[int, Vectors]:
     return {pk: vectors.matrix([data]) for pk, data in rows if data}
 
 
-def make(space_id: int, passage_ids: Collection[int]) -> dict[int, Vectors]:
+def make(space_id: int, passage_ids: Collection[int]) -> dict[int, Made]:
     openings = {pk: pk - pk % PASSAGES_A_CLAIM for pk in passage_ids}
     rows = {row.id: row for row in _sources(ids={*passage_ids, *openings.values()})} if passage_ids else {}
     made = {}
@@ -39,15 +45,16 @@ def make(space_id: int, passage_ids: Collection[int]) -> dict[int, Vectors]:
         row = rows[openings[pk]] if rows[openings[pk]].text == rows[pk].text else rows[pk]
         _, context = vectors.read([row.vector_id])
         texts = [sentence.embedded for sentence in sentences(row.text)]
-        made[pk] = in_context(vectors.embed(space_id, texts), context) if len(texts) > 1 else context
+        matrix = in_context(vectors.embed(space_id, texts), context) if len(texts) > 1 else context
+        made[pk] = Made(rows[pk].vector_id, matrix)
     return made
 
 
-def keep(made: Mapping[int, Vectors]) -> None:
-    """A passage that was redacted meanwhile has no row, so nothing of it is written."""
+def keep(made: Mapping[int, Made]) -> None:
+    """Nothing is written for a passage that was redacted meanwhile, or indexed anew with a title or a model."""
     if made:
         with writing():
-            for pk, matrix in made.items():
-                Passage.objects.filter(id=pk).update(
+            for pk, (vector_id, matrix) in made.items():
+                Passage.objects.filter(id=pk, vector_id=vector_id).update(
                     sentence_vectors=matrix.astype(vectors.STORED_AS).tobytes()
                 )

@@ -52,7 +52,7 @@ class _Sentence(NamedTuple):
 class Compared(NamedTuple):
     matches: list[Match]
     # Sentence vectors that were made on the way, by passage, for `sentence_vectors.keep`.
-    made: dict[int, Vectors]
+    made: dict[int, sentence_vectors.Made]
 
 
 def afresh(claim: Claim) -> list[Match] | None:
@@ -78,7 +78,7 @@ def compare(space_id: int, segment: str, text: Claim | Proposal) -> Compared:
         wanted = {row.passage for hits in found for row, _ in hits if not is_one_sentence(row.text)}
         kept = sentence_vectors.read(wanted)
         made = sentence_vectors.make(space_id, wanted - kept.keys())
-    kept |= made
+    kept |= {pk: each.sentences for pk, each in made.items()}
     pairs: defaultdict[int, list[Pair]] = defaultdict(list)
     for sentence, search, hits in zip(ours, searches, found, strict=True):
         for claim_id, pair in _best_pairs(sentence, search.query, hits, kept).items():

@@ -4,6 +4,7 @@ import pytest
 
 from governance.models import Link
 from governance.queries import queue
+from retrieval.index import sentence_vectors, storing
 from retrieval.index.embedding import Embedder
 from retrieval.resolver import tallies
 from retrieval.text.sentences import sentences
@@ -179,3 +180,12 @@ def test_a_later_import_treats_a_replacement_as_a_correction(team, stock, fields
         stock({"refunds": ("", text)})
         assert listed(team.mina, "validated") + listed(team.mina, "corrected") == [claim["id"]]
     assert len(listed(team.mina, "proposed")) == 1
+
+
+def test_sentence_vectors_are_not_kept_for_a_passage_that_was_indexed_anew_meanwhile(team):
+    claim = team.row(team.approved(f"{REFUNDS} Parcels leave at noon."))
+    made = sentence_vectors.make(claim.space_id, [claim.passages.get().id])
+    claim.title = "Refunds and parcels"
+    storing.replace([claim])
+    sentence_vectors.keep(made)
+    assert made and not claim.passages.exclude(sentence_vectors=None).exists()
