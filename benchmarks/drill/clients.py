@@ -26,7 +26,6 @@ ACTION_OF = {
 }
 FIELDS = {
     "future_use": "In a drill",
-    "for_customers": True,
     "provenance": "Made up",
     "epistemic_status": "observed",
     "limitations": "All",
@@ -68,6 +67,7 @@ class Client:
             "statement": statement,
             "audience": "agent" if private else "scope",
             "sensitivity": "sensitive" if sensitive else "normal",
+            "for_customers": not (private or sensitive),
         }
         # Sent again until there is a reply, as a real agent would: the first try may have been stored.
         while (reply := self._send("/claims", body)) is None and not self.stopping.is_set():

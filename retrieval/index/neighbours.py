@@ -80,14 +80,20 @@ class Neighbours:
         loaded = self._load()
         start = np.searchsorted(loaded.ids, self._filled_to, "right")
         # Chroma may be ahead of what SQL said of it.
-        cosines = dict(hits) | dict(ranked(loaded.ids[start:], loaded.vectors[start:] @ vector, count))
+        cosines = dict(hits) | dict(
+            _ranked(loaded.ids[start:], _cosines(loaded.vectors[start:], vector), count)
+        )
         return list(map(Near._make, sorted(cosines.items(), key=itemgetter(1), reverse=True)[:count]))
 
     def cosines(self, vector: Vectors, ids: Sequence[int]) -> list[Near]:
         """Of these vectors, nearest first."""
         parts = [vectors.read(ids[at : at + vectors.CHUNK]) for at in range(0, len(ids), vectors.CHUNK)]
         found = np.array([pk for part, _ in parts for pk in part])
-        return ranked(found, np.concatenate([part @ vector for _, part in parts]), len(ids)) if ids else []
+        return (
+            _ranked(found, np.concatenate([_cosines(part, vector) for _, part in parts]), len(ids))
+            if ids
+            else []
+        )
 
     def _from_chroma(self, vector: Vectors, count: int) -> list[Near]:
         """Damaged files give too few hits or wrong cosines. As in an outage, the whole search is then exact."""
@@ -124,7 +130,13 @@ class Neighbours:
         return _Loaded(self._filled_to, through, np.concatenate(ids), np.concatenate(parts))
 
 
-def ranked(ids: NDArray[np.int64], cosines: Vectors, count: int) -> list[Near]:
+def _cosines(rows: Vectors, vector: Vectors) -> Vectors:
+    """With `@`, a row's last digits would depend on how many others there are, which tells of hidden claims."""
+    cosines: Vectors = np.einsum("ij,j->i", rows, vector)
+    return cosines
+
+
+def _ranked(ids: NDArray[np.int64], cosines: Vectors, count: int) -> list[Near]:
     best = np.argpartition(-cosines, count)[:count] if len(ids) > count else np.arange(len(ids))
     best = best[np.lexsort((ids[best], -cosines[best]))]
     return list(map(Near, ids[best].tolist(), cosines[best].tolist()))

@@ -36,7 +36,9 @@ def test_a_dispute_shows_both_sides_and_is_ruled_on(browse, team, objected, labe
     page = browse(team.raj, DISPUTES)
     expect(page.locator(".side")).to_contain_text(["Approved by mina", "Ticket 12 was refunded"])
     expect(
-        page.locator("#detail :is(.panel[open], input:checked, .action-bar > * > .primary)")
+        page.locator(
+            "#detail :is(.panel[open], input:checked:not([data-switch]), .action-bar > * > .primary)"
+        )
     ).to_have_count(0)
     decide(page, label, "I checked the ledger", button)
     expect_no_disputes(page)

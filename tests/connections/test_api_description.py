@@ -29,9 +29,12 @@ def test_every_example_is_accepted_and_answered_as_described(team, description):
         make = team.scout.propose if name == "review" else team.approved
         target = team.scout.observe("Rain") if "episodes" in path else make(f"Shelf {number} is full.")
         path = path.removeprefix("/api/v1").format(id=target["id"])
-        example = operation["requestBody"]["content"]["application/json"]["example"]
+        [example] = [
+            each["example"] for each in operation["requestBody"]["content"].values() if "example" in each
+        ]
+        query = "scope=support&source=handbook" if name == "start_import" else "scope=support"
         caller = team.scout if name == "retire" else team.ada
-        response = caller.send(method.upper(), f"{path}?scope=support", example)
+        response = caller.send(method.upper(), f"{path}?{query}", example)
         assert response.status_code < 300, (name, response.content)
         if (
             content := operation["responses"][str(response.status_code)]

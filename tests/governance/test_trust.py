@@ -160,7 +160,8 @@ def test_a_rogue_agent_meets_the_cap_and_suspending_it_restores_everything(team)
     set_active(team.critic, False)
     refused(team.critic.get("/me"), 401, "unauthenticated")
     for before in claims:
-        assert {**team.mina.read(before), "staleness_seconds": 0} == {**before, "staleness_seconds": 0}
+        moving = {"staleness_seconds": 0, "etag": ""}
+        assert team.mina.read(before) | moving == before | moving
     assert (resolved(team.reader), team.row(claims[0]).lane) == ("served", None)
 
     set_active(team.critic, True)

@@ -36,15 +36,16 @@ def fill(disk):
             ballast.write(bytes(4096))
 
 
-def test_a_nearly_full_disk_holds_indexing_back_until_there_is_room(disk, cramped):
+def test_a_nearly_full_disk_holds_chroma_back_until_there_is_room(disk, cramped):
     cramped.serve()
     desk = desks(cramped)[0]
     fill(disk)
     os.truncate(disk / "ballast", (disk / "ballast").stat().st_size - 2**20)
     article = desk.publish("The recycling is collected on Mondays.")
-    assert desk.resolve("when is the recycling collected?").status_code == 503
+    assert article["id"] in desk.resolve("when is the recycling collected?").text
+    assert (list(desk.health()["down"]), desk.health()["index_backlog"]) == (["disk"], 1)
     (disk / "ballast").unlink()
-    wait_until(lambda: article["id"] in desk.resolve("when is the recycling collected?").text, "the article")
+    wait_until(desk.is_settled, "Chroma to be filled")
 
 
 def test_a_stopped_server_starts_on_a_full_disk_and_serves_reads(disk, cramped):

@@ -89,8 +89,8 @@ def test_indexing_batches_and_staleness_are_the_workers_work(topology, desk):
         assert topology.parts["worker-1"].process.returncode == 0
         article = desk.publish(f"{LONG}\n\n# Descaling\n\nDescale the espresso machine with citric acid.")
         batch = submit(desk, question, "who won the rowing regatta?")
-        assert desk.health()["index_backlog"] == 1
-        assert desk.resolve(question).status_code == 503
+        assert desk.health()["index_backlog"] > 0
+        assert article["id"] in desk.resolve(question).text
         assert not desk.call(f"/resolutions/{batch}").json()["done"]
         with psycopg.connect(topology.parts["postgresql"].url) as database:
             aged = "now() - interval '100 days'"

@@ -31,7 +31,7 @@ QUERIES = {
     "add-space": 8,
     "imports": 11,
     "imports/{upload}": 10,
-    "insights": 11,
+    "insights": 10,
     "history": 11,
     "/account": 10,
 }

@@ -23,6 +23,7 @@ CHECKS = [
     checks.response_schema_conformance,
     checks.response_headers_conformance,
 ]
+ARTICLE = b'{"id": "lifts", "text": "The lift is slow."}'
 # For each call with a body, one that succeeds. Made-up values replace some of its fields.
 SOUND = {
     "propose": {"scope": "support", "statement": "Lifts are slow."},
@@ -39,6 +40,8 @@ SOUND = {
     "resolve": {"body": "When do we open?"},
     "submit_batch": {"scope": "support", "requests": [{"body": "When do we open?"}]},
     "change_policy": {"mode": "review"},
+    "give_feedback": {"scope": "support", "body": "Do you sell tea?", "served": None, "verdict": "wrong"},
+    "teach": {"scope": "support", "examples": [{"question": "Is it raining?", "article": None}]},
 }
 
 
@@ -60,7 +63,14 @@ def real_ids(auto):
         disputed,
     ]
     batch = ok(auto.ada.post("/resolutions", SOUND["submit_batch"]))
+    ok(auto.ada.post("/feedback", SOUND["give_feedback"]))
+    ok(auto.ada.post("/examples", SOUND["teach"]))
     return {
+        "imports": [ok(auto.ada.post("/imports?scope=support&source=faq", ARTICLE))["id"]],
+        **{
+            name: [item["id"] for item in ok(auto.ada.get(f"/{name}?scope=support"))["items"]]
+            for name in ("questions", "examples")
+        },
         "claims": [claim["id"] for claim in claims],
         "episodes": [auto.scout.observe("It rained.")["id"]],
         "resolutions": [batch["id"]],
@@ -73,7 +83,11 @@ def aim(case, name, real_id, keep):
         case.path_parameters["id"] = real_id
     if "scope" in (case.query or {}):
         case.query["scope"] = "support"
-    if isinstance(case.body, dict):
+    if name == "start_import":
+        case.body = ARTICLE
+        if not keep:
+            case.query = {"scope": "support", "source": "faq"}
+    elif isinstance(case.body, dict):
         case.body = SOUND[name] | {field: case.body[field] for field in keep if field != "scope"}
 
 
