@@ -1,5 +1,6 @@
 """The `kbportal` command, which is also `manage.py`."""
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,8 @@ DEMO_FOLDER_PREFIX = f"kbportal-demo-{os.getpid()}-"
 
 def main() -> None:
     os.umask(0o077)
+    # At Python's 700, a batch of claims is walked many times while it is still in use.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As on standard error: a name that the locale cannot encode must not end an import half-way.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -14,7 +14,7 @@ from benchmarks.speed.stand import SPACE, Connection
 from benchmarks.speed.timing import Samples, interleaved
 from benchmarks.speed.wsgi import InProcess
 
-TURN = 100
+BLOCK = 100
 
 
 class Jobs:
@@ -40,10 +40,10 @@ class Jobs:
         remote = _reads(lambda path, body: connection.call("POST", f"/api/v1{path}", self._token, body))
         sides = ({"floor": self._floor()}, remote)
         samples: Samples = defaultdict(list)
-        # In long turns, or each process would push the other's model out of the processor's cache.
-        for start in range(0, len(queries), TURN):
+        # In long blocks, or each process would push the other's model out of the processor's cache.
+        for start in range(0, len(queries), BLOCK):
             for calls in sides:
-                for name, times in interleaved(calls, queries[start : start + TURN]).items():
+                for name, times in interleaved(calls, queries[start : start + BLOCK]).items():
                     samples[name] += times
         return samples
 

@@ -36,6 +36,7 @@ class Change:
         self.by = by
         self.now = timezone.now()
         self.spaces = Spaces()
+        self._actors: dict[int, Actor] = {}
         self._claims: dict[int, Claim] = {}
         self._touched: dict[int, Claim] = {}
         self._events: list[Event] = []
@@ -45,7 +46,9 @@ class Change:
 
     @property
     def actor(self) -> Actor | None:
-        return Actor(id=self.by.id, name=self.by.name) if self.by.id else None
+        if self.by.id and self.by.id not in self._actors:
+            self._actors[self.by.id] = Actor(id=self.by.id, name=self.by.name)
+        return self._actors.get(self.by.id or 0)
 
     @property
     def named_actor(self) -> Actor:

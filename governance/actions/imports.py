@@ -201,7 +201,7 @@ class Importer:
             transaction.set_rollback(self.dry_run)
 
     def _approving(self, change: Change) -> AbstractContextManager[None]:
-        """Whichever door the approver came through, the record says that it was in an import."""
+        """Whichever interface the approver came through, the record says that it was in an import."""
         assert self.approver
         return change.acting_as(replace(self.approver, via="import"))
 

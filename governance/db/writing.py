@@ -24,6 +24,7 @@ END_IDLE_HOLDER = """
         AND datname = current_database() AND usename = current_user
         AND wait_event_type = 'Client' AND state_change < clock_timestamp() - %s * interval '1 second'
 """
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 # SQLite's own wait is a sleep loop that can starve a thread, so threads queue here first.
 _lock = threading.RLock()
@@ -76,9 +77,7 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
     with connection.cursor() as cursor:
         for row in rows:
             sql, fields = _insert_statement(type(row))
-            cursor.execute(
-                sql, {f.column: f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields}
-            )
+            cursor.execute(sql, _values(row, fields, connection))
             [(row.pk,)] = cursor.fetchall()
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
@@ -87,7 +86,7 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
 def _insert_statement(model: type[models.Model]) -> tuple[str, list[Any]]:
     fields: list[Any] = [field for field in model._meta.concrete_fields if not field.primary_key]
     names = ", ".join(f'"{field.column}"' for field in fields)
-    slots = ", ".join(f"%({field.column})s" for field in fields)
+    slots = ", ".join(["%s"] * len(fields))
     return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({slots}) RETURNING "id"', fields
 
 
@@ -97,8 +96,17 @@ def update_rows(rows: Sequence[models.Model], names: tuple[str, ...]) -> None:
         return
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _update_statement(type(rows[0]), names)
-    values = [[f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields] for row in rows]
-    _execute_many(sql, values)
+    _execute_many(sql, [_values(row, fields, connection) for row in rows])
+
+
+def _values(row: models.Model, fields: Sequence[Any], connection: Any) -> list[Any]:
+    """Our JSON columns hold only lists and objects, so a plain value is stored as it is."""
+    return [
+        value
+        if type(value := getattr(row, field.attname)) in _PLAIN
+        else field.get_db_prep_save(value, connection)
+        for field in fields
+    ]
 
 
 def insert_values(

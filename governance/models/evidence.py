@@ -28,7 +28,7 @@ class Episode(models.Model):
 
 
 class Endorsement(models.Model):
-    """An actor's position on a claim, standing until `closed_how` says what ended it."""
+    """An actor's position on a claim, open until `closed_how` says what ended it."""
 
     class Closing(models.TextChoices):
         CHANGED_POSITION = "changed_position"

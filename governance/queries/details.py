@@ -169,7 +169,7 @@ class ClaimDetails:
 
     @cached_property
     def positions(self) -> list[Position]:
-        """Standing ones first, and objections first among those."""
+        """Open ones first, and objections first among those."""
         if not self.is_member:
             return []
         rows = self.claim.endorsements.select_related("actor")

@@ -1,4 +1,4 @@
-"""The types and limits of what callers send, the same at every door."""
+"""The types and limits of what callers send, the same in every interface."""
 
 import re
 from datetime import UTC, datetime, timedelta

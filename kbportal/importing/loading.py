@@ -16,7 +16,7 @@ from kbportal.importing.keys import Keys
 from kbportal.importing.publication import restricts
 from kbportal.importing.records import not_used
 
-BATCH_ROWS = 250
+BATCH_ROWS = 500
 BATCH_CHARACTERS = 250_000
 
 

@@ -22,7 +22,7 @@ def queue(ctx: PageContext) -> HttpResponse:
         "title": "Review queue",
         "filters": filters,
         "filtered": bool(worklist.filters),
-        # Templates call what is callable, so a fragment that draws neither does not pay for it.
+        # Templates call what is callable, so a fragment that draws neither does not run it.
         "menus": lambda: _menus(ctx),
         "newest": newest_id,
     }

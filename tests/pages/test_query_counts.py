@@ -8,10 +8,11 @@ from governance.models import Claim, Endorsement
 from governance.rules.access import OPERATOR
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
+from retrieval.index import indexing
 from tests.pages.reading import url_of, words
 
 PRICES = "https://example.com/prices.md"
-PINNED = {"today": 30, "counts": 8, "queue": 36, "queue item": 23, "disputes": 25, "stale": 25, "claim": 28}
+PINNED = {"today": 30, "counts": 8, "queue": 35, "queue item": 22, "disputes": 25, "stale": 25, "claim": 28}
 
 
 def add(team, numbers, premise):
@@ -32,6 +33,7 @@ def add(team, numbers, premise):
     )
     # Settles those claims, and so counts their objections.
     team.scribe.report_change(PRICES)
+    indexing.index_all()
 
 
 def test_query_counts_do_not_grow_with_the_work(team):
