@@ -1,10 +1,11 @@
 """Keeps a proposal's counterparts, and what follows from them for the queue: its group and its place."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from governance.db.prepared import checked
+from governance.db.prepared import Prepared, Slots, checked
 from governance.db.writing import insert_rows, set_column
 from governance.models import Actor, Claim, Link
 from governance.queries.counterparts import Relevant, one_version_each
@@ -79,13 +80,19 @@ def _flags(claim: Claim) -> list[object]:
     return [causes, set(claim.shared_with), *(getattr(claim, name) for name in ALIKE_IN)]
 
 
+@Prepared
+def _spoken_against() -> QuerySet[Any, Any]:
+    live = Q(kind__in=[Link.Kind.LOOKALIKE, Link.Kind.CONFLICTS_WITH], target__live=True)
+    links = Link.objects.filter(checked(live), source_id__in=Slots("ids")).order_by("-score")
+    return links.values_list(
+        "source_id", "kind", "target__times_asked", "rewords", "source_sentence", "target_sentence"
+    )
+
+
 def rank(claim_ids: Collection[int]) -> None:
     """Orders waiting claims by the live claim that each speaks against: its best counterpart, or one it names."""
-    live = Q(kind__in=[Link.Kind.LOOKALIKE, Link.Kind.CONFLICTS_WITH], target__live=True)
-    links = Link.objects.filter(checked(live), source_id__in=claim_ids).order_by("-score")
     harms, compared = dict.fromkeys(claim_ids, 0), set()
-    columns = ("source_id", "kind", "target__times_asked", "rewords", "source_sentence", "target_sentence")
-    for source, kind, times_asked, rewords, ours, theirs in links.values_list(*columns):
+    for source, kind, times_asked, rewords, ours, theirs in _spoken_against(ids=harms):
         if kind == Link.Kind.CONFLICTS_WITH:
             harms[source] = max(harms[source], harm(times_asked))
         elif source not in compared:

@@ -146,10 +146,15 @@ def _what_it_revises(predecessor: Claim | None) -> str | None:
     return next((word for word, applies in holds.items() if applies), None)
 
 
+@Prepared
+def _waiting() -> QuerySet[Any, Any]:
+    own = Claim.objects.filter(author_id=Slot("author"), space_id=Slot("space"), status=Status.PENDING)
+    return own.values_list("id")
+
+
 def _check_pending_cap(change: Change, claim: Claim) -> None:
     cap = change.spaces.governing(claim).max_pending_per_agent
-    waiting = Claim.objects.filter(author_id=claim.author_id, space_id=claim.space_id, status=Status.PENDING)
-    if waiting.count() >= cap:
+    if _waiting.count(author=claim.author_id, space=claim.space_id) >= cap:
         raise RateLimited(
             f"You have {cap} proposals waiting. Retire some, or try again once they are reviewed."
         )

@@ -5,6 +5,7 @@ Digits and capitals are read in any language, and words in English. Finding none
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import regex
@@ -77,7 +78,7 @@ class _Token(NamedTuple):
 
 def differences(ours: str, theirs: str, titles: str = "") -> list[Difference]:
     """A name that the claims' `titles` hold is their subject, and so no difference."""
-    first, second, shared = list(_tokens(ours)), list(_tokens(theirs)), list(_tokens(titles))
+    first, second, shared = _listed(ours), _listed(theirs), _listed(titles)
     only_ours, only_theirs = _missing(first, second), _missing(second, first)
     subject = {token.value for token in shared if token.kind in ("name", "word")}
     found = []
@@ -104,6 +105,12 @@ def amounts(text: str) -> set[tuple[Decimal, str]]:
 
 def without_quantities(text: str) -> str:
     return _TOKEN.sub(lambda match: " " if match["number"] or match["date"] else match[0], text)
+
+
+@lru_cache(maxsize=64)
+def _listed(text: str) -> list[_Token]:
+    """One sentence is compared with several, for the queue and again for the reply. Do not change the list."""
+    return list(_tokens(text))
 
 
 def _tokens(text: str) -> Iterator[_Token]:
@@ -169,9 +176,11 @@ def _paired(
 
 
 def _opposites(ours: list[_Token], theirs: list[_Token]) -> Iterator[Difference]:
+    folded = [(other, other.span.text.casefold()) for other in theirs]
     for one in ours:
-        for other in theirs:
-            short, long = sorted((one.span.text.casefold(), other.span.text.casefold()), key=len)
+        word = one.span.text.casefold()
+        for other, other_word in folded:
+            short, long = (word, other_word) if len(word) <= len(other_word) else (other_word, word)
             is_negated = len(short) > 3 and long.endswith(short) and long[: -len(short)] in _NEGATING_PREFIXES
             if is_negated or frozenset((short, long)) in _PAIRS:
                 yield Difference("negation", one.span, other.span)
