@@ -92,7 +92,7 @@ class Prepared:
 
     def __call__(self, **values: Any) -> list[Any]:
         converters, row_type = self._compiled.converters, self._compiled.row_type
-        rows = self._run("{}", values)
+        rows = self._run(values)
         if converters:
             rows = list(map(list, rows))
             for position, convert in converters:
@@ -102,24 +102,26 @@ class Prepared:
         return list(map(row_type._make, rows))
 
     def count(self, **values: Any) -> int:
-        size: int = self._run("SELECT COUNT(*) FROM ({}) AS counted", values)[0][0]
+        size: int = self._run(values, "SELECT COUNT(*) FROM ({}) AS counted")[0][0]
         return size
 
-    def _run(self, around: str, values: Mapping[str, Any]) -> list[Any]:
+    def _run(self, values: Mapping[str, Any], around: str = "") -> list[Any]:
         """Goes past Django's cursor, which rewrites each statement and has PostgreSQL plan it every time."""
         connection: Any = connections[DEFAULT_DB_ALIAS]
         sql, native, constants, slots, *_ = self._compiled
+        if around:
+            sql, native = around.format(sql), around.format(native)
         bound = {name: slot.bind(values[name], connection) for name, slot in slots.items()}
         if connection.connection is None or connection.queries_logged:
             with connection.cursor() as cursor:
-                cursor.execute(around.format(sql), constants | bound)
+                cursor.execute(sql, constants | bound)
                 return list(cursor.fetchall())
         if connection.vendor == "postgresql":
             connection.close_if_health_check_failed()
             connection.ensure_connection()
         with connection.wrap_database_errors:
             cursor = connection.Database.Cursor(connection.connection)
-            return list(cursor.execute(around.format(native), constants | bound).fetchall())
+            return list(cursor.execute(native, constants | bound).fetchall())
 
     @cached_property
     def _compiled(self) -> _Compiled:

@@ -66,7 +66,7 @@ class _Backing:
 
 @dataclass
 class _Vouched:
-    """What the chain says, gathered while walking it."""
+    """What the chain says. The first three are of one chunk of claims at a time, to bound the memory."""
 
     outcomes: dict[int, dict[str, Any]] = field(default_factory=dict)
     # When each claim's latest event was.
@@ -90,6 +90,7 @@ def faults(space_id: int) -> Iterator[str]:
         if not about & (vouched.redacted | redacted_since):
             yield f"The text of event {number} was removed without a redaction."
     for claims in in_chunks(whole_claims(), Q(space=space)):
+        yield from _replay([claim.id for claim in claims], space.head_number, vouched)
         backing, open_ids = _stored_backing([claim.id for claim in claims])
         for claim in claims:
             fault = _claim_fault(claim, open_ids[claim.id], vouched)
@@ -121,8 +122,6 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
             vouched.blank_notes.append((event.number, set(filter(None, (_about(event), other)))))
         elif text_digest(event.basis) != event.note_digest:
             yield f"The text of event {event.number} was edited."
-        if edited := _edited_before(event, vouched):
-            yield f"Claim {_about(event)} was edited before event {event.number} ({', '.join(edited)})."
         _remember(event, vouched)
         number, previous = event.number, event.seal
     if (number, previous) != (space.head_number, space.head_seal):
@@ -130,6 +129,16 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
     beyond = Event.objects.filter(space=space).order_by("-number").values_list("number", flat=True).first()
     if (beyond or 0) > Space.objects.get(id=space.id).head_number:
         yield f"Event {beyond} lies past the recorded end of the history."
+
+
+def _replay(claim_ids: list[int], through: int, vouched: _Vouched) -> Iterator[str]:
+    vouched.outcomes, vouched.times, vouched.backing = {}, {}, defaultdict(_Backing)
+    for event in (
+        events().filter(claim_id__in=claim_ids, number__lte=through).order_by("number").iterator(CHUNK)
+    ):
+        if edited := _edited_before(event, vouched):
+            yield f"Claim {_about(event)} was edited before event {event.number} ({', '.join(edited)})."
+        _remember_of_claim(event, vouched)
 
 
 def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
@@ -144,7 +153,7 @@ def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
     return [name for name, value in left.items() if found.get(name, value) != value]
 
 
-def _remember(event: Event, vouched: _Vouched) -> None:
+def _remember_of_claim(event: Event, vouched: _Vouched) -> None:
     if event.claim_id:
         vouched.times[event.claim_id] = event.at
         known = vouched.outcomes.setdefault(event.claim_id, {})
@@ -161,6 +170,9 @@ def _remember(event: Event, vouched: _Vouched) -> None:
             vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
         if event.shown_action in CLOSED_AS:
             vouched.backing[event.claim_id].closed_as = CLOSED_AS[event.shown_action]
+
+
+def _remember(event: Event, vouched: _Vouched) -> None:
     if event.action == Action.OBSERVED and event.episode_id:
         vouched.episodes[event.episode_id] = event.data.get("digest")
     if event.action == Action.POLICY_CHANGED:

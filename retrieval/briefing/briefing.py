@@ -27,7 +27,7 @@ from governance.rules.states import LIVE_REACHES, Reach, State
 from governance.rules.uris import source_of
 from retrieval import models
 from retrieval.briefing import items, markdown
-from retrieval.briefing.items import Item, Ranked
+from retrieval.briefing.items import Contender, Item, Ranked
 from retrieval.briefing.long_tasks import telling_sentences
 from retrieval.briefing.named import named_in
 from retrieval.briefing.on_topic import is_on_topic
@@ -35,7 +35,7 @@ from retrieval.index.neighbours import Neighbours
 from retrieval.retrievers import BRIEFING_FLOOR, best_passage
 from retrieval.scoring.query import Purpose
 from retrieval.search.concurrency import search_slot
-from retrieval.search.pools import EVERY_COPY, RANKING_COLUMNS, Filter, Pool
+from retrieval.search.pools import EVERY_COPY, RANKING_COLUMNS, Filter, Pool, RankingRow
 from retrieval.search.search import Scored, Search
 from retrieval.text.question import MAX_SEARCH_CHARACTERS
 
@@ -164,7 +164,7 @@ def _brief(caller: Caller, task: Task) -> Briefing:
 
 def _matching(
     task: Task, space_id: int, segment: str, filters: _Filters, values: Mapping[str, Any], now: datetime
-) -> list[Ranked]:
+) -> list[Contender]:
     """The claims that the task's words lead to."""
     opening = " ".join([task.task[:MAX_SEARCH_CHARACTERS], *task.topics])
     searches = [first := Search(opening, space_id, segment, LIVE_REACHES)]
@@ -176,7 +176,7 @@ def _matching(
     results = [(search, _hits(search, served, filters, task)) for search in searches]
     named = named_in(task.task, first, served, [hit for _, hits in results for hit in hits])
 
-    ranked: dict[int, Ranked] = {}
+    ranked: dict[int, Contender] = {}
     for search, hits in results:
         relevant = _above_floor(hits)
         if (named and search is first) or is_on_topic(search.query, relevant, len(searches)):
@@ -223,7 +223,7 @@ def _above_floor(hits: Iterable[Scored]) -> list[Scored]:
     return [hit for hit in hits if hit.score >= BRIEFING_FLOOR]
 
 
-def _tagged(filters: _Filters, values: Mapping[str, Any], kind: str, tags: Sequence[str]) -> list[Any]:
+def _tagged(filters: _Filters, values: Mapping[str, Any], kind: str, tags: Sequence[str]) -> list[RankingRow]:
     rows = filters.tagged(kind=str(kind), values=tags, **values) if tags else []
     return (
         rows + filters.tagged_and_judged(kind=str(kind), values=tags, **values)
@@ -232,19 +232,19 @@ def _tagged(filters: _Filters, values: Mapping[str, Any], kind: str, tags: Seque
     )
 
 
-def _ranked(row: Any, relevance: float, now: datetime) -> Ranked:
+def _ranked(row: RankingRow, relevance: float, now: datetime) -> Contender:
     trust = row.confidence * (1 if row.approved else UNAPPROVED_SHARE)
     return Ranked(
         row, relevance, relevance * trust * freshness_factor(row.last_confirmed, row.horizon_days, now)
     )
 
 
-def _asked_for(known: Ranked | None, row: Any, least: float, now: datetime) -> Ranked:
+def _asked_for(known: Contender | None, row: RankingRow, least: float, now: datetime) -> Contender:
     raised = _ranked(row, max(least, known.relevance if known else 0), now)
     return (known or raised)._replace(relevance=raised.relevance, score=raised.score, asked_for=True)
 
 
-def _places(order: Sequence[Ranked], limit: int) -> list[Ranked]:
+def _places(order: Sequence[Contender], limit: int) -> list[Contender]:
     """Who gets a place, in order of their right to it: approved claims have first call on half the places."""
     first = [entry for entry in order[:1] if entry.named]
     # A second claim with the same passage says nothing new, so it gets only a place that is left over.

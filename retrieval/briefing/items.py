@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from django.db.models import F, Q, QuerySet
 
@@ -12,7 +12,7 @@ from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.models import Claim
 from governance.queries.recalls import Recalled
 from retrieval.briefing.excerpts import GAP, excerpt
-from retrieval.search.pools import Filter
+from retrieval.search.pools import Filter, RankingRow
 from retrieval.text.passages import PASSAGE_CHARACTERS, split, without_image_data
 
 WHOLE_CHARACTERS = 1200
@@ -23,8 +23,44 @@ SIDE_ENTRIES = 5
 SIDE_TEXTS = ("title", "subject", "limitations", "provenance", "future_use")
 
 
-class Ranked(NamedTuple):
-    row: Any
+class ItemRow(RankingRow, Protocol):
+    space_id: int
+    space_name: str
+    segment: str
+    author_name: str
+    kind: str
+    key: str
+    reach: int
+    audience: str
+    self_approved: bool
+    settled_state: str
+    next_state_at: datetime | None
+    next_state: str
+    corroborations: int
+    last_reviewed: datetime | None
+    doubted_at: datetime | None
+    doubting_change_id: int | None
+    freshness_mode: str
+    freshness_days: int | None
+    predecessor_id: int | None
+    superseded_by_id: int | None
+    epistemic_status: str
+    sensitivity: str
+    topics: list[str]
+    refs: list[str]
+    statement: str
+    title: str
+    subject: str
+    limitations: str
+    provenance: str
+    future_use: str
+
+
+Row = TypeVar("Row", bound=RankingRow)
+
+
+class Ranked(NamedTuple, Generic[Row]):
+    row: Row
     relevance: float
     score: float
     # What matched best. Blank for a claim that was found by a name, a ref or a topic alone.
@@ -46,9 +82,13 @@ class Ranked(NamedTuple):
         return list(dict.fromkeys([best, *self.matched]))
 
 
+Contender = Ranked[RankingRow]
+Place = Ranked[ItemRow]
+
+
 @dataclass(frozen=True)
 class Item:
-    row: Any
+    row: ItemRow
     relevance: float
     score: float
     statement: str
@@ -57,7 +97,7 @@ class Item:
 
     @property
     def excerpt(self) -> bool:
-        return bool(self.statement.strip() != self.row.statement.strip())
+        return self.statement.strip() != self.row.statement.strip()
 
 
 @cache
@@ -67,30 +107,23 @@ def _details(allowed: Filter) -> Prepared:
         rows = Claim.objects.filter(checked(allowed.condition() & unexpired), id__in=Slots("ids")).annotate(
             space_name=F("space__name"), author_name=F("author__name")
         )
-        return rows.values_list(
-            *("id", "digest", "space_id", "space_name", "segment", "author_name", "kind", "key", "reach"),
-            *("audience", "approved", "self_approved", "settled_state", "next_state_at", "next_state"),
-            *("confidence", "corroborations", "contradictions", "last_confirmed", "last_reviewed"),
-            *("horizon_days", "doubted_at", "doubting_change_id", "freshness_mode", "freshness_days"),
-            *("predecessor_id", "superseded_by_id", "epistemic_status", "sensitivity", "topics", "refs"),
-            *("statement", *SIDE_TEXTS),
-        )
+        return rows.values_list(*RankingRow.__annotations__, *ItemRow.__annotations__)
 
     return Prepared(build)
 
 
 def in_full(
-    places: Sequence[Ranked], allowed: Filter, values: Mapping[str, Any], now: datetime
-) -> list[Ranked]:
+    places: Sequence[Contender], allowed: Filter, values: Mapping[str, Any], now: datetime
+) -> list[Place]:
     """The same places with whole rows, less any that has expired and that no worker has retired yet."""
     ids = [place.row.id for place in places]
     rows = {row.id: row for row in _details(allowed)(ids=ids, now=now, **values)} if ids else {}
     return [Ranked(rows[pk], *place[1:]) for pk, place in zip(ids, places, strict=True) if pk in rows]
 
 
-def fit(places: Sequence[Ranked], room: int) -> list[Item]:
+def fit(places: Sequence[Place], room: int) -> list[Item]:
     """Gives out the characters in the order of `places`, and returns the items best first."""
-    items: list[tuple[Ranked, Item]] = []
+    items: list[tuple[Place, Item]] = []
     for place in places:
         side = _side(place.row)
         statement, side_size = without_image_data(place.row.statement), _size(side)
@@ -123,7 +156,7 @@ def clipped(text: str, length: int = SIDE_CHARACTERS) -> str:
     return text if len(text) <= length else text[: length - 1] + GAP
 
 
-def _side(row: Any) -> dict[str, Any]:
+def _side(row: ItemRow) -> dict[str, Any]:
     side: dict[str, Any] = {name: clipped(getattr(row, name)) for name in SIDE_TEXTS}
     side["topics"] = [clipped(topic) for topic in row.topics[:SIDE_ENTRIES]]
     side["refs"] = [ref for ref in row.refs[:SIDE_ENTRIES] if len(ref) <= SIDE_CHARACTERS]

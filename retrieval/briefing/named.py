@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
 from retrieval.index import postings
-from retrieval.search.pools import Pool
+from retrieval.search.pools import Pool, RankingRow
 from retrieval.search.search import Scored, Search
 from retrieval.terms import TITLE_CHARACTERS, terms, word_terms, words
 from retrieval.text.names import MAX_NAME_CHARACTERS, file_names, name_term
@@ -32,7 +32,7 @@ _NUMBERED = regex.compile(r"\b(?:error|code|status)[ :#]{1,3}(\d{3,})\b", regex.
 
 
 class Named(NamedTuple):
-    row: Any
+    row: RankingRow
     exactness: int
     # The passage that holds the code; blank for a name.
     passage: str = ""

@@ -100,8 +100,8 @@ class Neighbours:
         with suppress(Unavailable):
             [hits] = self._collection.nearest(vector.reshape(1, -1), count)
             if len(hits) >= min(count, self._size):
-                _, stored = vectors.read([hits[0].vector])
-                if len(stored) and abs(stored[0] @ vector - hits[0].cosine) < SAME_COSINE:
+                cosine = vectors.cosine(hits[0].vector, vector)
+                if cosine is not None and abs(cosine - hits[0].cosine) < SAME_COSINE:
                     return hits
         self._filled_to = 0
         return []

@@ -17,6 +17,7 @@ from retrieval.models import Passage, Vector
 # Half the size of the model's own numbers. It changes a cosine by about 0.0001.
 STORED_AS = "<f2"
 MOST_AWAITING_A_WRITE = 10_000
+CHUNK = 1000
 
 # Made before a transaction, by their keys.
 _made: OrderedDict[str, bytes] = OrderedDict()
@@ -33,12 +34,14 @@ def _by_id() -> QuerySet[Any, Any]:
 
 
 @Prepared
+def _one() -> QuerySet[Any, Any]:
+    return Vector.objects.filter(id=Slot("id")).values_list("data")
+
+
+@Prepared
 def _range() -> QuerySet[Any, Any]:
     rows = Vector.objects.filter(space_id=Slot("space"), id__gt=Slot("after")).order_by("id")
     return rows.values_list("id", "data")[:CHUNK]
-
-
-CHUNK = 1000
 
 
 def embed(space_id: int, texts: Sequence[str]) -> Vectors:
@@ -72,6 +75,11 @@ def delete_unused(ids: Iterable[int | None]) -> bool:
 def read(ids: Iterable[int]) -> tuple[list[int], Vectors]:
     """Those that exist."""
     return _unpacked(_by_id(ids=ids))
+
+
+def cosine(pk: int, vector: Vectors) -> float | None:
+    """None if there is no such vector."""
+    return next((float(np.frombuffer(data, STORED_AS) @ vector) for (data,) in _one(id=pk)), None)
 
 
 def read_after(space_id: int, after: int) -> tuple[list[int], Vectors]:

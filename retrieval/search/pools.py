@@ -25,7 +25,7 @@ from retrieval.index.state import REBUILDING
 from retrieval.models import PASSAGES_A_CLAIM, PendingClaim
 from retrieval.terms import TITLE_CHARACTERS
 
-FIRST_WIDTH = 64
+FIRST_WIDTH = 48
 WIDTHS = (512, 4096)
 # Up to this many vectors are quicker to fetch and compare than to search for.
 FEW = 2000
