@@ -28,6 +28,7 @@ def over_http(bench: Bench) -> None:
     import_rate, embedding_rate = size / filled.import_seconds, stand.inside("embedding_rate", saved)
     twin = stand.copy(bench.scratch / "twin")
     with stand.serving() as server:
+        stand.wait_until_idle()
         usual = twin.inside("reads_over_http", saved, server.port)
         throughput = served.requests_a_second(stand, server, workload.queries)
         arriving = write_articles(bench.scratch / "arriving.jsonl", bench.workload(2 * SIZE).stored[-size:])

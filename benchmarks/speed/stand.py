@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
@@ -97,6 +98,14 @@ class Stand(Installation):
         """Runs a job of `benchmarks.speed.inside` on this installation, which no server may be holding."""
         command = [sys.executable, "-m", "benchmarks.speed.inside", job, *self.tokens.values(), *args]
         return json.loads(subprocess.check_output(list(map(str, command)), env=self.env, cwd=CHECKOUT))
+
+    def wait_until_idle(self) -> None:
+        """A server's first start runs every daily job, which is not the usual state."""
+        busy = "SELECT 1 FROM governance_job WHERE queued OR worker != ''"
+        with closing(sqlite3.connect(self.folder / "kbportal.sqlite3")) as database:
+            time.sleep(2)
+            while database.execute(busy).fetchall():
+                time.sleep(0.5)
 
     @contextmanager
     def serving(self, **settings: str) -> Iterator[Server]:

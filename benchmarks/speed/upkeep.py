@@ -5,7 +5,7 @@ import shutil
 import time
 from urllib.parse import urlencode
 
-from benchmarks.speed import pages, scale, served
+from benchmarks.speed import scale, served
 from benchmarks.speed.bench import SIZES, Bench
 from benchmarks.speed.stopwatch import Stopwatch
 from benchmarks.tables import table
@@ -14,6 +14,8 @@ from benchmarks.tables import table
 def rebuild(bench: Bench) -> None:
     filled = bench.filled()
     stand = filled.stand
+    with stand.serving():
+        stand.wait_until_idle()
     shutil.rmtree(stand.folder / "chroma")
     start = time.perf_counter()
     with stand.serving():
@@ -37,9 +39,10 @@ def queue(bench: Bench) -> None:
         for name, word in words.items():
             watch.open_page(f"A word: {name}", f"queue?{urlencode({'q': word})}")
 
-    with scale.running([bench.filled(size, approved=False).stand for size in sizes]) as watches:
-        for watch in watches:
-            pages.check_history(watch)  # Or the daily check would run in the background.
+    stands = [bench.filled(size, approved=False).stand for size in sizes]
+    with scale.running(stands) as watches:
+        for stand in stands:
+            stand.wait_until_idle()
         scale.compare("The queue's search", watches, search, range(3 * scale.ROUNDS), sizes)
 
 
@@ -51,7 +54,11 @@ def approve(bench: Bench) -> None:
     ]
     with filled.stand.serving() as server:
         served.requests_a_second(filled.stand, server, bench.workload(SIZES[0]).queries)
+        filled.stand.wait_until_idle()
         rows.append(
-            [f"The server's peak memory after {served.CLIENTS} clients, MiB", server.peak_mebibytes()]
+            [
+                f"Peak memory after {served.CLIENTS} clients and the daily jobs, MiB",
+                server.peak_mebibytes(),
+            ]
         )
     table([f"A waiting import of {bench.shrunk(SIZES[-1]):,}", ""], rows)
