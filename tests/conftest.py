@@ -1,9 +1,11 @@
 import os
+from contextlib import suppress
 from datetime import timedelta
 from importlib import import_module
 
 import pytest
 import time_machine
+from django.db import OperationalError
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.utils import timezone
 from hypothesis import is_hypothesis_test
@@ -63,7 +65,12 @@ def _let_committing_tests_empty_the_event_log():
 
     def flush_past_the_triggers(operations, statements):
         vendor = operations.connection.vendor
-        flush(operations, [*DROP_TRIGGERS[vendor], *statements, *triggers[vendor]])
+        emptying = [*DROP_TRIGGERS[vendor], *statements, *triggers[vendor]]
+        # On PostgreSQL it can deadlock with the last request of a browser that has just been closed.
+        for _ in range(5):
+            with suppress(OperationalError):
+                return flush(operations, emptying)
+        return flush(operations, emptying)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_past_the_triggers)
