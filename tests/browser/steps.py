@@ -19,7 +19,11 @@ def flood(agent, count):
 
 
 def expect_open(page, text):
-    expect(page.locator("#detail .item:not([inert])")).to_contain_text(text)
+    """Not among its counterparts, where the text of the claim that is still to open may stand already."""
+    parts = page.locator(
+        "#detail .item:not([inert]) :not(#counterparts, #counterparts *, :has(#counterparts))"
+    )
+    expect(parts.filter(has_text=text).first).to_be_attached()
 
 
 def expect_toast(page, text):
