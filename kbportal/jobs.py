@@ -28,7 +28,7 @@ MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
 KINDS = {
     state.JOB: Kind(indexing.index_space),
-    "check_index": Kind(checks.quick_check, MINUTE),
+    checks.QUICK_CHECK_JOB: Kind(checks.quick_check, MINUTE),
     checks.FULL_CHECK_JOB: Kind(checks.full_check, DAY),
     batches.JOB: Kind(batches.answer_waiting),
     "forget_batches": Kind(batches.forget_old, HOUR),

@@ -17,12 +17,11 @@ from retrieval.models import ChromaCollection, IndexState, PendingClaim, Vector
 
 STEP_CLAIMS = 200
 STEP_CHARACTERS = 50_000
-# Queries on a collection wait while it takes a batch.
-BATCH_VECTORS = 1000
 # An open collection costs four file handles. Past the first few, only a space too large to search exactly gets one.
 COLLECTIONS_FOR_ANY_SPACE = 32
 MOST_COLLECTIONS = 128
-LARGE_SPACE = 1000
+# It is judged by its first chunk, so this can be no more than that.
+LARGE_SPACE = vectors.CHUNK
 
 
 def backlog() -> int:
@@ -82,7 +81,6 @@ def _fill_chroma(space_id: int) -> bool:
     ids, held = vectors.read_after(space_id, filled_to)
     if not ids or not (filled_to or _gets_a_collection(len(ids))):
         return False
-    ids, held = ids[:BATCH_VECTORS], held[:BATCH_VECTORS]
     collection = Collection(index.generation, space_id)
     try:
         if not filled_to:
