@@ -15,8 +15,8 @@ from governance.errors import Unavailable
 from governance.models import Claim
 from governance.rules.states import LIVE_REACHES
 from retrieval.index import chroma, state, storing, vectors
-from retrieval.index.chroma import Collection
-from retrieval.index.neighbours import SAME_COSINE
+from retrieval.index.chroma import Collection, Near
+from retrieval.index.neighbours import SAME_COSINE, TAIL, is_trapped
 from retrieval.models import ChromaCollection, IndexState, Passage, PendingClaim, Posting, TermCount, Vector
 
 log = logging.getLogger(__name__)
@@ -93,13 +93,18 @@ def _holds(collection: Collection, size: int, ids: list[int], stored: np.ndarray
         if collection.count() < size or len(held) < len(ids):
             return False
         probes = stored[:: max(1, len(ids) // PROBES)]
-        missed = sum(
-            not hits or hits[0].cosine < 1 - SAME_COSINE for hits in collection.nearest(probes, SEARCH_WIDTH)
-        )
+        missed = sum(map(_is_missed, probes, collection.nearest(probes, SEARCH_WIDTH)))
         is_findable = missed <= MOST_PROBES_MISSED * len(probes) // PROBES
         return is_findable and np.allclose([held[pk] for pk in ids], stored, atol=SAME_COSINE)
     chroma.heartbeat()  # An outage is no damage.
     return False
+
+
+def _is_missed(probe: np.ndarray, hits: list[Near]) -> bool:
+    """A trapped search is no damage: requests notice it too, and a fresh graph would do the same."""
+    if hits and hits[0].cosine >= 1 - SAME_COSINE:
+        return False
+    return not is_trapped(probe, vectors.read(hit.vector for hit in hits[-TAIL:])[1])
 
 
 def _sql_is_sound() -> bool:

@@ -11,7 +11,7 @@ from governance.db.writing import writing
 from governance.errors import Unavailable
 from governance.models import Claim, Job
 from retrieval.index import state, storing, vectors
-from retrieval.index.checks import QUICK_CHECK_JOB
+from retrieval.index.checks import QUICK_CHECK_JOB, is_unbuilt
 from retrieval.index.chroma import Collection
 from retrieval.models import ChromaCollection, IndexState, PendingClaim, Vector
 
@@ -30,7 +30,7 @@ def backlog() -> int:
     unsent = Vector.objects.filter(space_id=OuterRef("space_id"), id__gt=OuterRef("filled_to"))
     queued = Job.objects.filter(kind=state.JOB).annotate(filled_to=Coalesce(Subquery(filled_to), 0))
     return (
-        IndexState.objects.filter(model_identity="").count()
+        is_unbuilt()
         + PendingClaim.objects.count()
         + sum(queued.values_list(Subquery(unsent.values_list(Func("id", function="COUNT"))), flat=True))
         + erasures.pending()

@@ -24,6 +24,9 @@ from retrieval.models import SHARED, ChromaCollection, IndexState, PendingClaim,
 
 MOST_IN_MEMORY = 50_000
 SAME_COSINE = 0.002
+TAIL = 4
+# Among varied texts, fewer than one search in a hundred has a gap this wide.
+TRAPPED_GAP = 0.15
 
 
 class _Progress(state.State, Protocol):
@@ -42,8 +45,8 @@ class _Loaded(NamedTuple):
     vectors: Vectors
 
 
-# By generation and space, with the one that was used last at the end.
-_loaded: OrderedDict[tuple[str, int], _Loaded] = OrderedDict()
+# By generation, space and whether it is the whole space, with the one that was used last at the end.
+_loaded: OrderedDict[tuple[str, int, bool], _Loaded] = OrderedDict()
 _loading = threading.Lock()
 
 
@@ -100,14 +103,19 @@ class Neighbours:
         with suppress(Unavailable):
             [hits] = self._collection.nearest(vector.reshape(1, -1), count)
             if len(hits) >= min(count, self._size):
-                cosine = vectors.cosine(hits[0].vector, vector)
-                if cosine is not None and abs(cosine - hits[0].cosine) < SAME_COSINE:
+                said = dict(hits[-TAIL:])
+                ids, tail = vectors.read(said)
+                is_sound = len(ids) == len(said) and all(
+                    abs(cosine - said[pk]) < SAME_COSINE
+                    for pk, cosine in zip(ids, tail @ vector, strict=True)
+                )
+                if is_sound and (len(hits) >= self._size or not is_trapped(vector, tail)):
                     return hits
         self._filled_to = 0
         return []
 
     def _load(self) -> _Loaded:
-        key = self._collection.generation, self.space_id
+        key = self._collection.generation, self.space_id, not self._filled_to
         loaded = _loaded.get(key)
         if not loaded or not loaded.after <= self._filled_to < loaded.through:
             loaded = _Loaded(self._filled_to, self._filled_to, np.empty(0, np.int64), np.empty(0, np.float32))
@@ -130,6 +138,17 @@ class Neighbours:
         return _Loaded(self._filled_to, through, np.concatenate(ids), np.concatenate(parts))
 
 
+def is_trapped(vector: Vectors, tail: Vectors) -> bool:
+    """Whether a search's last hits are far more like each other than like what was asked.
+
+    Texts from one template link only to each other in Chroma's graph, so a search that enters them may never leave.
+    """
+    total, size = tail.sum(axis=0), len(tail)
+    return size > 1 and bool(
+        (total @ total - size) / (size * (size - 1)) - total @ vector / size > TRAPPED_GAP
+    )
+
+
 def _cosines(rows: Vectors, vector: Vectors) -> Vectors:
     """With `@`, a row's last digits would depend on how many others there are, which tells of hidden claims."""
     cosines: Vectors = np.einsum("ij,j->i", rows, vector)
@@ -142,7 +161,7 @@ def _ranked(ids: NDArray[np.int64], cosines: Vectors, count: int) -> list[Near]:
     return list(map(Near, ids[best].tolist(), cosines[best].tolist()))
 
 
-def _keep(key: tuple[str, int], loaded: _Loaded) -> None:
+def _keep(key: tuple[str, int, bool], loaded: _Loaded) -> None:
     with _loading:
         is_new = _loaded.pop(key, None) is not loaded
         if is_new:

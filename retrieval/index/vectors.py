@@ -34,11 +34,6 @@ def _by_id() -> QuerySet[Any, Any]:
 
 
 @Prepared
-def _one() -> QuerySet[Any, Any]:
-    return Vector.objects.filter(id=Slot("id")).values_list("data")
-
-
-@Prepared
 def _range() -> QuerySet[Any, Any]:
     rows = Vector.objects.filter(space_id=Slot("space"), id__gt=Slot("after")).order_by("id")
     return rows.values_list("id", "data")[:CHUNK]
@@ -75,11 +70,6 @@ def delete_unused(ids: Iterable[int | None]) -> bool:
 def read(ids: Iterable[int]) -> tuple[list[int], Vectors]:
     """Those that exist."""
     return _unpacked(_by_id(ids=ids))
-
-
-def cosine(pk: int, vector: Vectors) -> float | None:
-    """None if there is no such vector."""
-    return next((float(np.frombuffer(data, STORED_AS) @ vector) for (data,) in _one(id=pk)), None)
 
 
 def read_after(space_id: int, after: int) -> tuple[list[int], Vectors]:

@@ -11,6 +11,7 @@ from governance.errors import Unavailable
 from governance.models import Claim
 from retrieval.index import checks, chroma, embedding, indexing, postings, state, storing, vectors
 from retrieval.index.chroma import Collection
+from retrieval.index.neighbours import Neighbours
 from retrieval.models import ChromaCollection, IndexState, Passage, Posting, TermCount, Vector
 from retrieval.search.search import Search
 from tests.cast import ok, refused
@@ -107,6 +108,18 @@ def test_copies_of_a_passage_hide_no_other_claim(team, stock, titled):
     for key, (title, text) in HELP.items():
         assert outcome(team.reader.resolve(f"{title}: {text}")) == key
     assert Claim.objects.get(key="refunds").digest in team.reader.briefed(notice, limit=5)
+
+
+def test_articles_written_from_one_template_hide_no_other_claim(team, stock):
+    stock(HELP)
+    stock({f"shelf-{n}": ("", f"Shelf {n}.") for n in range(1500)})
+    space_id, generation = Claim.objects.first().space_id, IndexState.objects.get().generation
+    ids, stored = vectors.read_after(space_id, 0)
+    asked = [f"{start} {title}" for title, _ in HELP.values() for start in ("", "What about", "Help:")]
+    for vector in embedding.embedder().embed([*asked, REFUND_QUESTION]):
+        assert Neighbours(space_id).nearest(vector, 48)[0].vector == ids[(stored @ vector).argmax()]
+    list(checks.full_check())
+    assert IndexState.objects.get().generation == generation
 
 
 def test_a_revision_embeds_only_what_changed_and_a_rebuild_nothing(team, embedded):
