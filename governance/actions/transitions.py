@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from governance.actions import publication
 from governance.actions.change import Change
 from governance.actions.clock import review_time
+from governance.db.writing import insert_rows
 from governance.models import Approval, Claim, Endorsement, Link, Space
 from governance.models.claims import LONG_TEXT
 from governance.models.spaces import new_stamp
@@ -37,11 +38,8 @@ def approve(
     assert person is not None
     name_replaced(claims, replacing)
     approvers, in_import = approvers_of(claims), change.by.via == "import"
-    Approval.objects.bulk_create(
-        Approval(claim=claim, person_id=person, at=change.now, in_import=in_import)
-        for claim in claims
-        if person not in approvers[claim.id]
-    )
+    new = [claim for claim in claims if person not in approvers[claim.id]]
+    insert_rows([Approval(claim_id=c.id, person_id=person, at=change.now, in_import=in_import) for c in new])
     waiting, voters = [], voters_of(claims)
     for claim in claims:
         quorum = quorum_of(claim, approvers[claim.id], change.spaces).with_approval_of(person)

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections, models, transaction
@@ -103,10 +104,18 @@ def _values(row: models.Model, fields: Sequence[Any], connection: Any) -> list[A
     """Our JSON columns hold only lists and objects, so a plain value is stored as it is."""
     return [
         value
-        if type(value := getattr(row, field.attname)) in _PLAIN
+        if (kind := type(value := getattr(row, field.attname))) in _PLAIN
+        else _stored_time(value)
+        if kind is datetime
         else field.get_db_prep_save(value, connection)
         for field in fields
     ]
+
+
+@lru_cache(maxsize=64)
+def _stored_time(value: datetime) -> Any:
+    """An action gives most of its rows the same few times."""
+    return connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value(value)
 
 
 def insert_values(

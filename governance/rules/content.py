@@ -165,8 +165,12 @@ def claim_id(proposal: Proposal, author: str) -> str:
 
 
 def fingerprint(proposal: Proposal) -> str:
+    return fingerprint_of(proposal.title, proposal.statement, proposal.subject or proposal.scope)
+
+
+def fingerprint_of(title: str, statement: str, subject: str) -> str:
     """Equal for wordings that differ only in letter case, spacing or Unicode form."""
-    wording = "\0".join((proposal.title, proposal.statement, proposal.subject or proposal.scope))
+    wording = "\0".join((title, statement, subject))
     # NFD, not NFKC: "10²" and "102" are different numbers.
     folded = normalised("NFD", normalised("NFD", wording).casefold())
     parts = (" ".join(part.split()) for part in folded.split("\0"))

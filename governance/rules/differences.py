@@ -51,7 +51,7 @@ _OPPOSITES = """
     accepted/rejected accepted/refused required/optional mandatory/optional open/closed increase/decrease
     included/excluded includes/excludes true/false
 """
-_PAIRS = {frozenset(pair.split("/")) for pair in _OPPOSITES.split()}
+_PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "dis")
 
 
@@ -115,21 +115,22 @@ def _listed(text: str) -> list[_Token]:
 
 def _tokens(text: str) -> Iterator[_Token]:
     for match in _TOKEN.finditer(text):
-        span, folded = Span(match[0], *match.span()), match[0].casefold()
-        if match["date"]:
+        written, kind = match[0], match.lastgroup
+        span, folded = Span(written, *match.span()), written.casefold()
+        if kind == "word":
+            is_code = bool(_IS_CODE.match(written)) and folded not in ("e.g", "i.e")
+            is_name = is_code or (written[0].isupper() and written != "I")
+            doubtful = is_name and not is_code and bool(_OPENS_A_SENTENCE.match(text, span.start))
+            yield _Token("name" if is_name else "word", folded.removesuffix("s"), span, doubtful=doubtful)
+        elif kind == "date":
             yield _Token("date", _date(match), span)
-        elif match["code"]:
+        elif kind == "code":
             yield _Token("name", folded, span)
-        elif match["negation"]:
+        elif kind == "negation":
             yield _Token("negation", True, span)
-        elif match["number"]:
+        elif kind == "number":
             amount, unit = quantities.read(match)
             yield _Token("number", amount, span, unit, doubtful=amount == Decimal(1) and folded == "one")
-        elif match["word"]:
-            is_code = bool(_IS_CODE.match(match[0])) and folded not in ("e.g", "i.e")
-            is_name = is_code or (match[0][0].isupper() and match[0] != "I")
-            doubtful = not is_code and bool(_OPENS_A_SENTENCE.match(text, match.start()))
-            yield _Token("name" if is_name else "word", folded.removesuffix("s"), span, doubtful=doubtful)
 
 
 def _date(match: "regex.Match[str]") -> object:
@@ -176,11 +177,16 @@ def _paired(
 
 
 def _opposites(ours: list[_Token], theirs: list[_Token]) -> Iterator[Difference]:
-    folded = [(other, other.span.text.casefold()) for other in theirs]
+    words = {other.span.text.casefold(): other for other in theirs}
     for one in ours:
-        word = one.span.text.casefold()
-        for other, other_word in folded:
-            short, long = (word, other_word) if len(word) <= len(other_word) else (other_word, word)
-            is_negated = len(short) > 3 and long.endswith(short) and long[: -len(short)] in _NEGATING_PREFIXES
-            if is_negated or frozenset((short, long)) in _PAIRS:
-                yield Difference("negation", one.span, other.span)
+        for word in _opposites_of(one.span.text.casefold()):
+            if word in words:
+                yield Difference("negation", one.span, words[word].span)
+
+
+@lru_cache(maxsize=4096)
+def _opposites_of(word: str) -> list[str]:
+    negated = [prefix + word for prefix in _NEGATING_PREFIXES if len(word) > 3]
+    stems = (word.removeprefix(prefix) for prefix in _NEGATING_PREFIXES)
+    paired = [other for pair in _PAIRS if word in pair for other in pair if other != word]
+    return list(dict.fromkeys([*negated, *(stem for stem in stems if 3 < len(stem) < len(word)), *paired]))

@@ -8,7 +8,7 @@ from governance.actions.imports import Importer
 from governance.errors import Invalid
 from governance.queries import imported
 from governance.rules.articles import WORDING_DIGITS, provenance_of
-from governance.rules.content import Proposal, fingerprint
+from governance.rules.content import fingerprint_of
 from kbportal.importing.items import Item, Problem, Row, Skipped
 
 
@@ -75,10 +75,7 @@ class Keys:
         if isinstance(item, Problem):
             return None if item.key is None else Entry(number, item.place, item.key, item.other_keys)
         title, subject = item.title or item.question, str(item.fields.get("subject", ""))
-        scope = str(self._importer.scope)
-        wording = fingerprint(
-            Proposal.model_construct(scope=scope, title=title, statement=item.text, subject=subject)
-        )
+        wording = fingerprint_of(title, item.text, subject or str(self._importer.scope))
         return Entry(number, item.place, item.key, item.other_keys, title or item.implied_title, wording)
 
     def _assigned(self) -> dict[int, str]:
