@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from governance.actions.proposals import Proposed
 from governance.models import Claim, Episode, Event, Link
-from governance.queries import neighbours
+from governance.queries import linked
 from governance.queries.counterparts import Counterpart, counterparts_of
 from governance.queries.episodes import readable_among
 from governance.queries.history import Notice, is_insider
@@ -43,7 +43,7 @@ TEXTS = ("title", "statement", "subject", "topics", "future_use", "refs", "prove
 
 
 def _in_brief(
-    row: Any, space: str, author: str, texts: Mapping[str, Any], near: Mapping[str, list[str]], now: datetime
+    row: Any, space: str, author: str, texts: Mapping[str, Any], links: Mapping[str, list[str]], now: datetime
 ) -> replies.ClaimInBrief:
     """`row` is a claim, or a briefing's row with the same columns."""
     scope = str(Scope(space, row.segment))
@@ -76,8 +76,8 @@ def _in_brief(
         "confidence": row.confidence,
         "corroborations": row.corroborations,
         "contradictions": row.contradictions,
-        "rivals": near[neighbours.RIVAL],
-        "related": list(dict.fromkeys(near[Link.Kind.RELATED] + near[Link.Kind.LOOKALIKE])),
+        "rivals": links[linked.RIVAL],
+        "related": list(dict.fromkeys(links[Link.Kind.RELATED] + links[Link.Kind.LOOKALIKE])),
         "staleness_seconds": max(0, int((now - row.last_confirmed).total_seconds())),
         "suspect": Clock(row.last_confirmed, row.horizon_days, row.doubted_at).suspect,
         "verify_first": state in VERIFY_FIRST,
@@ -87,12 +87,12 @@ def _in_brief(
 
 
 def briefing(caller: Caller, found: Briefing) -> replies.BriefingReply:
-    near = neighbours.neighbours_of(caller, [item.row for item in found.items], live_only=True)
+    links = linked.linked_claims(caller, [item.row for item in found.items], live_only=True)
     now = timezone.now()
     items: list[replies.BriefingItem] = []
     for item in found.items:
         row, texts = item.row, {**item.side, "statement": item.statement}
-        brief = _in_brief(row, row.space_name, row.author_name, texts, near[row.id], now)
+        brief = _in_brief(row, row.space_name, row.author_name, texts, links[row.id], now)
         items.append(
             {
                 **brief,
@@ -117,10 +117,10 @@ def _recall(recall: Recalled) -> replies.NoticeReply:
 def claims(
     caller: Caller, rows: Sequence[Claim], afresh: Mapping[int, Sequence[Match]] | None = None
 ) -> list[replies.ClaimReply]:
-    near = neighbours.neighbours_of(caller, rows)
+    links = linked.linked_claims(caller, rows)
     episodes = readable_among(caller, (uid for row in rows for uid in row.episodes))
     met = counterparts_of(caller, [row for row in rows if is_insider(caller, row)], afresh)
-    return [_claim(row, is_insider(caller, row), near[row.id], episodes, met[row.id]) for row in rows]
+    return [_claim(row, is_insider(caller, row), links[row.id], episodes, met[row.id]) for row in rows]
 
 
 def claim(caller: Caller, row: Claim, matches: Sequence[Match] | None = None) -> replies.ClaimReply:
@@ -128,10 +128,10 @@ def claim(caller: Caller, row: Claim, matches: Sequence[Match] | None = None) ->
 
 
 def _claim(
-    row: Claim, insider: bool, near: Mapping[str, list[str]], episodes: set[str], met: list[Counterpart]
+    row: Claim, insider: bool, links: Mapping[str, list[str]], episodes: set[str], met: list[Counterpart]
 ) -> replies.ClaimReply:
     texts = {name: getattr(row, name) for name in TEXTS}
-    brief = _in_brief(row, row.space.name, row.author.name, texts, near, timezone.now())
+    brief = _in_brief(row, row.space.name, row.author.name, texts, links, timezone.now())
     if row.freshness_rationale:
         brief["freshness"]["rationale"] = row.freshness_rationale
     return {
@@ -145,11 +145,11 @@ def _claim(
         "session": row.session or None,
         "shared_with": row.shared_with,
         "lesson": row.lesson,
-        "conflicts_with": near[Link.Kind.CONFLICTS_WITH],
-        "depends_on": near[Link.Kind.DEPENDS_ON],
+        "conflicts_with": links[Link.Kind.CONFLICTS_WITH],
+        "depends_on": links[Link.Kind.DEPENDS_ON],
         "reviewer": row.reviewer or None,
-        "supersedes": next(iter(near[neighbours.SUPERSEDES]), None),
-        "superseded_by": next(iter(near[neighbours.SUPERSEDED_BY]), None),
+        "supersedes": next(iter(links[linked.SUPERSEDES]), None),
+        "superseded_by": next(iter(links[linked.SUPERSEDED_BY]), None),
         "closed_as": row.closed_as or None,
         "queued_because": [_reason(cause, detail, met) for cause, detail in row.queued_because if insider],
         "counterparts": [_counterpart(each) for each in met],

@@ -8,7 +8,7 @@ from django.utils import timezone
 from governance.actions.reviews import DEFAULT_DEFERRAL
 from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim
-from governance.queries import questions
+from governance.queries import conversations
 from governance.queries.details import ClaimDetails
 from governance.queries.history import is_insider
 from governance.rules.access import Caller
@@ -66,7 +66,7 @@ def card(caller: Caller, claim: Claim, *, unhurried: bool = False) -> dict[str, 
         "served_to": _served_to(details),
         "not_quoted_because": _not_quoted_because(claim),
         "changed_fields": _changed_fields(details.earlier, claim) if details.earlier else [],
-        "earlier_conversation": questions.about_earlier_versions(caller, claim),
+        "earlier_conversation": conversations.about_earlier_versions(caller, claim),
         "askable": _askable(details),
         "was_asked": any(
             e.action == Action.ASKED and e.subject_id == caller.id for e in details.conversation

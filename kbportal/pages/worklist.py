@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from governance.errors import Conflict, NotFound
 from governance.models import Claim
-from governance.queries import questions, queue
+from governance.queries import conversations, queue
 from governance.queries.claims import PAGE_SIZE, get_claim
 from governance.queries.counterparts import group_sizes
 from governance.queries.details import ClaimDetails
@@ -85,7 +85,7 @@ class Worklist:
             start, size = self._reaching(claim)
             found = queue.following(self.claims, start, size + 1)
         rows = list(dict.fromkeys([*(pinned or []), *found[:size]]))
-        context |= {"starts_later": start is not None, "last_words": questions.last_words(rows)}
+        context |= {"starts_later": start is not None, "last_words": conversations.last_words(rows)}
         context["group_sizes"] = group_sizes(rows)
         context["publication_requests"] = any(row.lane == Lane.PUBLICATION for row in rows)
         if len(found) > size:

@@ -16,7 +16,7 @@ from governance.actions import servings
 from governance.db.prepared import Prepared, Slot, Slots, checked
 from governance.db.reading import snapshot
 from governance.models import Claim, Tag
-from governance.queries.neighbours import objectors_of
+from governance.queries.linked import objectors_of
 from governance.queries.recalls import Recalled, for_a_briefing
 from governance.queries.spaces import policy_book
 from governance.queries.visibility import SHARED, briefable
@@ -26,8 +26,8 @@ from governance.rules.freshness import freshness_factor
 from governance.rules.states import LIVE_REACHES, Reach, State
 from governance.rules.uris import source_of
 from retrieval import models
-from retrieval.briefing import items, markdown
-from retrieval.briefing.items import Contender, Item, Ranked
+from retrieval.briefing import fitting, markdown
+from retrieval.briefing.fitting import Contender, Item, Ranked
 from retrieval.briefing.long_tasks import telling_sentences
 from retrieval.briefing.named import named_in
 from retrieval.briefing.on_topic import is_on_topic
@@ -150,13 +150,13 @@ def _brief(caller: Caller, task: Task) -> Briefing:
             ranked[row.id] = _asked_for(ranked.get(row.id), row, least, now)
 
     order = sorted(ranked.values(), key=attrgetter("order"))
-    places = items.in_full(_places(order, task.limit), filters.served_or_shared, values, now)
+    places = fitting.in_full(_places(order, task.limit), filters.served_or_shared, values, now)
     conflicts = [entry.row.digest for entry in order if entry.row.contradictions]
     max_chars = task.max_chars or DEFAULT_CHARACTERS[task.format]
     recalls = for_a_briefing(caller, space_id, task.session, now)
     if task.format == "json":
-        told, size = items.fit_recalls(recalls, max_chars // 3 if places else max_chars)
-        return Briefing(items.fit(places, max_chars - size), conflicts, told)
+        told, size = fitting.fit_recalls(recalls, max_chars // 3 if places else max_chars)
+        return Briefing(fitting.fit(places, max_chars - size), conflicts, told)
     objectors = objectors_of(caller, [place.row for place in places])
     text, shown, told = markdown.write(places, conflicts, objectors, recalls, space_id, max_chars, now)
     return Briefing(shown, conflicts, told, text)

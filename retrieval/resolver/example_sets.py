@@ -13,8 +13,8 @@ from governance.rules.access import Membership
 from retrieval.index import embedding
 from retrieval.index.embedding import Vectors
 from retrieval.models import Example
-from retrieval.scoring import corrections
-from retrieval.scoring.corrections import Label
+from retrieval.scoring import adjustment
+from retrieval.scoring.adjustment import Label
 from retrieval.text.masking import question_key
 
 # Over all spaces. Each takes about 3 KB.
@@ -36,7 +36,7 @@ class ExampleSet:
         for row in rows:
             scored = {lines[pk]: (pk, score) for pk, score in row.scores}
             chances = {
-                line: corrections.chance_of(score)
+                line: adjustment.chance_of(score)
                 for line, (_, score) in scored.items()
                 if score > LEAST_SCORE
             }
@@ -59,13 +59,13 @@ class ExampleSet:
             cosines[(self._segments != "") & (self._segments != segment)] = -np.inf
         if without is not None:
             cosines[without] = -np.inf
-        places = corrections.nearest(cosines)
+        places = adjustment.nearest(cosines)
         return dict(zip(places, cosines[places].tolist(), strict=True))
 
     def weighted(self, near: dict[int, float]) -> list[tuple[Label, float]]:
         if not near:
             return []
-        weights = corrections.weights(
+        weights = adjustment.weights(
             self.vectors[list(near)], np.array(list(near.values()), dtype=np.float32)
         )
         return [(self.examples[place], weight) for place, weight in zip(near, weights, strict=True)]

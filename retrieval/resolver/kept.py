@@ -15,7 +15,7 @@ from retrieval.index import embedding
 from retrieval.index.embedding import Vectors
 from retrieval.models import Feedback, PendingErasure, Question
 from retrieval.resolver.example_sets import pack
-from retrieval.scoring.corrections import vector_of
+from retrieval.scoring.adjustment import vector_of
 from retrieval.scoring.query import Query
 from retrieval.terms import search_terms
 from retrieval.text.masking import masked, question_key, without_passwords

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from governance.rules.states import Reach
 from retrieval.index.chroma import Near
 from retrieval.index.embedding import Vectors
-from retrieval.scoring.corrections import vector_of
+from retrieval.scoring.adjustment import vector_of
 from retrieval.scoring.query import Purpose
 from retrieval.scoring.shortlist import NEAREST_PASSAGES, choice
 from retrieval.search.pools import Found, Pool

@@ -6,8 +6,8 @@ from functools import lru_cache
 from governance.models import Claim
 from retrieval.resolver.example_sets import ExampleSet
 from retrieval.resolver.matching import Match, best
-from retrieval.scoring import corrections
-from retrieval.scoring.corrections import TAUGHT_SCORE, Label
+from retrieval.scoring import adjustment
+from retrieval.scoring.adjustment import TAUGHT_SCORE, Label
 from retrieval.search.pools import Pool
 from retrieval.search.search import Scored
 from retrieval.terms import terms
@@ -34,7 +34,7 @@ def by_own_example(found: Match, example: Label, pool: Pool, k: int) -> list[Sco
 def by_examples_nearby(found: Match, examples: ExampleSet, pool: Pool, k: int) -> list[Scored]:
     near = examples.near(found.vector, found.search.segment)
     weighted = examples.weighted(near)
-    favoured = [line for line, vote in corrections.votes(weighted).items() if vote >= LEAST_VOTE]
+    favoured = [line for line, vote in adjustment.votes(weighted).items() if vote >= LEAST_VOTE]
     hits = {hit.row.line: hit for hit in found.including(favoured, pool).scored()}
     # An example that asks to turn something on says nothing about a request to turn it off.
     if ruled_out := {line for line, hit in hits.items() if hit.score == 0}:
@@ -44,7 +44,7 @@ def by_examples_nearby(found: Match, examples: ExampleSet, pool: Pool, k: int) -
     def still_holds(label: Label, line: str) -> bool:
         return label.scored[line][0] == hits[line].row.id or _has_met(label, hits[line], found)
 
-    scores = corrections.corrected({line: hit.score for line, hit in hits.items()}, weighted, still_holds)
+    scores = adjustment.adjusted({line: hit.score for line, hit in hits.items()}, weighted, still_holds)
     chosen = {hit.row.line for hit in best(found.search, list(hits.values()), k)}.union(favoured)
     return _by_score([hit._replace(score=scores[line]) for line, hit in hits.items() if line in chosen], k)
 

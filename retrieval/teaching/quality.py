@@ -9,7 +9,7 @@ from governance.rules.states import Reach
 from retrieval.resolver import example_sets
 from retrieval.resolver.example_sets import ExampleSet
 from retrieval.resolver.taught import LEAST_VOTE
-from retrieval.scoring import corrections
+from retrieval.scoring import adjustment
 
 MOST_SCORED = 1000
 FLOORS = [step / 20 for step in range(1, 20)]
@@ -57,9 +57,9 @@ def _without_itself(
     held: ExampleSet, place: int, scores: dict[str, float], live: set[str]
 ) -> dict[str, float]:
     weighted = held.weighted(held.near(held.vectors[place], held.examples[place].segment, without=place))
-    votes = corrections.votes(weighted)
+    votes = adjustment.votes(weighted)
     favoured = {line: 1e-5 for line in votes.keys() & live if votes[line] >= LEAST_VOTE}
-    return corrections.corrected(favoured | scores, weighted, lambda label, line: True)
+    return adjustment.adjusted(favoured | scores, weighted, lambda label, line: True)
 
 
 def _outcome(scores: dict[str, float], answer: str | None) -> Outcome:

@@ -5,7 +5,7 @@ from itertools import islice
 import regex
 
 from retrieval.terms import terms
-from retrieval.text import mail
+from retrieval.text import mail_parts
 
 MAX_SEARCH_CHARACTERS = 800
 MAX_HEADING_CHARACTERS = 200
@@ -76,7 +76,7 @@ def searches(message: str, label: str = "", subject: str = "") -> list[str]:
     whole of what its sender wrote. A label stands on a line of its own, which `asked` takes off again.
     """
     label, subject = (" ".join(text[:MAX_HEADING_CHARACTERS].split()) for text in (label, subject))
-    whole = mail.plain_text(message)
+    whole = mail_parts.plain_text(message)
     own, *others = _own_words(whole)
     texts = [own]
     if len(whole) > SHORT_MESSAGE_CHARACTERS:
@@ -93,7 +93,7 @@ def asked(search: str) -> str:
 
 def _own_words(message: str) -> list[str]:
     """The newest part of a mail that says something and, if that is only a note, the mail it is about."""
-    bodies = (part._replace(text=_body(part.text)) for part in mail.parts(message))
+    bodies = (part._replace(text=_body(part.text)) for part in mail_parts.parts(message))
     telling = (part for part in bodies if _says_something(part.text))
     if not (note := next(telling, None)):
         return [message]

@@ -18,7 +18,7 @@ SUPERSEDES = "supersedes"
 SUPERSEDED_BY = "superseded_by"
 
 # Digests by claim, then by relation: one of the above or a `Link.Kind`.
-Neighbours = defaultdict[int, defaultdict[str, list[str]]]
+Linked = defaultdict[int, defaultdict[str, list[str]]]
 
 
 @Prepared
@@ -62,11 +62,11 @@ def _pointers(claims: Sequence[Any]) -> list[tuple[int, str, int]]:
     return pointers
 
 
-def neighbours_of(caller: Caller, claims: Sequence[Any], *, live_only: bool = False) -> Neighbours:
+def linked_claims(caller: Caller, claims: Sequence[Any], *, live_only: bool = False) -> Linked:
     """Outside its own space a claim has none."""
     spaces = caller.space_ids()
     pointers = _pointers([claim for claim in claims if claim.space_id in spaces])
-    found: Neighbours = defaultdict(lambda: defaultdict(list))
+    found: Linked = defaultdict(lambda: defaultdict(list))
     if not pointers:
         return found
     rows = readable_by_id(caller, {other for _, _, other in pointers})

@@ -1,4 +1,4 @@
-"""Corrects a request's scores by how far off the scores of the nearest examples were.
+"""Adjusts a request's scores by how far off the scores of the nearest examples were.
 
 It is kernel ridge regression on those few examples, solved for each request, so nothing is ever trained.
 Far from all examples, and for an article that no example has met, a score stays as it is.
@@ -85,7 +85,7 @@ def votes(examples: Weighted) -> dict[str, float]:
     return found
 
 
-def corrected(
+def adjusted(
     scores: Mapping[str, float], examples: Weighted, still_holds: Callable[[Label, str], bool]
 ) -> dict[str, float]:
     """`still_holds` says whether an example's word against an article is about the text that it now has."""
