@@ -1,17 +1,17 @@
 """The one exception to keeping everything. `erasures` then clears the files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from pydantic import Field
 
-from governance.actions import erasures, transitions
+from governance.actions import erasures, transitions, uploads
 from governance.actions.change import Change, changing
 from governance.actions.search_index import search_index
 from governance.db.prefixes import full_id
 from governance.errors import Conflict, Invalid
-from governance.models import ArtifactChange, Claim, Endorsement, Episode, Event, Link, Note, Tag, Upload
+from governance.models import ArtifactChange, Claim, Endorsement, Episode, Event, Link, Note, Tag
 from governance.queries.episodes import get_episode
 from governance.queries.versions import other_versions
 from governance.rules.access import Caller
@@ -22,6 +22,7 @@ from governance.rules.permissions import Operation
 from governance.rules.states import ClosedAs
 from governance.rules.submissions import Reason
 from governance.rules.uris import sources_under
+from governance.rules.versions import Holds
 
 TEXTS = (
     *("statement", "title", "key", "subject", "future_use", "provenance", "limitations", "session"),
@@ -47,13 +48,11 @@ def redact_claim(digest: str, redaction: Redaction, *, by: Caller) -> Redacted:
     redaction.refuse_secrets()
     with changing(by) as change:
         claim = change.claim_for(Operation.REDACT, digest)
-        versions = {version.claim.digest: version.holds_the_text for version in other_versions(claim)}
+        versions = {each.digest: (holds, each.live) for each, holds in other_versions(claim)}
         keep, also = (_named(claim, versions, field, getattr(redaction, field)) for field in ("keep", "also"))
         if keep & also:
             raise Invalid.about("keep", "A version cannot be in both keep and also")
-        chosen = [
-            other for other, holds in versions.items() if (holds or other in also) and other not in keep
-        ]
+        chosen = _chosen(versions, keep, also)
         joined = [merge.digest for each in (claim.digest, *chosen) for merge in _joined_by_a_merge(each)]
         others = [other for other in dict.fromkeys([*chosen, *joined]) if other not in (claim.digest, *keep)]
         _redact(change, claim, redaction)
@@ -62,6 +61,22 @@ def redact_claim(digest: str, redaction: Redaction, *, by: Caller) -> Redacted:
             _redact(change, change.claim_for(Operation.REDACT, other), redaction)
     erasures.try_now()
     return Redacted(claim, others, [other for other in versions if other not in others])
+
+
+def _chosen(versions: Mapping[str, tuple[Holds, bool]], keep: set[str], also: set[str]) -> list[str]:
+    """A guess about a live version could leave a secret in use, or erase a sound article for good."""
+    live = {other: holds for other, (holds, is_live) in versions.items() if is_live}
+    if open_ := [other for other in live if live[other] == Holds.PERHAPS and other not in keep | also]:
+        raise Conflict(
+            f"Nothing was redacted. A live version has names or numbers from this text: {', '.join(open_)}. "
+            "Read it, then name it in also to erase it too, or in keep to leave it."
+        )
+    going = (Holds.YES, Holds.PERHAPS) if also & live.keys() else (Holds.YES,)
+    return [
+        other
+        for other, (holds, _) in versions.items()
+        if (holds in going or other in also) and other not in keep
+    ]
 
 
 def _named(claim: Claim, versions: Collection[str], field: str, ids: list[str]) -> set[str]:
@@ -99,8 +114,7 @@ def _redact(change: Change, claim: Claim, reason: Reason) -> None:
     uris = sources_under(claim.refs)
     claim.tags.exclude(kind=Tag.Kind.SHARED_WITH).delete()
     if claim.import_digest:
-        # The reports of uploads name files and keys.
-        Upload.objects.filter(space_id=claim.space_id).exclude(finished_at=None).delete()
+        uploads.forget_reports(claim.space_id)
 
     blanks: dict[str, object] = {**dict.fromkeys(TEXTS, ""), **{name: [] for name in LISTS}}
     # A source is often named after its one file.

@@ -7,14 +7,15 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
-from governance.actions import jobs
+from governance.actions import erasures, jobs
 from governance.db.erasing import flush_deleted_text
 from governance.db.writing import writing
 from governance.errors import Conflict, Invalid, RateLimited, SecretDetected, TooLarge
-from governance.models import Upload, UploadFile, UploadLine
+from governance.models import Event, Upload, UploadFile, UploadLine
 from governance.rules.access import Caller
 from governance.rules.articles import Origin
 from governance.rules.fields import KIB, Scope, ScopeName
+from governance.rules.history import Action
 from governance.rules.screening import find_secret
 
 MAX_MIB = 32
@@ -23,6 +24,7 @@ TOO_LARGE = f"An upload holds at most {MAX_MIB} MiB. Split it, or use the comman
 MAX_WAITING = 5
 JOB = "uploads"
 KEPT_FOR = timedelta(days=7)
+REPORT_ERASED = "The rest of this report is not kept, as an imported claim was redacted meanwhile."
 
 
 class Options(Origin):
@@ -104,7 +106,20 @@ def finish(upload: Upload, failure: str = "") -> None:
     with writing():
         _update(upload, finished_at=timezone.now(), failure=failure)
         upload.files.all().delete()
+        redactions = Event.objects.filter(space_id=upload.space_id, action=Action.REDACTED)
+        if redactions.filter(at__gte=upload.created_at, claim__import_digest__gt="").exists():
+            # Its sender may be waiting for the outcome, so the counts stay.
+            Upload.objects.filter(id=upload.id).update(name="Redacted", source="")
+            upload.lines.all().delete()
+            upload.lines.create(place="Report", result="note", remark=REPORT_ERASED)
+            erasures.queue()
     flush_deleted_text()
+
+
+def forget_reports(space_id: int) -> None:
+    """For a redaction, as they name files and keys. `finish` sees to what an unfinished upload adds."""
+    Upload.objects.filter(space_id=space_id).exclude(finished_at=None).delete()
+    UploadLine.objects.filter(upload__space_id=space_id).delete()
 
 
 def forget_old() -> None:

@@ -14,7 +14,7 @@ READ_AT_ONCE = 20
 
 class Version(NamedTuple):
     claim: Claim
-    holds_the_text: bool
+    holds_the_text: versions.Holds
 
 
 def other_versions(claim: Claim) -> Iterator[Version]:

@@ -162,6 +162,9 @@ def _reason(sent: QueryDict) -> Reason:
 def _redaction(sent: QueryDict) -> Redaction:
     ticked = sent.getlist("version")
     unticked = [digest for digest in sent.getlist("listed") if digest not in ticked]
+    for name in sent:
+        if name.startswith("live:"):
+            (ticked if sent[name] == "also" else unticked).append(name.removeprefix("live:"))
     return Redaction.parse({"reason": written(sent, "basis"), "keep": unticked, "also": ticked})
 
 

@@ -122,6 +122,33 @@ def test_the_admin_has_the_last_word_on_which_versions_go(team):
     assert redacted(team, versions) == [True, False, True, True]
 
 
+@pytest.mark.parametrize(
+    "secret", [MARKER, "Jo Bloggs", "555-0199", "jo@example.com", "hunter2", "opEnsesame", "王小明"]
+)
+def test_a_live_version_that_may_still_hold_the_secret_is_not_spared_unasked(team, secret):
+    old, live = versions_of(team, f"For refunds, qoute {secret}.", f"For refunds, quote {secret}.")
+    reply = team.ada.post(f"/claims/{old['id']}/redaction", {"reason": "Private"})
+    refused(reply, 409, "conflict")
+    assert live["id"] in reply.text and secret not in reply.json()["detail"]
+    assert redacted(team, [old, live]) == [False, False]
+
+
+@pytest.mark.parametrize("in_a_browser", [False, True])
+@pytest.mark.parametrize("answer", ["keep", "also"])
+def test_versions_that_are_in_doubt_follow_the_answer_about_the_live_one(team, answer, in_a_browser):
+    versions = _, _, old, live = versions_of(team, PARKING, REWORDED, f"{SECRET} Tpyo.", SECRET)
+    if in_a_browser:
+        ada, page = team.ada.browser(), f"/claims/{old['id']}"
+        drawn = ada.get(page).text
+        assert f'name="live:{live["id"]}" value="{answer}" required>' in drawn
+        listed = re.findall(r'name="listed" value="(\w+)"', drawn)
+        form = {"do": "redact", "claim": old["id"], "basis": "Private", "listed": listed}
+        ada.post(page, form | {f"live:{live['id']}": answer})
+    else:
+        ok(team.ada.post(f"/claims/{old['id']}/redaction", {"reason": "Private", answer: [live["id"]]}))
+    assert redacted(team, versions) == [False, answer == "also", True, answer == "also"]
+
+
 def test_a_reported_source_is_forgotten_with_the_last_claim_that_cites_it(team):
     first, second = (team.approved(text, refs=[SOURCE]) for text in (DEPLOYS, REFUNDS))
     team.critic.report_change(SOURCE)

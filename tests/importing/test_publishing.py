@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 
 from governance.actions import tokens
-from governance.models import Upload
+from governance.models import Claim, Upload
 from governance.rules.access import OPERATOR
 from kbportal.importing import archives
 from tests.cast import ok, refused
+from tests.governance.test_redaction import tables_holding
 from tests.importing.docs_folder import live
 from tests.jobs import run_jobs
 from tests.programs import program
@@ -156,3 +157,15 @@ def test_the_manuals_script_shows_a_dry_run_publishes_and_fails_on_a_refusal(
     (tmp_path / "docs/bad.md").write_text("---\nText")
     output, status = run("false")
     assert ("never closed" in output, status) == (True, 1)
+
+
+def test_an_upload_that_a_redaction_overtakes_keeps_its_counts_but_not_its_report(team):
+    pages = zipped(PAGES | {"quokka.md": "Parcels ship on Mondays."})
+    publish(team, pages)
+    started = ok(team.ada.post(IMPORTS, pages), 202)
+    ok(team.ada.post(f"/claims/{Claim.objects.get(key='quokka.md').digest}/redaction", {"reason": "A name"}))
+    run_jobs("uploads")
+    reply = ok(team.ada.get(f"/imports/{started['id']}"))
+    assert (reply["done"], reply["counts"]) == (True, {"unchanged": 2, "refused": 1})
+    assert "redacted" in reply["report"][0]["remark"] and tables_holding("quokka") == []
+    assert "hours.md" in str(publish(team, pages)["report"])
