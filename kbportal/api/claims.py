@@ -10,7 +10,6 @@ from governance.actions import comments, corrections, endorsements, erasures, re
 from governance.models import Claim
 from governance.queries.claims import full_claim_id, get_claim, list_claims, page_of
 from governance.queries.history import history_of
-from governance.rules.access import Caller
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope, ScopeName
 from governance.rules.states import State
@@ -40,12 +39,8 @@ class RedactionReply(replies.ClaimReply):
     versions_kept: list[str]
 
 
-def changed_claim(caller: Caller, claim: Claim) -> replies.ClaimReply:
-    return present.claim(caller, claim)
-
-
-def _changed(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
-    return json_response(changed_claim(request.auth, claim), status)
+def _reply(request: Request, claim: Claim, status: int = 200) -> HttpResponse:
+    return json_response(present.claim(request.auth, claim), status)
 
 
 @router.post(
@@ -95,13 +90,13 @@ def read_history(request: Request, id: str, paging: Query[Paging]) -> HttpRespon
 @router.post("/{id}/endorsements", auth=TokenAuth("contribute"), response=replies.ClaimReply)
 def endorse(request: Request, id: str, body: Stance) -> HttpResponse:
     """Sets your one position on a live claim."""
-    return json_response(present.claim(request.auth, endorsements.endorse(id, body, by=request.auth)))
+    return _reply(request, endorsements.endorse(id, body, by=request.auth))
 
 
 @router.post("/{id}/retirement", auth=TokenAuth("contribute"), response=replies.ClaimReply)
 def retire(request: Request, id: str, body: Reason) -> HttpResponse:
     """Withdraws your own claim, or asks a reviewer to if it is approved or disputed."""
-    return _changed(request, retirements.retire(id, body, by=request.auth))
+    return _reply(request, retirements.retire(id, body, by=request.auth))
 
 
 @router.post("/{id}/comments", auth=TokenAuth("contribute"), response={201: replies.CommentReply})
@@ -118,18 +113,18 @@ def comment(request: Request, id: str, body: Comment) -> HttpResponse:
 @router.post("/{id}/reviews", auth=TokenAuth("review"), response=replies.ClaimReply)
 def review(request: Request, id: str, body: Review) -> HttpResponse:
     """For people with the role reviewer or admin. Nobody approves their own claim."""
-    return _changed(request, reviews.review(id, body, by=request.auth))
+    return _reply(request, reviews.review(id, body, by=request.auth))
 
 
 @router.post("/{id}/corrections", auth=TokenAuth("review"), response={201: replies.ClaimReply})
 def correct(request: Request, id: str, body: CorrectionBody) -> HttpResponse:
     """For reviewers. Returns the successor, which has your approval."""
-    return _changed(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
+    return _reply(request, corrections.correct(id, Correction.from_flat(dict(body)), by=request.auth), 201)
 
 
 @router.post("/{id}/redaction", auth=TokenAuth("admin"), response={200: RedactionReply, 202: RedactionReply})
 def redact_claim(request: Request, id: str, body: redactions.Redaction) -> HttpResponse:
     """For admins. Blanks a claim and the versions that share its text. 202 while files are being cleared."""
     claim, also, kept = redactions.redact_claim(id, body, by=request.auth)
-    reply = {**changed_claim(request.auth, claim), "also_redacted": also, "versions_kept": kept}
+    reply = {**present.claim(request.auth, claim), "also_redacted": also, "versions_kept": kept}
     return json_response(reply, 202 if erasures.pending() else 200)

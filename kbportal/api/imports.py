@@ -12,10 +12,11 @@ from governance.errors import Invalid
 from governance.models import Upload
 from governance.queries.uploads import get_upload, lines
 from governance.rules.fields import ScopeName
-from kbportal.api.requests import Request, TokenAuth
+from kbportal.api import present
+from kbportal.api.requests import Request, TokenAuth, row_id
 from kbportal.api.responses import json_response
+from kbportal.importing.format_detection import file_name_for
 from kbportal.importing.loading import Skip, summary
-from kbportal.importing.naming import file_name_for
 from kbportal.importing.receiving import receive
 
 router = Router(tags=["imports"], auth=TokenAuth("import"))
@@ -85,8 +86,7 @@ def read_import(
     after: Annotated[str, Query(pattern="^[0-9]{0,18}$")] = "",
 ) -> HttpResponse:
     """Once `done`, `report` says what became of each file or row. It is kept for a week."""
-    upload = get_upload(request.auth, int(id) if id.isascii() and id.isdecimal() and len(id) < 19 else 0)
-    return _reply(upload, result, int(after) if after else None, 200)
+    return _reply(get_upload(request.auth, row_id(id)), result, int(after) if after else None, 200)
 
 
 def _reply(upload: Upload, result: str, after: int | None, status: int) -> HttpResponse:
@@ -102,6 +102,6 @@ def _reply(upload: Upload, result: str, after: int | None, status: int) -> HttpR
         summary=summary(Counter(upload.counts)),
         counts={result: count for result, count in upload.counts.items() if result != Skip.NOTE},
         report=[ImportLine(place=line.place, result=line.result, remark=line.remark) for line in page.items],
-        next=str(page.next) if page.next else None,
+        next=present.cursor(page.next),
     )
     return json_response(reply.model_dump(), status)

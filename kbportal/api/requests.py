@@ -38,3 +38,8 @@ class TokenAuth(HttpBearer):
         caller = caller_for_bearer(token, "api")
         caller.check_group(self.group)
         return caller
+
+
+def row_id(text: str) -> int:
+    """An id from a path. Anything that is no number gives 0, which is the id of nothing."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else 0

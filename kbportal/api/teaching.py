@@ -10,9 +10,11 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from governance.models import Claim
+from governance.queries.claims import page_of
 from governance.rules.access import Caller
 from governance.rules.fields import Scope, ScopeName
-from kbportal.api.requests import Paging, Request, TokenAuth
+from kbportal.api import present
+from kbportal.api.requests import Paging, Request, TokenAuth, row_id
 from kbportal.api.responses import json_response
 from retrieval.models import Example
 from retrieval.resolver.tallies import SERVED
@@ -117,7 +119,7 @@ def list_questions(
 @router.delete("/questions/{id}", auth=TokenAuth("review"), response={204: None})
 def delete_question(request: Request, id: str) -> HttpResponse:
     """Erases a kept question, and the feedback on it."""
-    questions.delete(_number(id), by=request.auth)
+    questions.delete(row_id(id), by=request.auth)
     return HttpResponse(status=204)
 
 
@@ -131,18 +133,15 @@ def teach(request: Request, body: examples.Teaching) -> HttpResponse:
 @router.get("/examples", auth=TokenAuth("review"), response=ExamplesReply)
 def list_examples(request: Request, scope: Query[ScopeName], paging: Query[ExamplePaging]) -> HttpResponse:
     """Newest first."""
-    listed = examples.listed(request.auth, Scope.parse(scope))
-    found = list((listed.filter(id__lt=paging.position) if paging.position else listed)[: paging.limit + 1])
-    following = str(found[paging.limit - 1].id) if len(found) > paging.limit else None
-    return json_response(
-        ExamplesReply(items=_examples(Scope.parse(scope), found[: paging.limit]), next=following)
-    )
+    where = Scope.parse(scope)
+    page = page_of(examples.listed(request.auth, where), paging.position, paging.limit, newest_first=True)
+    return json_response(ExamplesReply(items=_examples(where, page.items), next=present.cursor(page.next)))
 
 
 @router.delete("/examples/{id}", auth=TokenAuth("review"), response={204: None})
 def delete_example(request: Request, id: str) -> HttpResponse:
     """Erases an example. The history keeps only its id."""
-    examples.delete(_number(id), by=request.auth)
+    examples.delete(row_id(id), by=request.auth)
     return HttpResponse(status=204)
 
 
@@ -164,8 +163,3 @@ def _examples(scope: Scope, found: Sequence[Example]) -> list[ExampleReply]:
 def _article_id(claim: Claim | None) -> str | None:
     """As the resolver's front matter has it."""
     return claim.key or claim.digest if claim else None
-
-
-def _number(id: str) -> int:
-    """0 is the id of nothing."""
-    return int(id) if id.isascii() and id.isdigit() and len(id) < 19 else 0

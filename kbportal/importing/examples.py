@@ -1,23 +1,25 @@
 """Examples for the resolver from a CSV or JSON Lines file, such as an export of past tickets."""
 
-import csv
-from collections.abc import Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import tee
 from typing import IO, NamedTuple
-
-import orjson
 
 from governance.errors import Invalid, Refusal
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
 from kbportal.importing.items import Unreadable
+from kbportal.importing.jsonl import read_jsonl
 from kbportal.importing.lines import check_characters, read_lines
+from kbportal.importing.plain_yaml import Pairs
+from kbportal.importing.records import Record
+from kbportal.importing.spreadsheet import read_spreadsheet
+from kbportal.importing.values import plain_name
 from retrieval.teaching import examples, naming
 from retrieval.teaching.examples import MAX_A_CALL, MAX_EXAMPLES, Pair, Teaching
 
 QUESTION_NAMES = ("question", "body", "message", "text")
-ARTICLE_NAMES = ("article", "article_id", "answers", "answer")
-NO_COLUMNS = "It needs a “question” and an “article”, which is empty where nothing should answer."
+ARTICLE_NAMES = ("article", "articleid", "answers", "answer")
+COLUMNS = "“question” and “article” (empty where nothing should answer)"
 
 
 class Loaded(NamedTuple):
@@ -36,6 +38,8 @@ def load(stream: IO[bytes], scope: Scope, *, by: Caller) -> Loaded:
                 raise Unreadable(f"A file may have at most {MAX_EXAMPLES:,} rows.", line)
             try:
                 pairs[line] = _pair(record, space_id)
+            except Unreadable as error:
+                skipped.append((line, error.cause))
             except Refusal as refusal:
                 skipped.append((line, refusal.detail))
     except Unreadable as error:
@@ -53,54 +57,26 @@ def load(stream: IO[bytes], scope: Scope, *, by: Caller) -> Loaded:
     return Loaded(len(taught), sorted(skipped))
 
 
-def _records(lines: Iterator[str]) -> Iterator[tuple[int, Mapping[str, object] | str]]:
-    """Each row with its line's number. A row that cannot be read comes as the reason."""
-    start, first = next(((n, line) for n, line in enumerate(lines, 1) if line.strip()), (1, ""))
-    check_characters(first, start)
-    if first.lstrip().startswith("{"):
-        yield from ((n, _object(line)) for n, line in enumerate(chain([first], lines), start) if line.strip())
-        return
-    reader = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count), strict=True)
-    line = start
-    try:
-        names = [_column(name) for name in next(reader, [])]
-        if set(names).isdisjoint(QUESTION_NAMES) or set(names).isdisjoint(ARTICLE_NAMES):
-            raise Unreadable(f"The first row must name the columns. {NO_COLUMNS}", start)
-        line = start + reader.line_num
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                fits = len(cells) >= len(names) and not any(map(str.strip, cells[len(names) :]))
-                uneven = f"The header has {len(names)} columns and this row has {len(cells)}."
-                yield line, dict(zip(names, cells, strict=False)) if fits else uneven
-            line = start + reader.line_num
-    except csv.Error as error:
-        raise Unreadable(f"A cell is too long or wrongly quoted ({error}).", line) from None
+def _records(lines: Iterator[str]) -> Iterator[Record]:
+    lines, ahead = tee(lines)
+    if not (first := next(filter(None, map(str.strip, ahead)), "")):
+        raise Unreadable(f"The file is empty. It needs the columns {COLUMNS}.")
+    return read_jsonl(lines) if first.startswith("{") else read_spreadsheet(lines, _has_columns, COLUMNS)
 
 
-def _column(name: str) -> str:
-    return "_".join(name.casefold().split())
+def _has_columns(names: Iterable[object]) -> bool:
+    plain = set(map(plain_name, names))
+    return not plain.isdisjoint(QUESTION_NAMES) and not plain.isdisjoint(ARTICLE_NAMES)
 
 
-def _object(line: str) -> Mapping[str, object] | str:
-    try:
-        record = orjson.loads(line.removeprefix("\ufeff"))
-    except orjson.JSONDecodeError:
-        record = None
-    if not isinstance(record, dict):
-        return "Each line must be one JSON object, in UTF-8."
-    return {_column(name): value for name, value in record.items()}
-
-
-def _pair(record: Mapping[str, object] | str, space_id: int) -> Pair:
-    if isinstance(record, str):
-        raise Invalid(record)
-    asked, answered = ([record[n] for n in names if n in record] for names in (QUESTION_NAMES, ARTICLE_NAMES))
-    if not (asked and answered):
-        raise Invalid(NO_COLUMNS)
-    try:
-        check_characters(f"{asked[0]}{answered[0]}")
-    except Unreadable as error:
-        raise Invalid(error.cause) from None
+def _pair(record: Pairs | Unreadable, space_id: int) -> Pair:
+    if isinstance(record, Unreadable):
+        raise record
+    values = {plain_name(name): value for name, value in record}
+    if not _has_columns(values):
+        raise Unreadable(f"It needs {COLUMNS}.")
+    asked, answered = ([values[n] for n in names if n in values] for names in (QUESTION_NAMES, ARTICLE_NAMES))
+    check_characters(f"{asked[0]}{answered[0]}")
     article = next(iter(answered[0]), None) if isinstance(answered[0], list) else answered[0]
     article = str(article).strip() or None if type(article) in (str, int) else article
     pair = Pair.parse({"question": asked[0], "article": article})

@@ -13,7 +13,7 @@ from governance.rules.content import Proposal
 from governance.rules.fields import SCOPE, Scope
 from kbportal.importing.items import ANY_SPACE, Item, Problem, Row, Skipped
 from kbportal.importing.keys import Keys
-from kbportal.importing.publication import restricts
+from kbportal.importing.page_status import restricts
 from kbportal.importing.records import not_used
 
 BATCH_ROWS = 500

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from kbportal.importing.fields import known_values
 from kbportal.importing.front_matter import Document, read_document
 from kbportal.importing.items import Item, Problem, Row, Skipped, Unreadable
-from kbportal.importing.publication import publication_of
+from kbportal.importing.page_status import publication_of
 from kbportal.importing.records import build_item
 from kbportal.importing.sites.site import Site
 from kbportal.importing.titles import heading_of, title_from_name

@@ -12,11 +12,17 @@ from kbportal.importing import markdown
 from kbportal.importing.items import Item, Problem, Skipped, Unreadable
 from kbportal.importing.jsonl import read_jsonl
 from kbportal.importing.lines import read_lines
+from kbportal.importing.records import ARTICLE_COLUMNS, Record, names_an_article, read_records
 from kbportal.importing.sites.finding import Sites
 from kbportal.importing.spreadsheet import read_spreadsheet
 from kbportal.importing.trees import DiskTree, MemoryTree, Tree, name_on_disk, open_file, storable_name
 
-_TABLES = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".csv": read_spreadsheet, ".tsv": read_spreadsheet}
+_TABLES: dict[str, Callable[[Iterator[str]], Iterator[Record]]] = {
+    **dict.fromkeys([".jsonl", ".ndjson"], read_jsonl),
+    **dict.fromkeys(
+        [".csv", ".tsv"], lambda lines: read_spreadsheet(lines, names_an_article, ARTICLE_COLUMNS)
+    ),
+}
 SUFFIXES = (*markdown.SUFFIXES, *_TABLES)
 
 
@@ -81,7 +87,7 @@ def _read_lines(file: str, lines: Iterator[str], sites: Sites | None, url_prefix
         site = (sites or Sites(MemoryTree({}))).of(file)
         return [markdown.read_markdown(file, lines, site, url_prefix)]
     if reader := _TABLES.get(_suffix(file)):
-        return reader(file, lines, url_prefix)
+        return read_records(file, reader(lines), url_prefix)
     raise Unreadable("This kind of file is not read. Save it as Markdown, JSON Lines, CSV or TSV.")
 
 

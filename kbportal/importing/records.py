@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import cast
@@ -14,8 +14,8 @@ from governance.rules.fields import MAX_STATEMENT_BYTES
 from governance.rules.unicode_forms import normalised
 from kbportal.importing.fields import known_values, read_fields, read_foreign_fields, read_value
 from kbportal.importing.items import Item, Problem, Row, Skipped, Unreadable
+from kbportal.importing.page_status import Publication, is_everyone, publication_of, restricts
 from kbportal.importing.plain_yaml import Pairs
-from kbportal.importing.publication import Publication, is_everyone, publication_of, restricts
 from kbportal.importing.values import Named, as_text, as_trimmed, as_yes_or_no, named, plain_name, word
 
 # In order of preference.
@@ -23,6 +23,10 @@ _TEXTS = ("text", "answer", "answers", "body", "content")
 _QUESTIONS = ("question", "questions")
 _ABOUT_READERS = ("audience", "scope", "sensitivity", "shared_with", "session")
 _NO_ID = "There is no “id”, or no title to make one from. Each article needs one, to be known again at the next import."
+ARTICLE_COLUMNS = "“id” and “text”, or “question” and “answer”"
+
+# A row of a table or a line of JSON: its line's number, and its values or why they cannot be read.
+Record = tuple[int, Pairs | Unreadable]
 
 
 def names_an_article(names: Iterable[object]) -> bool:
@@ -30,8 +34,17 @@ def names_an_article(names: Iterable[object]) -> bool:
     return not plain.isdisjoint(_TEXTS) and not plain.isdisjoint(("id", "title", *_QUESTIONS))
 
 
-def read_record(file: str, line: int, pairs: Pairs, url_prefix: str) -> Item:
-    """A row of a table, or a line of JSON."""
+def read_records(file: str, records: Iterable[Record], url_prefix: str) -> Iterator[Item]:
+    for line, pairs in records:
+        try:
+            if isinstance(pairs, Unreadable):
+                raise pairs
+            yield _read_record(file, line, pairs, url_prefix)
+        except Unreadable as error:
+            yield Problem(f"{file}:{line}", error.cause, None)
+
+
+def _read_record(file: str, line: int, pairs: Pairs, url_prefix: str) -> Item:
     values, given = named(pairs), known_values(pairs)
     names = {plain_name(name) for name, _ in pairs}
     # A blank `text` beside a filled `body` is still a row with no text.

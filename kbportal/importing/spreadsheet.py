@@ -1,19 +1,25 @@
-"""CSV and TSV: a header that names the columns, then one article a row."""
+"""CSV and TSV: a header that names the columns, then one record a row."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from kbportal.importing.items import Item, Problem, Unreadable
+from kbportal.importing.items import Unreadable
 from kbportal.importing.lines import MAX_LINE, check_characters
 from kbportal.importing.plain_yaml import Pairs
-from kbportal.importing.records import names_an_article, read_record
+from kbportal.importing.records import Record
 
 _MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = "\t;|,"  # a comma comes last, as the likeliest to be part of a column's name
 _QUOTED = re.compile(r"\"[^\"]*\"?|'")
+_UNEVEN = (
+    "The header has {header} columns and this row has {row}, so they cannot be matched. "
+    "Put quotes around text that holds a separator or a line break, and keep empty cells."
+)
+
+IsHeader = Callable[[list[str]], bool]
 
 # The limit is one for the whole process, and its default is smaller than an article.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -26,8 +32,9 @@ class _Header:
     dialect: type[csv.Dialect]
 
 
-def read_spreadsheet(file: str, lines: Iterator[str], url_prefix: str) -> Iterator[Item]:
-    header = _find_header(lines)
+def read_spreadsheet(lines: Iterator[str], is_header: IsHeader, columns: str) -> Iterator[Record]:
+    """`columns` says in words what `is_header` looks for."""
+    header = _find_header(lines, is_header, columns)
     if header is None:
         return
     rows = _rows(header, lines)
@@ -38,15 +45,14 @@ def read_spreadsheet(file: str, lines: Iterator[str], url_prefix: str) -> Iterat
         is_header_again = cells[: len(names)] == names
         if is_header_again or not any(map(str.strip, cells)):
             continue
-        try:
-            _check_width(cells, len(names))
-            yield read_record(file, number, Pairs(zip(names, cells, strict=False)), url_prefix)
-        except Unreadable as error:
-            yield Problem(f"{file}:{number}", error.cause, None)
+        if len(cells) < len(names) or any(map(str.strip, cells[len(names) :])):
+            yield number, Unreadable(_UNEVEN.format(header=len(names), row=len(cells)))
+        else:
+            yield number, Pairs(zip(names, cells, strict=False))
 
 
-def _find_header(lines: Iterator[str]) -> _Header | None:
-    """The first line with the columns that an article needs. None if the file is blank."""
+def _find_header(lines: Iterator[str], is_header: IsHeader, columns: str) -> _Header | None:
+    """The first line with the columns that are needed. None if the file is blank."""
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     is_blank = True
@@ -60,13 +66,13 @@ def _find_header(lines: Iterator[str]) -> _Header | None:
             names = next(csv.reader([line], dialect))
         except csv.Error:
             continue
-        if names_an_article(names):
+        if is_header(names):
             return _Header(number, line, dialect)
     if is_blank and not any(map(str.strip, lines)):
         return None
     raise Unreadable(
-        "No header was found. A row near the top must name the columns “id” and “text”, or “question” "
-        "and “answer”, separated by commas, semicolons or tabs."
+        f"No header was found. A row near the top must name the columns {columns}, "
+        "separated by commas, semicolons or tabs."
     )
 
 
@@ -85,11 +91,3 @@ def _rows(header: _Header, lines: Iterator[str]) -> Iterator[tuple[int, list[str
             'and a quote inside it is written twice (""). The rest of the file was not read.',
             number,
         ) from None
-
-
-def _check_width(cells: list[str], width: int) -> None:
-    if len(cells) < width or any(map(str.strip, cells[width:])):
-        raise Unreadable(
-            f"The header has {width} columns and this row has {len(cells)}, so they cannot be matched. "
-            "Put quotes around text that holds a separator or a line break, and keep empty cells."
-        )

@@ -16,7 +16,6 @@ from governance.rules.content import Proposal
 from governance.rules.fields import Identifier, Input, Scope, ScopeName
 from governance.rules.submissions import ChangeReport, Comment, Observation, Reason, Stance
 from kbportal.api import present, replies, teaching
-from kbportal.api.claims import changed_claim
 from kbportal.api.requests import Paging
 from retrieval import proposing
 from retrieval.briefing import briefing
@@ -116,7 +115,7 @@ def endorse(caller: Caller, arguments: Arguments) -> Reply:
 
 def retire(caller: Caller, arguments: Arguments) -> Reply:
     target, rest = _targeted(arguments)
-    return changed_claim(caller, retirements.retire(target, Reason.parse(rest), by=caller))
+    return present.claim(caller, retirements.retire(target, Reason.parse(rest), by=caller))
 
 
 def report_change(caller: Caller, arguments: Arguments) -> Reply:
