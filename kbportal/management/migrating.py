@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock
 
+from kbportal.management.prerequisites import fetch_row
+
 ADVISORY_LOCK = int.from_bytes(b"kbmigrat")
 
 
@@ -18,15 +20,9 @@ def sole_migrator() -> Iterator[None]:
             yield
         return
     # Polled, as a migration may take longer than the connection's lock_timeout.
-    while not _ask("SELECT pg_try_advisory_lock(%s)"):
+    while not fetch_row(f"SELECT pg_try_advisory_lock({ADVISORY_LOCK})")[0]:
         time.sleep(0.1)
     try:
         yield
     finally:
-        _ask("SELECT pg_advisory_unlock(%s)")
-
-
-def _ask(sql: str) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [ADVISORY_LOCK])
-        return bool(cursor.fetchone()[0])
+        fetch_row(f"SELECT pg_advisory_unlock({ADVISORY_LOCK})")

@@ -17,7 +17,7 @@ def check_database() -> None:
                 f"This Python has SQLite {sqlite3.sqlite_version}, and kbportal needs 3.35 or newer. "
                 "Use a Python with a newer one, or PostgreSQL."
             )
-    elif (encoding := _ask("SHOW server_encoding")[0]) != "UTF8":
+    elif (encoding := fetch_row("SHOW server_encoding")[0]) != "UTF8":
         raise CommandError(
             f"The database in KB_DATABASE_URL has the encoding {encoding}, and kbportal needs UTF8. Make one "
             "with createdb --encoding UTF8 --template template0, and copy any data to it with pg_dump."
@@ -27,7 +27,7 @@ def check_database() -> None:
 def check_rights_to_migrate() -> None:
     if connection.vendor != "postgresql":
         return
-    user, schema, is_read_only, may_create, not_owned = _ask(
+    user, schema, is_read_only, may_create, not_owned = fetch_row(
         """
         SELECT quote_ident(current_user), quote_ident(coalesce(current_schema(), 'public')),
             current_setting('transaction_read_only')::boolean, has_schema_privilege(current_schema(), 'CREATE'),
@@ -46,7 +46,7 @@ def check_rights_to_migrate() -> None:
     raise CommandError(f"The database has to be migrated, but {advice}.")
 
 
-def _ask(sql: str) -> Any:
+def fetch_row(sql: str) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(sql)
         return cursor.fetchone()

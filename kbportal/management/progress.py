@@ -44,6 +44,11 @@ def indexing_alongside(bars: Progress) -> Iterator[None]:
             runner.stopping.set()
 
 
+def wait_for_index() -> None:
+    with progress_bars() as bars, indexing_alongside(bars):
+        pass
+
+
 def _may_index() -> bool:
     try:
         chroma.take_folder()

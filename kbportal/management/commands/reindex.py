@@ -4,7 +4,7 @@ from django.core.management import CommandError
 
 from governance.errors import Unavailable
 from kbportal.management.base import PortalCommand
-from kbportal.management.progress import indexing_alongside, progress_bars
+from kbportal.management.progress import wait_for_index
 from retrieval.index import chroma, embedding, state
 
 
@@ -17,8 +17,7 @@ class Command(PortalCommand):
         except chroma.HeldElsewhere:
             _check_the_server_has_this_model()
         state.rebuild()
-        with progress_bars() as bars, indexing_alongside(bars):
-            pass
+        wait_for_index()
         self.stdout.write("The index is rebuilt.")
 
 

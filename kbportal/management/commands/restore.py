@@ -12,7 +12,7 @@ from governance.queries.webhooks import spaces_with_webhooks
 from kbportal.backups.restoring import restore
 from kbportal.management.base import PortalCommand, printable
 from kbportal.management.migrating import sole_migrator
-from kbportal.management.progress import indexing_alongside, progress_bars
+from kbportal.management.progress import wait_for_index
 from retrieval.index import chroma, embedding, state
 
 
@@ -56,8 +56,7 @@ class Command(PortalCommand):
             )
         self.stdout.flush()
         if not no_wait:
-            with progress_bars() as bars, indexing_alongside(bars):
-                pass
+            wait_for_index()
         self.stdout.write("The server will rebuild the index." if no_wait else "The index is rebuilt.")
 
     def _offer_to_revoke(self) -> None:
