@@ -12,7 +12,7 @@ from governance.queries import workload
 from governance.queries.mail import is_quotable, open_requests
 from governance.rules.access import Caller
 from governance.rules.history import Action
-from kbportal.pages.visible import NAME_END, NAME_START, plant
+from kbportal.pages.visible import NAME_END, NAME_START, add_markers
 from kbportal.pages.vocabulary import PILES
 from kbportal.templatetags.words import capped, counted
 
@@ -96,6 +96,6 @@ def quoted_claim(claim: Claim) -> dict[str, str]:
 
 def _quoted(text: str) -> str:
     """One line, with unseen characters named, and addresses broken so that only the portal's own are links."""
-    named = plant(text[:MAX_QUOTED_CHARACTERS]) + ("…" if len(text) > MAX_QUOTED_CHARACTERS else "")
+    named = add_markers(text[:MAX_QUOTED_CHARACTERS]) + ("…" if len(text) > MAX_QUOTED_CHARACTERS else "")
     line = " ".join(named.replace(NAME_START, "[").replace(NAME_END, "]").split())
     return "“" + _LINK_SIGN.sub(r"[\g<0>]", line) + "”"

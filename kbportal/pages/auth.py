@@ -8,17 +8,16 @@ from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from governance.actions import links
-from governance.errors import NotFound, RateLimited, Refusal
+from governance.errors import NotFound
 from governance.models import Actor, OneTimeLink
 from governance.queries.callers import anyone_exists, spelling_of, usable_link
 from kbportal import throttle
 from kbportal.pages import failures, sessions, sso
-from kbportal.pages.context import refusals_on
+from kbportal.pages.context import public_page, refusals_on
 
 Purpose = OneTimeLink.Purpose
 WRONG = "That name and password do not match."
@@ -54,7 +53,7 @@ class FirstAdminForm(PasswordForm):
             del self.fields["password"]
 
 
-@never_cache
+@public_page
 def log_in(request: HttpRequest) -> HttpResponse:
     if failures.is_scripted(request) and "as" in request.GET:
         return _after_another_tab(request)
@@ -63,10 +62,7 @@ def log_in(request: HttpRequest) -> HttpResponse:
     form = LogInForm(request.POST or None)
     if form.is_valid():
         name, password = spelling_of(form.cleaned_data["name"]), form.cleaned_data["password"]
-        try:
-            attempt = throttle.guessing_password(request, name)
-        except RateLimited as refusal:
-            return failures.refused(request, refusal)
+        attempt = throttle.guessing_password(request, name)
         if person := auth.authenticate(request, username=name, password=password):
             attempt.succeeded()
             sessions.begin(request, person, "Password")
@@ -109,23 +105,18 @@ def log_out(request: HttpRequest) -> HttpResponse:
     return HttpResponseClientRedirect(response.url) if failures.is_scripted(request) else response
 
 
-@never_cache
+@public_page
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, because mail and chat programs fetch links to preview them."""
     try:
         with throttle.guessing_link(request):
             link = usable_link(secret)
-    except RateLimited as refusal:
-        return failures.refused(request, refusal)
     except NotFound as refusal:
         if request.method == "POST":
             sessions.failed(request, None, "One-time link")
         return failures.failure(request, 404, "This link no longer works", refusal.detail)
     if request.POST.get("do") == "sso" and link.purpose == Purpose.PASSWORD:
-        try:
-            return sso.leave_to_link(request, link_id=link.id)
-        except Refusal as refusal:
-            return failures.refused(request, refusal)
+        return sso.leave_to_link(request, link_id=link.id)
     kinds: dict[str, type[forms.Form]] = {Purpose.FIRST_ADMIN: FirstAdminForm, Purpose.PASSWORD: PasswordForm}
     form = kinds.get(link.purpose, forms.Form)(request.POST if request.method == "POST" else None)
     if form.is_valid():

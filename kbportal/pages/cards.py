@@ -40,10 +40,10 @@ DEFERRALS = (
 )
 
 
-def card(caller: Caller, claim: Claim, *, unhurried: bool = False) -> dict[str, Any]:
-    """A long claim's counterparts are found afresh only if `unhurried`; its card asks for them once it is drawn."""
+def card(caller: Caller, claim: Claim, *, compare_now: bool = False) -> dict[str, Any]:
+    """A long claim's counterparts are found afresh only with `compare_now`: its card asks once it is drawn."""
     is_open = (claim.pending or (claim.live and not claim.approved)) and is_insider(caller, claim)
-    compares_later = is_open and len(claim.statement) > COMPARED_AT_ONCE and not unhurried
+    compares_later = is_open and len(claim.statement) > COMPARED_AT_ONCE and not compare_now
     details = ClaimDetails(
         caller, claim, matches=counterparts.afresh(claim) if is_open and not compares_later else None
     )

@@ -25,7 +25,7 @@ def claim(ctx: PageContext, digest: str) -> HttpResponse:
             return ctx.done(done.message, reverse("claim", args=[done.claim.digest]))
         except Conflict as conflict:
             shown, overtaken = get_claim(ctx.caller, digest), cards.overtaken(ctx, conflict)
-    card = cards.card(ctx.caller, shown, unhurried=ctx.target == "counterparts")
+    card = cards.card(ctx.caller, shown, compare_now=ctx.target == "counterparts")
     if ctx.target == "counterparts":
         return ctx.render("claim/counterparts.html", here=ctx.request.path, **card)
     if ctx.target.startswith("text-"):

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django_htmx.middleware import HtmxDetails
 
-from governance.errors import Forbidden, Invalid, NotFound, Refusal, Unauthenticated
+from governance.errors import Forbidden, Invalid, NotFound, Refusal, SecretDetected, Unauthenticated
 from governance.queries.callers import caller_named
 from governance.rules.access import Caller, Membership, Role
 from kbportal.pages import failures, refusals
@@ -52,21 +52,32 @@ class PageContext:
         return HttpResponseRedirect(url or self.request.get_full_path())
 
 
+def public_page(view: View) -> View:
+    """For a page that needs no log-in. A refusal that the view lets through becomes its reply."""
+
+    @wraps(view)
+    @never_cache
+    def answer(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+        try:
+            return view(request, **parts)
+        except Unauthenticated:
+            return failures.logged_out(request)
+        except Refusal as refusal:
+            return failures.refused(request, refusal)
+
+    return answer
+
+
 def page(role: Role = "reader") -> Callable[[View], View]:
     """The view gets a `PageContext` in place of the request and the URL's `space`."""
 
     def decorate(view: View) -> View:
+        @public_page
         @wraps(view)
-        @never_cache
         def answer(request: HttpRequest, space: str | None = None, **parts: Any) -> HttpResponseBase:
-            try:
-                caller = _caller(request)
-                ctx = PageContext(request, caller, _membership(request, caller, space, role))
-                response = view(ctx, **parts)
-            except Unauthenticated:
-                return failures.logged_out(request)
-            except Refusal as refusal:
-                return failures.refused(request, refusal)
+            caller = _caller(request)
+            ctx = PageContext(request, caller, _membership(request, caller, space, role))
+            response = view(ctx, **parts)
             if not failures.is_scripted(request):
                 response.set_cookie(LAST_SPACE, str(ctx.space.space_id), samesite="Lax", httponly=True)
             return response
@@ -81,6 +92,8 @@ def refusals_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> I
     """Shows a refusal beside the fields that it names, or else above the form."""
     try:
         yield
+    except SecretDetected:
+        raise  # Drawing the form again would echo the credential.
     except Refusal as refusal:
         for path, errors in refusal.errors.items():
             name = path.partition(".")[0]

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from governance.errors import Invalid
 from governance.models import Claim
+from governance.queries.claims import DIGEST_LENGTH
 from governance.rules.content import Lesson, Proposal
 from governance.rules.fields import Scope
 from kbportal.pages import vocabulary
@@ -104,8 +105,7 @@ def revision(claim: Claim, sent: QueryDict) -> Proposal:
 
 def proposal(fields: dict[str, Any], sent: QueryDict) -> Proposal:
     """A form shows its defaults, so leaving one answers a policy that requires that field."""
-    # A claim's address ends in its id, and is what a person has at hand.
-    related = [address.partition("#")[0][-64:] for address in lines(sent.get("related", ""))]
+    related = [claim_id_in(address) for address in lines(sent.get("related", ""))]
     named = {"related": related, "reviewer": sent.get("reviewer", "").strip()}
     answered = {"sensitivity": "normal", "related": []}
     return Proposal.parse(answered | fields | {name: value for name, value in named.items() if value})
@@ -114,6 +114,11 @@ def proposal(fields: dict[str, Any], sent: QueryDict) -> Proposal:
 def for_customers(sent: QueryDict) -> bool | None:
     """The switch in claim/for_customers.html, if the form has one."""
     return {"true": True, "false": False}.get(sent.get("for_customers", ""))
+
+
+def claim_id_in(address: str) -> str:
+    """A claim's address ends in its id, and is what a person has at hand."""
+    return address.partition("#")[0][-DIGEST_LENGTH:]
 
 
 def lines(text: str) -> list[str]:

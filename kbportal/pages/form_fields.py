@@ -1,14 +1,12 @@
 """Form fields that several screens share."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 
-from governance.errors import Invalid, SecretDetected
+from governance.errors import Invalid
 from governance.rules.fields import Scope
-from kbportal.pages.context import PageContext, refusals_on
+from kbportal.pages.context import PageContext
 from kbportal.pages.refusals import SEGMENT_HELP
 
 
@@ -27,7 +25,7 @@ def scope_in(ctx: PageContext, segment: str) -> Scope:
         raise Invalid.about("segment", SEGMENT_HELP) from None
 
 
-def listed(text: str) -> list[str]:
+def comma_separated(text: str) -> list[str]:
     """What was typed with commas or on separate lines."""
     return [part.strip() for line in text.splitlines() for part in line.split(",") if part.strip()]
 
@@ -35,16 +33,3 @@ def listed(text: str) -> list[str]:
 def sent_for(ctx: PageContext, operation: str) -> Any:
     """The posted data if this is the form that was sent, of the several on a page."""
     return ctx.posted if ctx.posted and ctx.posted.get("do") == operation else None
-
-
-@contextmanager
-def errors_on(form: forms.Form, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
-    """As `refusals_on`, but a form that holds a credential is not drawn again, which would echo it."""
-    secret = None
-    with refusals_on(form, renamed):
-        try:
-            yield
-        except SecretDetected as refusal:
-            secret = refusal
-    if secret:
-        raise secret

@@ -10,11 +10,11 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from kbportal.pages.visible import SIGNALS, Place, plant, reveal, visible
+from kbportal.pages.visible import MARKERS, Place, add_markers, markers_to_tags, visible
 
 # Stands in for "&" while parsing, so that entities stay undecoded, as agents read them.
 _AMPERSAND = "\ufdd4"
-_WEB_ADDRESS = re.compile(rf"https?://[^\s{SIGNALS}]+", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(rf"https?://[^\s{MARKERS}]+", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _MARKUP = re.compile(r"[\n\[\]*_~`<>|\\!#+-]")
 _MAX_MARKUP = 60_000
@@ -48,17 +48,17 @@ _PARSER = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough
 
 
 def is_web_address(uri: str) -> bool:
-    return _WEB_ADDRESS.fullmatch(plant(uri)) is not None
+    return _WEB_ADDRESS.fullmatch(add_markers(uri)) is not None
 
 
 def render(text: str, places: Iterable[Place] = ()) -> SafeString:
     """Text that cannot be rendered quickly, or without losing a word, is shown as source."""
     places = list(places)
-    source = plant(text, places).replace("&", _AMPERSAND).replace("\r\n", "\n")
+    source = add_markers(text, places).replace("&", _AMPERSAND).replace("\r\n", "\n")
     if not _too_intricate(source):
         html = "".join(_blocks(_PARSER.parse(source)))
         if not _loses_words(source, html):
-            return mark_safe(_SANITISER.clean(reveal(html).replace(_AMPERSAND, "&amp;")))
+            return mark_safe(_SANITISER.clean(markers_to_tags(html).replace(_AMPERSAND, "&amp;")))
     return format_html("<pre>{}</pre>", visible(text, places))
 
 

@@ -170,8 +170,7 @@ def _redaction(sent: QueryDict) -> Redaction:
 
 def _stance(sent: QueryDict) -> Stance:
     texts = {name: written(sent, name) for name in ("verdict", "basis", "method")}
-    # A claim's address ends in its id, and is what a person has at hand.
-    rival = written(sent, "rival").partition("#")[0][-64:] or None
+    rival = editing.claim_id_in(written(sent, "rival")) or None
     return Stance.parse({**texts, "refs": editing.lines(written(sent, "refs")), "rival": rival})
 
 

@@ -18,11 +18,11 @@ from governance.rules.access import Caller
 from governance.rules.content import WHOLE_SCOPE
 from governance.rules.fields import Scope
 from kbportal.api import present
-from kbportal.api.responses import json_response
-from kbportal.pages.context import PageContext, page
+from kbportal.api.responses import to_json
+from kbportal.pages.context import PageContext, page, refusals_on
 from kbportal.pages.curl import curl
 from kbportal.pages.editing import lines
-from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_field, text_field
+from kbportal.pages.form_fields import comma_separated, scope_in, segment_field, text_field
 from retrieval.briefing import briefing
 from retrieval.resolver import resolver, unquoted
 from retrieval.resolver.articles import articles
@@ -67,7 +67,7 @@ class TaskForm(TrialForm):
 def resolve(ctx: PageContext) -> HttpResponse:
     form, result = TicketForm(ctx), None
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             result = _resolved(ctx, form)
     return _render(ctx, "playground/resolve.html", form, result)
 
@@ -76,7 +76,7 @@ def resolve(ctx: PageContext) -> HttpResponse:
 def brief(ctx: PageContext) -> HttpResponse:
     form, result = TaskForm(ctx), None
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             result = _briefed(ctx, form)
     return _render(ctx, "playground/brief.html", form, result)
 
@@ -142,7 +142,7 @@ def _briefed(ctx: PageContext, form: TaskForm) -> dict[str, Any]:
     body = {
         "scope": str(scope),
         "task": given["task"].replace("\r\n", "\n"),
-        "topics": listed(given["topics"]),
+        "topics": comma_separated(given["topics"]),
         "refs": lines(given["refs"]),
         "session": given["session"],
         "shared": given["shared"],
@@ -154,6 +154,6 @@ def _briefed(ctx: PageContext, form: TaskForm) -> dict[str, Any]:
         "briefed": reply["items"],
         "unknown_segment": _unknown_segment(ctx, scope),
         "left_out": list(with_digests(ctx.caller, left_out)),
-        "output": json.dumps(json.loads(json_response(reply).content), indent=2, ensure_ascii=False),
+        "output": json.dumps(json.loads(to_json(reply)), indent=2, ensure_ascii=False),
         "curl": curl("POST", "/api/v1/briefings", body),
     }

@@ -19,8 +19,8 @@ from governance.rules.fields import Scope
 from governance.rules.permissions import Operation
 from governance.rules.states import State
 from kbportal.pages import editing, vocabulary
-from kbportal.pages.context import PageContext, number, page
-from kbportal.pages.form_fields import errors_on, text_field
+from kbportal.pages.context import PageContext, number, page, refusals_on
+from kbportal.pages.form_fields import text_field
 from retrieval import proposing
 from retrieval.teaching import questions
 
@@ -72,7 +72,7 @@ def propose(ctx: PageContext) -> HttpResponse:
         form.initial = {**form.initial, **(asked.values("segment", title=F("text")).first() or {})}
     preview = None
     if ctx.posted and form.is_valid():
-        with errors_on(form, FIELD_OF):
+        with refusals_on(form, FIELD_OF):
             if original:
                 proposal = editing.revision(original, ctx.posted)
             else:

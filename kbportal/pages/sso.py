@@ -6,7 +6,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from governance.actions import sso
@@ -15,6 +14,7 @@ from governance.models import Actor
 from governance.rules.sso import Identity
 from kbportal import throttle
 from kbportal.pages import failures, sessions
+from kbportal.pages.context import public_page
 from kbportal.sso import client
 
 # In the session: what each sign-on under way is for, by its state.
@@ -24,14 +24,11 @@ PENDING_SECONDS = 3600
 HOW = "Single sign-on"
 
 
-@never_cache
+@public_page
 @require_GET
 def start(request: HttpRequest) -> HttpResponse:
     """Reached by a link, because `form-action` would stop a form whose reply redirects to the provider."""
-    try:
-        return redirect(_begin(request, next=sessions.destination(request)))
-    except Refusal as refusal:
-        return failures.refused(request, refusal)
+    return redirect(_begin(request, next=sessions.destination(request)))
 
 
 def leave_to_link(request: HttpRequest, **purpose: Any) -> HttpResponse:
@@ -56,7 +53,7 @@ def _begin(request: HttpRequest, **purpose: Any) -> str:
     return url
 
 
-@never_cache
+@public_page
 @require_GET
 def callback(request: HttpRequest) -> HttpResponse:
     if not settings.SSO:

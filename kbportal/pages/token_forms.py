@@ -15,8 +15,7 @@ from governance.queries import people
 from governance.queries.members import spaces_of
 from governance.rules.access import GROUPS
 from kbportal.pages import lists
-from kbportal.pages.context import PageContext, number
-from kbportal.pages.form_fields import errors_on
+from kbportal.pages.context import PageContext, number, refusals_on
 
 
 class TokenForm(forms.Form):
@@ -58,7 +57,7 @@ def section(ctx: PageContext, holder: Actor, sent: Any) -> dict[str, Any]:
     spaces = [name for name, own in ctx.caller.memberships.items() if own.space_id in held]
     form, issued = TokenForm(sent, spaces), None
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             name, days, only, space = (form.cleaned_data[key] for key in ("name", "days", "only", "space"))
             expiry = timezone.now() + timedelta(days) if days else None
             secret = tokens.issue_token(

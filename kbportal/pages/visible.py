@@ -1,8 +1,8 @@
 """Untrusted text as HTML in which nothing is hidden: unseen characters are named, marked places highlighted.
 
-It works in two steps, so that Markdown can be rendered between them. `plant` puts signals into the source,
-and `reveal` turns them into tags in the escaped result. The signals are Unicode noncharacters, which count as
-unseen themselves, so text cannot forge one.
+It works in two steps, so that Markdown can be rendered between them: `add_markers` on the source, and
+`markers_to_tags` on the escaped result. The markers are Unicode noncharacters, which count as unseen
+themselves, so text cannot forge one.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 Place = tuple[int, int]
 
-MARK_START, MARK_END, NAME_START, NAME_END = SIGNALS = "\ufdd0\ufdd1\ufdd2\ufdd3"
+MARK_START, MARK_END, NAME_START, NAME_END = MARKERS = "\ufdd0\ufdd1\ufdd2\ufdd3"
 
 _UNSEEN = regex.compile(
     # One presentation selector after an emoji, or one joiner between two, is part of the picture.
@@ -23,15 +23,15 @@ _UNSEEN = regex.compile(
     r"|(?:[[\p{Cc}\p{Cf}\p{Co}\p{Cs}\p{Zl}\p{Zp}\p{DI}\p{NChar}\u2800]--[\t\n\r]]|\r(?!\n))+",
     regex.V1,
 )
-_PIECE = regex.compile(f"(<[^>]*>|[{SIGNALS}])")
+_PIECE = regex.compile(f"(<[^>]*>|[{MARKERS}])")
 _TAG_BLOCK = 0xE0000
 
 
 def visible(text: str, places: Iterable[Place] = ()) -> SafeString:
-    return mark_safe(reveal(escape(plant(text, places))))
+    return mark_safe(markers_to_tags(escape(add_markers(text, places))))
 
 
-def plant(text: str, places: Iterable[Place] = ()) -> str:
+def add_markers(text: str, places: Iterable[Place] = ()) -> str:
     pieces = []
     done = 0
     for start, end in sorted(places):
@@ -42,9 +42,9 @@ def plant(text: str, places: Iterable[Place] = ()) -> str:
     return "".join([*pieces, _name_unseen(text[done:])])
 
 
-def reveal(html: str) -> str:
+def markers_to_tags(html: str) -> str:
     """Wraps each run of text by itself, so that a mark which crosses tags leaves them well nested."""
-    if not any(signal in html for signal in SIGNALS):
+    if not any(marker in html for marker in MARKERS):
         return html
     pieces = []
     marked = naming = False

@@ -70,7 +70,7 @@ class Worklist:
         item = item or ctx.query.get("item", "")
         context |= {"here": self.url(), "row_url": self.url(item=""), "chosen": bool(item)}
         if ctx.target == "counterparts":
-            card = cards.card(ctx.caller, self._claim(item), unhurried=True)
+            card = cards.card(ctx.caller, self._claim(item), compare_now=True)
             return ctx.render("claim/counterparts.html", quick=True, **card, **context)
         if ctx.target == "detail":
             return ctx.render(f"{self.template}#item", **cards.card(ctx.caller, self._claim(item)), **context)

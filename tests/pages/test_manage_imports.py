@@ -204,3 +204,8 @@ def test_no_credential_waits_in_the_database(team, content):
         url_prefix="https://a.example",
     )
     assert team.scout.token.encode() not in bytes(UploadFile.objects.get().content)
+
+
+def test_a_credential_typed_into_the_form_is_not_drawn_again(team):
+    reply = send(team.ada.browser(), url_prefix=f"https://docs.example/{team.scout.token}")
+    assert "Nothing was stored" in reply.text and team.scout.token not in reply.text

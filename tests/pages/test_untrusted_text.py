@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kbportal.pages.diff import word_diff
 from kbportal.pages.markdown import is_web_address, render
-from kbportal.pages.visible import SIGNALS, visible
+from kbportal.pages.visible import MARKERS, visible
 
 
 def shown(markup):
@@ -74,7 +74,7 @@ def test_invisible_characters_are_named_but_emoji_are_left_alone():
 
 
 def test_text_cannot_forge_a_mark():
-    assert "<mark>" not in render(f"{SIGNALS[0]}forged{SIGNALS[1]}")
+    assert "<mark>" not in render(f"{MARKERS[0]}forged{MARKERS[1]}")
 
 
 def test_a_mark_is_placed_by_its_position_in_the_source():

@@ -3,12 +3,14 @@
 from django import forms
 from django.http import HttpResponse
 
-from governance.queries.claims import PAGE_SIZE
+from governance.queries.claims import PAGE_SIZE, page_of
 from governance.rules.fields import Scope
 from kbportal.importing.examples import Loaded, load
+from kbportal.pages import lists
 from kbportal.pages.answers import picking
 from kbportal.pages.context import PageContext, number, page, refusals_on
 from kbportal.pages.form_fields import scope_in, segment_field
+from kbportal.templatetags.words import counted
 from retrieval.teaching import examples as teaching
 from retrieval.teaching import naming
 
@@ -17,7 +19,7 @@ MOST_PROBLEMS_SHOWN = 20
 
 class FileForm(forms.Form):
     file = forms.FileField(label="CSV or JSON Lines file")
-    segment = segment_field("Blank for the whole space.")
+    segment = segment_field()
 
 
 @page("reviewer")
@@ -36,12 +38,13 @@ def examples(ctx: PageContext) -> HttpResponse:
                 form.cleaned_data["file"], scope_in(ctx, form.cleaned_data["segment"]), by=ctx.caller
             )
             if not loaded.skipped:
-                return ctx.done(f"Taught {loaded.taught:,} example{'s' * (loaded.taught != 1)}.")
+                return ctx.done(f"Taught {counted(loaded.taught, 'example')}.")
     listed = teaching.listed(ctx.caller, Scope(ctx.space.space))
-    words, after = ctx.query.get("q", "").strip(), number(ctx.query.get("after"))
-    matching = listed.filter(text__icontains=words[:200])
-    found = list((matching.filter(id__lt=after) if after else matching)[: PAGE_SIZE + 1])
-    claims = naming.current(example.claim_id for example in found)
+    words = ctx.query.get("q", "").strip()
+    found = page_of(
+        listed.filter(text__icontains=words[:200]), lists.cursor(ctx), PAGE_SIZE, newest_first=True
+    )
+    claims = naming.current(example.claim_id for example in found.items)
     return ctx.render(
         "answers/examples.html",
         title="Answers",
@@ -49,9 +52,9 @@ def examples(ctx: PageContext) -> HttpResponse:
         form=form,
         loaded=loaded,
         problems=loaded.skipped[:MOST_PROBLEMS_SHOWN],
-        rows=[(example, claims.get(example.claim_id or 0)) for example in found[:PAGE_SIZE]],
+        rows=[(example, claims.get(example.claim_id or 0)) for example in found.items],
         words=words,
-        after=found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None,
+        more=lists.next_url(ctx, found.next),
         total=listed.count(),
         most=teaching.MAX_EXAMPLES,
     )

@@ -9,6 +9,7 @@ from governance.errors import Invalid
 from governance.rules.fields import Scope
 from kbportal.pages.answers import picking
 from kbportal.pages.context import PageContext, number, page
+from kbportal.templatetags.words import counted
 from retrieval.resolver import statistics
 from retrieval.teaching import questions
 from retrieval.teaching.gaps import largest
@@ -51,4 +52,4 @@ def _teach(ctx: PageContext) -> HttpResponse:
         raise Invalid("Tick the questions that this article answers.")
     for segment in {question.segment for question in ticked}:
         picking.teach(ctx, segment, [question.text for question in ticked if question.segment == segment])
-    return ctx.done(f"Taught {len(ticked)} question{'s' * (len(ticked) > 1)}.")
+    return ctx.done(f"Taught {counted(len(ticked), 'question')}.")

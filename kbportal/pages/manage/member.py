@@ -12,8 +12,8 @@ from governance.queries.queue import newest_id
 from governance.rules.sso import is_mapped
 from governance.rules.submissions import Review
 from kbportal.pages import operations, token_forms
-from kbportal.pages.context import PageContext, number, page
-from kbportal.pages.form_fields import errors_on, sent_for
+from kbportal.pages.context import PageContext, number, page, refusals_on
+from kbportal.pages.form_fields import sent_for
 from kbportal.pages.manage.people import GrantForm, link_to
 from kbportal.templatetags.words import counted
 
@@ -32,11 +32,11 @@ def member(ctx: PageContext, name: str) -> HttpResponse:
     rejection = RejectionForm(sent_for(ctx, "reject"))
     match ctx.request.POST.get("do"):
         case "grant" if form.is_valid():
-            with errors_on(form):
+            with refusals_on(form):
                 members.grant(form.member(space, name=name), by=by)
                 return ctx.done("Saved.", "/" if name == by.name else "")
         case "reject" if rejection.is_valid():
-            with errors_on(rejection):
+            with refusals_on(rejection):
                 return _reject_unapproved(ctx, name, rejection.cleaned_data["basis"])
         case "stop":
             members.set_active(name, False, by=by)

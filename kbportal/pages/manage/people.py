@@ -12,8 +12,7 @@ from governance.queries import figures
 from governance.queries import people as roster
 from kbportal.pages import lists, token_forms
 from kbportal.pages.auth import welcome_url
-from kbportal.pages.context import PageContext, page
-from kbportal.pages.form_fields import errors_on
+from kbportal.pages.context import PageContext, page, refusals_on
 
 AGENT_ROLES = {
     "reader": "Reader: is briefed, and answers tickets",
@@ -93,7 +92,7 @@ def people(ctx: PageContext) -> HttpResponse:
 def invite(ctx: PageContext) -> HttpResponse:
     form = NewMemberForm("person", ctx.posted, {"role": "reviewer"})
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             member = form.member(ctx.space.space)
             if secret := enrolment.invite(member, by=ctx.caller, is_same=form.is_same):
                 return _adding(ctx, "Invite a person", name=member.name, link=link_to(secret))
@@ -106,7 +105,7 @@ def invite(ctx: PageContext) -> HttpResponse:
 def add_agent(ctx: PageContext) -> HttpResponse:
     form = NewMemberForm("agent", ctx.posted, {"role": "contributor"})
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             member = form.member(ctx.space.space)
             secret = enrolment.add_agent(member, by=ctx.caller, is_same=form.is_same)
             issued = token_forms.shown_once(member.name, secret)
@@ -118,7 +117,7 @@ def add_agent(ctx: PageContext) -> HttpResponse:
 def add_space(ctx: PageContext) -> HttpResponse:
     form = SpaceForm(ctx.posted)
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             space = members.add_space(form.cleaned_data["name"], by=ctx.caller)
             return ctx.done(
                 f"{space.name} is ready, with you as its admin.", reverse("people", args=[space.name])

@@ -13,8 +13,8 @@ from governance.rules.admission import foresee
 from governance.rules.content import Proposal
 from governance.rules.policy import PolicyBook
 from kbportal.pages import lists, vocabulary
-from kbportal.pages.context import PageContext, number, page
-from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_field, text_field
+from kbportal.pages.context import PageContext, number, page, refusals_on
+from kbportal.pages.form_fields import comma_separated, scope_in, segment_field, text_field
 from kbportal.pages.manage.policy_form import GROUNDS, SOURCES, PolicyForm, differences
 from kbportal.pages.manage.policy_saving import save_or_preview
 
@@ -35,7 +35,7 @@ def policy(ctx: PageContext) -> HttpResponse:
     form = PolicyForm(drawn_from, scope.segment, ctx.posted)
     preview = None
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             if not (preview := save_or_preview(ctx, scope, form.patch())):
                 return ctx.done("The policy is saved.")
     segments = segments_known_to(ctx.caller, ctx.space)[:MAX_CHOICES]
@@ -69,10 +69,12 @@ def sample(ctx: PageContext) -> HttpResponse:
     form = SampleForm(ctx.posted, initial={"segment": ctx.query.get("segment", "")})
     verdict: dict[str, Any] = {}
     if form.is_valid():
-        with errors_on(form):
+        with refusals_on(form):
             given = dict(form.cleaned_data)
             scope = scope_in(ctx, given.pop("segment"))
-            proposal = Proposal.parse(given | {"scope": str(scope), "topics": listed(given["topics"])})
+            proposal = Proposal.parse(
+                given | {"scope": str(scope), "topics": comma_separated(given["topics"])}
+            )
             proposal.refuse_secrets()
             governing = policy_book(ctx.space).governing(scope.segment)
             verdict = {

@@ -10,8 +10,8 @@ from governance.queries.policies import Protected, protected_by
 from governance.queries.spaces import policy_book
 from governance.rules.policy import PolicyPatch
 from governance.rules.topics import ProtectedTopic
-from kbportal.pages.context import PageContext, page
-from kbportal.pages.form_fields import errors_on, listed, scope_in, segment_field, text_field
+from kbportal.pages.context import PageContext, page, refusals_on
+from kbportal.pages.form_fields import comma_separated, scope_in, segment_field, text_field
 from kbportal.pages.manage.policy_saving import Preview, save_or_preview
 
 DONE = {"add": "“{}” is now protected.", "edit": "“{}” is saved.", "remove": "“{}” is no longer protected."}
@@ -47,7 +47,7 @@ def topics(ctx: PageContext) -> HttpResponse:
     if sent.is_bound:
         ctx.caller.membership(ctx.space.space, "admin")
     if operation in DONE and sent.is_valid():
-        with errors_on(sent):
+        with refusals_on(sent):
             if not (preview := _change(ctx, operation, **sent.cleaned_data)):
                 return ctx.done(DONE[operation].format(sent.cleaned_data["name"]), ctx.request.path)
     book, entries = policy_book(ctx.space), list[Entry]()
@@ -73,7 +73,7 @@ def topics(ctx: PageContext) -> HttpResponse:
 
 def _change(ctx: PageContext, operation: str, name: str, segment: str, triggers: str) -> Preview | None:
     scope = scope_in(ctx, segment)
-    topic = ProtectedTopic.parse({"name": name, "triggers": listed(triggers)})
+    topic = ProtectedTopic.parse({"name": name, "triggers": comma_separated(triggers)})
     own: dict[str, Any] = {each.name: each for each in policy_book(ctx.space).topics_set_in(scope.segment)}
     if operation == "add" and topic.name in own:
         raise Conflict.about("name", "This topic is protected already. Edit it below")

@@ -11,7 +11,7 @@ from governance.models import Delivery, Webhook
 from governance.queries.webhooks import get_webhook, webhooks_in
 from governance.rules.addresses import MAX_URL_LENGTH
 from kbportal.pages.context import PageContext, number, page, refusals_on
-from kbportal.pages.form_fields import listed, sent_for
+from kbportal.pages.form_fields import comma_separated, sent_for
 
 SHOWN = 8
 BUTTONS = {
@@ -61,7 +61,9 @@ def webhooks(ctx: PageContext) -> HttpResponse:
     saved = None
     if new.is_valid():
         with refusals_on(new):
-            fields: dict[str, Any] = new.cleaned_data | {"actions": listed(new.cleaned_data["actions"])}
+            fields: dict[str, Any] = new.cleaned_data | {
+                "actions": comma_separated(new.cleaned_data["actions"])
+            }
             saved = actions.add_webhook(space, **fields, by=ctx.caller)
     if address.is_valid():
         get_webhook(ctx.caller, space, pk)  # If it has gone, there is no form to show that on.
