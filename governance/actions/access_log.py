@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from typing import Any
 
 from django.contrib.sessions.models import Session
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from governance.db.deleting import delete_in_steps
 from governance.db.writing import writing
 from governance.models import AccessEntry, Actor, Token
 from governance.queries.members import spaces_of
@@ -17,7 +16,6 @@ Kind = AccessEntry.Kind
 KEPT_FOR = timedelta(days=90)
 # For each member and kind, so that a flood of one sort of entry cannot push out any other.
 MAX_ENTRIES = 1000
-DELETED_AT_ONCE = 500
 
 
 def record(kind: Kind, actor: Actor | None, detail: str, address: str = "") -> None:
@@ -44,12 +42,5 @@ def _add(kind: Kind, actor: Actor | None, space_ids: list[int], detail: str, add
 def forget_old() -> Iterator[None]:
     """Expired sessions go too: each start of a sign-on stores one."""
     now = timezone.now()
-    old: QuerySet[Any]
-    for old in (
-        AccessEntry.objects.filter(at__lt=now - KEPT_FOR),
-        Session.objects.filter(expire_date__lt=now),
-    ):
-        while keys := list(old.values_list("pk", flat=True)[:DELETED_AT_ONCE]):
-            with writing():
-                old.filter(Q(pk__in=keys)).delete()
-            yield
+    yield from delete_in_steps(AccessEntry.objects.filter(at__lt=now - KEPT_FOR))
+    yield from delete_in_steps(Session.objects.filter(expire_date__lt=now))

@@ -13,7 +13,14 @@ from governance.actions.derived import resettle, resettle_now_or_later
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Actor, Approval, ArtifactChange, Endorsement, Grant, Space, Tag
 from governance.queries.callers import as_of_now
-from governance.queries.members import administered_actor, controls, last_to, may_stop, spaces_of
+from governance.queries.members import (
+    active_admins,
+    administered_actor,
+    controls,
+    last_to,
+    may_stop,
+    spaces_of,
+)
 from governance.queries.spaces import space_id_for
 from governance.rules.access import DECIDING_ROLES, Caller, Role
 from governance.rules.fields import Input, Name
@@ -107,11 +114,10 @@ def _find_or_create(change: Change, member: Member, space_id: int) -> Actor:
     actor = Actor.objects.filter(name__iexact=member.name).first()
     if not actor:
         return Actor.objects.create(name=member.name, kind=member.kind, password=make_password(None))
-    if actor.kind != member.kind or actor.name != member.name:
-        raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     # Otherwise an admin could adopt another team's agent, and then suspend it.
     is_stranger = not actor.grants.filter(space_id=space_id, removed=False).exists()
-    if is_stranger and not actor.is_person and not controls(change.by, actor):
+    is_anothers_agent = is_stranger and not actor.is_person and not controls(change.by, actor)
+    if is_anothers_agent or (actor.kind, actor.name) != (member.kind, member.name):
         raise Conflict.about("name", f"The name {actor.name} is taken; choose another")
     return actor
 
@@ -155,9 +161,8 @@ def set_active(name: str, active: bool, *, by: Caller) -> Actor:
 
 def _keep_an_admin(by: Caller, leaving: Actor, space_ids: list[int]) -> None:
     """The operator is exempt, having the means to add another."""
-    admins = Grant.objects.filter(role="admin", removed=False, actor__is_active=True)
-    for held in admins.filter(actor=leaving, space_id__in=space_ids if by.id else []):
-        if not admins.filter(space_id=held.space_id).exclude(actor=leaving).exists():
+    for held in active_admins().filter(actor=leaving, space_id__in=space_ids if by.id else []):
+        if not active_admins().filter(space_id=held.space_id).exclude(actor=leaving).exists():
             raise Conflict(f"{leaving.name} is the only admin of {held.space.name}. Add another admin first.")
 
 
@@ -166,7 +171,6 @@ def _reweigh(change: Change, actor: Actor) -> None:
     referring = Tag.objects.filter(
         space_id__in=reported.values("space_id"), kind=Tag.Kind.REF, value__in=reported.values("source")
     )
-    influenced = Q(id__in=Endorsement.objects.filter(actor=actor, closed_how="").values("claim_id")) | Q(
-        id__in=referring.values("claim_id")
-    )
+    endorsed = Endorsement.objects.filter(actor=actor, closed_how="")
+    influenced = Q(id__in=endorsed.values("claim_id")) | Q(id__in=referring.values("claim_id"))
     resettle(influenced, change.spaces, change.now)

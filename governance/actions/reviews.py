@@ -20,7 +20,7 @@ from governance.rules.permissions import Operation
 from governance.rules.submissions import Review
 
 DEFAULT_DEFERRAL = timedelta(days=7)
-# Small enough that other writers get a turn during a bulk decision.
+# Small enough that other writers can get in during a bulk decision.
 BATCH_SIZE = 200
 CLOSINGS = {"same_as": rulings.same_as, "conflicts": rulings.conflicts}
 
@@ -80,6 +80,7 @@ def _allowed(
         claim.digest: claim for claim in change.hold(with_digests(change.by, digests).defer(*LONG_TEXT))
     }
     facing = situations(change.by, list(claims.values()), change.spaces)
+    operation = Operation(verdict.verdict)
     kin: set[object] = set()
     for digest in digests:
         claim = claims.get(digest)
@@ -88,9 +89,9 @@ def _allowed(
         elif claim.line in kin or claim.duplicate_group in kin:
             # The verdict on its sibling or its duplicate may decide it, so it is looked at afresh.
             later.append(digest)
-        elif refusal := refusal_of(
-            claim, facing[claim.id], Operation(verdict.verdict), seen
-        ) or _unpublishable(claim, verdict):
+        elif refusal := refusal_of(claim, facing[claim.id], operation, seen) or _unpublishable(
+            claim, verdict
+        ):
             result.refused[digest] = refusal
         else:
             kin |= {claim.line, claim.duplicate_group or claim.line}
@@ -98,11 +99,9 @@ def _allowed(
 
 
 def _unpublishable(claim: Claim, verdict: Review) -> Refusal | None:
-    return (
-        Conflict.about("for_customers", NOT_PUBLISHABLE)
-        if verdict.for_customers and not claim.publishable
-        else None
-    )
+    if verdict.for_customers and not claim.publishable:
+        return Conflict.about("for_customers", NOT_PUBLISHABLE)
+    return None
 
 
 def _apply(change: Change, claims: list[Claim], verdict: Review) -> None:

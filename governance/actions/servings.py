@@ -8,8 +8,9 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from governance.db.buffering import BufferedCounts
+from governance.db.deleting import delete_in_steps
 from governance.db.prepared import Ids
-from governance.db.writing import insert_values, writing
+from governance.db.writing import insert_values
 from governance.models import Claim, Event, Recall, Serving
 from governance.queries.recalls import LATELY, REPEATED_FOR
 from governance.queries.servings import KEPT_FOR
@@ -19,7 +20,6 @@ ADD_TO_COUNT = (
     "ON CONFLICT (claim_id, day, actor_id) "
     f"DO UPDATE SET count = {Serving._meta.db_table}.count + excluded.count"
 )
-DELETED_AT_ONCE = 5000
 
 
 class _Served(NamedTuple):
@@ -90,11 +90,5 @@ def add_recalls(events: Sequence[Event]) -> None:
 
 def forget_old() -> Iterator[None]:
     now = timezone.now()
-    for old in (
-        Recall.objects.filter(until__lte=now),
-        Serving.objects.filter(day__lt=(now - KEPT_FOR).date()),
-    ):
-        while ids := list(old.values_list("id", flat=True)[:DELETED_AT_ONCE]):
-            with writing():
-                old.filter(id__in=Ids(ids)).delete()
-            yield
+    yield from delete_in_steps(Recall.objects.filter(until__lte=now))
+    yield from delete_in_steps(Serving.objects.filter(day__lt=(now - KEPT_FOR).date()))

@@ -12,9 +12,9 @@ from governance.actions import access_log, credentials, members
 from governance.actions.change import changing
 from governance.db.writing import writing
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
-from governance.models import AccessEntry, Actor, Grant, OneTimeLink, Space
-from governance.queries.callers import usable_links
-from governance.queries.members import administered_actor, spaces_of
+from governance.models import AccessEntry, Actor, OneTimeLink, Space
+from governance.queries.callers import LINK_ENDED, usable_links
+from governance.queries.members import active_admins, administered_actor, spaces_of
 from governance.rules.access import OPERATOR, Caller, Role
 from governance.rules.sso import Identity, is_mapped, role_in
 
@@ -52,7 +52,7 @@ def link_invited(identity: Identity, link_id: int) -> Actor:
     with writing():
         link = usable_links().filter(pk=link_id, purpose=OneTimeLink.Purpose.PASSWORD).first()
         if not link or not link.person:
-            raise NotFound("This link has expired or was used already. Ask an admin for a new one.")
+            raise NotFound(LINK_ENDED)
         if link.person.has_usable_password():
             with changing(PROVIDER) as change:
                 credentials.after_password_replaced(change, link.person)
@@ -79,9 +79,8 @@ def _link(identity: Identity, person: Actor) -> Actor:
     administered = list(person.grants.filter(role="admin", removed=False).select_related("space"))
     if not _apply(identity, person):
         raise Forbidden(f"Nothing was linked. {NO_ROLE}")
-    admins = Grant.objects.filter(role="admin", removed=False, actor__is_active=True)
     for held in administered:
-        if not admins.filter(space=held.space).exists():
+        if not active_admins().filter(space=held.space).exists():
             raise Conflict(
                 f"Nothing was linked: you are the only admin of {held.space.name}, and your groups would end that."
             )

@@ -13,6 +13,7 @@ from governance.models import Actor, OneTimeLink, Recall
 from governance.rules.access import Bearer, Caller, Membership, Via, token_reaches
 from governance.rules.history import text_digest
 
+LINK_ENDED = "This link has expired or was used already. Ask an admin for a new one."
 COLUMNS = (
     *("id", "name", "kind", "is_active", "grants__removed", "grants__space_id", "grants__space__name"),
     *("grants__role", "grants__weight", "grants__reads_episodes", "grants__space__policy_stamp"),
@@ -49,16 +50,16 @@ def caller_with_token(secret: str, via: Via) -> Caller:
         raise Unauthenticated(
             "Send a valid token as Authorization: Bearer TOKEN. This one is unknown or revoked."
         )
-    if rows[0].tokens__expires_at and rows[0].tokens__expires_at <= timezone.now():
-        raise Unauthenticated("This token has expired. Ask an admin for a new one.")
     first = rows[0]
+    if first.tokens__expires_at and first.tokens__expires_at <= timezone.now():
+        raise Unauthenticated("This token has expired. Ask an admin for a new one.")
+    held = [row for row in rows if row.grants__space_id]
 
     def reached(limited_to: int | None) -> list[Any]:
-        held = [row for row in rows if row.grants__space_id]
         return [
-            r
-            for r in held
-            if token_reaches(first.tokens__id, limited_to, r.grants__space_id, r.grants__tokens_after)
+            row
+            for row in held
+            if token_reaches(first.tokens__id, limited_to, row.grants__space_id, row.grants__tokens_after)
         ]
 
     holder = _caller(first, reached(None), via) if first.tokens__space_id else None
@@ -104,7 +105,7 @@ def usable_links() -> QuerySet[OneTimeLink]:
 def usable_link(secret: str) -> OneTimeLink:
     link = usable_links().filter(digest=text_digest(secret)).first()
     if not link or (link.purpose == OneTimeLink.Purpose.FIRST_ADMIN and anyone_exists()):
-        raise NotFound("This link has expired or was used already. Ask an admin for a new one.")
+        raise NotFound(LINK_ENDED)
     return link
 
 

@@ -14,6 +14,7 @@ from governance.queries.claims import Page, page_of, whole_claims
 from governance.queries.counterparts import Counterpart, counterparts_of, saying_the_same
 from governance.queries.doubts import changed_sources
 from governance.queries.episodes import readable_episodes
+from governance.queries.figures import Record
 from governance.queries.history import CONVERSATION, history_of, is_insider
 from governance.queries.servings import Reader, readers_of
 from governance.queries.situations import DECISIVE, situation_of
@@ -27,14 +28,6 @@ from governance.rules.permissions import Situation
 from governance.rules.states import ClosedAs, Status
 
 MAX_LISTED = 50
-
-
-class Record(NamedTuple):
-    """How an author's claims in the space have fared. Each count is capped."""
-
-    approved: int
-    rejected: int
-    waiting: int
 
 
 class Position(NamedTuple):
@@ -78,6 +71,7 @@ class ClaimDetails:
 
     @cached_property
     def record(self) -> Record | None:
+        """Of its author in this space. Each count is capped."""
         if not self.is_reviewer:
             return None
         own = Claim.objects.filter(author_id=self.claim.author_id, space_id=self.claim.space_id)

@@ -1,7 +1,7 @@
 """Why claims are in doubt: the changes reported to their sources, and who reported them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -23,10 +23,15 @@ def resting_on(space_id: int, sources: Any) -> Q:
 
 
 def counted_changes(space_id: int, spaces: Spaces) -> QuerySet[ArtifactChange]:
-    heard = [actor for actor, weight in spaces.roster(space_id).weights.items() if weight > 0]
+    counted = [actor for actor, weight in spaces.roster(space_id).weights.items() if weight > 0]
     return ArtifactChange.objects.filter(
-        checked(Q(reporter_id__in=heard, dismissed=False)), space_id=space_id
+        checked(Q(reporter_id__in=counted, dismissed=False)), space_id=space_id
     )
+
+
+def latest_changes(space_id: int, spaces: Spaces, sources: Collection[str]) -> dict[str, ArtifactChange]:
+    changes = counted_changes(space_id, spaces).filter(source__in=sources).select_related("reporter")
+    return {change.source: change for change in changes.order_by("changed_at")}
 
 
 def changed_sources(claims: Sequence[Claim], spaces: Spaces) -> defaultdict[int, list[ArtifactChange]]:
@@ -36,8 +41,7 @@ def changed_sources(claims: Sequence[Claim], spaces: Spaces) -> defaultdict[int,
     if not sources:
         return found
     wanted = {source for each in sources.values() for source in each}
-    changes = counted_changes(claims[0].space_id, spaces).filter(source__in=wanted)
-    latest = {change.source: change for change in changes.select_related("reporter").order_by("changed_at")}
+    latest = latest_changes(claims[0].space_id, spaces, wanted)
     for claim, each in sources.items():
         since = claim.last_reviewed or claim.last_confirmed
         found[claim.id] = [latest[s] for s in each if s in latest and latest[s].changed_at > since]

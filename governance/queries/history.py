@@ -14,7 +14,7 @@ from governance.rules.history import CLOSINGS, Action
 
 CONVERSATION = (Action.ASKED, Action.ANSWERED)
 # What was said while a claim waited stays between its author and the reviewers.
-BEHIND_THE_SCENES = (*CONVERSATION, Action.DEFERRED, Action.RETURNED, Action.REQUEUED)
+FOR_INSIDERS = (*CONVERSATION, Action.DEFERRED, Action.RETURNED, Action.REQUEUED)
 DECISIONS = (
     *(Action.APPROVED, Action.REJECTED, Action.DEFERRED, Action.UPHELD, Action.REVOKED),
     *(Action.PUBLISHED, Action.UNPUBLISHED),
@@ -45,7 +45,7 @@ def history_of(caller: Caller, claim: Claim) -> QuerySet[Event]:
     if is_insider(caller, claim):
         return rows
     own_conversation = Q(action__in=CONVERSATION) & (Q(actor_id=caller.id) | Q(subject_id=caller.id))
-    return rows.filter(~Q(action__in=BEHIND_THE_SCENES) | own_conversation)
+    return rows.filter(~Q(action__in=FOR_INSIDERS) | own_conversation)
 
 
 class Notice(NamedTuple):

@@ -30,13 +30,15 @@ def _links() -> QuerySet[Any, Any]:
 
 
 def _counted() -> QuerySet[Endorsement]:
-    heard = Grant.objects.filter(
+    has_weight = Grant.objects.filter(
         Q(actor__is_active=True) | Q(actor__kind=Actor.Kind.PERSON),
         actor=OuterRef("actor"),
         space=OuterRef("claim__space"),
         weight__gt=0,
     )
-    still_open = Endorsement.objects.filter(Q(actor=None) | Exists(heard), closed_how="", overruled=False)
+    still_open = Endorsement.objects.filter(
+        Q(actor=None) | Exists(has_weight), closed_how="", overruled=False
+    )
     return still_open.filter(claim_id__in=Slots("ids"))
 
 

@@ -9,7 +9,6 @@ from governance.queries.history import events
 from governance.queries.visibility import readable
 from governance.rules.access import DECIDING_ROLES, Caller
 from governance.rules.history import Action
-from governance.rules.mail import may_be_quoted
 from governance.rules.states import Status
 
 
@@ -52,8 +51,9 @@ def open_requests(caller: Caller, through: int) -> QuerySet[Event]:
 
 
 def is_quotable(claim: Claim) -> bool:
-    """Until people approve it, a revision is as confidential as what it revises."""
+    """Mail leaves the installation, and no redaction can reach it afterwards.
+
+    Until people approve it, a revision is as confidential as what it revises.
+    """
     versions = [claim, claim.predecessor] if claim.predecessor and not claim.approved else [claim]
-    return all(
-        may_be_quoted(each.sensitivity, each.audience, is_marked=bool(each.marks)) for each in versions
-    )
+    return all(each.publishable and not each.marks for each in versions)

@@ -1,13 +1,19 @@
 """Which people and agents an admin has power over."""
 
+from django.db.models import QuerySet
+
 from governance.errors import NotFound
-from governance.models import Actor, Event
+from governance.models import Actor, Event, Grant
 from governance.rules.access import Caller
 from governance.rules.history import Action
 
 
 def spaces_of(actor: Actor) -> list[int]:
     return list(actor.grants.filter(removed=False).values_list("space_id", flat=True))
+
+
+def active_admins() -> QuerySet[Grant]:
+    return Grant.objects.filter(role="admin", removed=False, actor__is_active=True)
 
 
 def administered_actor(caller: Caller, name: str) -> Actor:

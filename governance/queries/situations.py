@@ -30,26 +30,25 @@ DECISIVE = {
 
 
 def approvers_of(claims: Sequence[Claim]) -> defaultdict[int, set[int]]:
-    approvers = defaultdict(set)
-    rows = Approval.objects.filter(claim_id__in=[claim.id for claim in claims])
-    for claim_id, person_id in rows.values_list("claim_id", "person_id"):
-        approvers[claim_id].add(person_id)
-    return approvers
+    return _people_by_claim(Approval, claims)
 
 
 def voters_of(claims: Sequence[Claim]) -> defaultdict[int, set[int]]:
     """Who has agreed to publish each, while that is short of its quorum."""
-    voters = defaultdict(set)
-    ids = [
-        c.id
-        for c in claims
-        if c.publication_requested or (c.for_customers and c.approvals and not c.approved)
+    asked = [
+        c for c in claims if c.publication_requested or (c.for_customers and c.approvals and not c.approved)
     ]
-    for claim_id, person_id in PublicationVote.objects.filter(claim_id__in=ids).values_list(
-        "claim_id", "person_id"
-    ):
-        voters[claim_id].add(person_id)
-    return voters
+    return _people_by_claim(PublicationVote, asked)
+
+
+def _people_by_claim(
+    given: type[Approval | PublicationVote], claims: Sequence[Claim]
+) -> defaultdict[int, set[int]]:
+    people = defaultdict(set)
+    rows = given.objects.filter(claim_id__in=[claim.id for claim in claims])
+    for claim_id, person_id in rows.values_list("claim_id", "person_id"):
+        people[claim_id].add(person_id)
+    return people
 
 
 def quorum_of(claim: Claim, approvers: set[int], spaces: Spaces) -> Quorum:

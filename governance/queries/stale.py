@@ -11,7 +11,7 @@ from governance.db.prepared import checked
 from governance.models import ArtifactChange, Claim, Link, Tag
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims, in_state
-from governance.queries.doubts import changed_sources, counted_changes
+from governance.queries.doubts import changed_sources, counted_changes, latest_changes
 from governance.queries.spaces import Spaces
 from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
 from governance.rules.access import Caller
@@ -137,10 +137,7 @@ class StaleClaims:
     def _by_source(self) -> list[Group]:
         tags = self._changed(Tag.objects.filter(claim_id__in=self._with_changed_source().values("id")))
         tallies = _tally(tags, "value", "claim__times_asked")
-        changes = counted_changes(self.space_id, self.spaces).filter(source__in=[each[0] for each in tallies])
-        latest = {
-            change.source: change for change in changes.select_related("reporter").order_by("changed_at")
-        }
+        latest = latest_changes(self.space_id, self.spaces, [source for source, _, _ in tallies])
         return [
             Group("source", n, asked, change=latest[source])
             for source, n, asked in tallies

@@ -19,7 +19,7 @@ from governance.models import (
     Space,
 )
 from governance.models.claims import LONG_TEXT
-from governance.queries.claims import in_chunks, whole_claims
+from governance.queries.claims import CHUNK_SIZE, in_chunks, whole_claims
 from governance.queries.history import events
 from governance.rules.content import claim_id, digest_of, headline
 from governance.rules.history import (
@@ -33,7 +33,6 @@ from governance.rules.history import (
 )
 from governance.rules.states import ClosedAs, reach
 
-CHUNK = 500
 OBJECTIONS = (Action.CONTRADICTED, Action.CONFLICT_OPENED)
 STANCES = (*OBJECTIONS, Action.CORROBORATED, Action.REPEATED)
 CLOSED_AS: dict[str, str] = {EDITED: ClosedAs.EDITED} | {action: how for how, action in CLOSINGS.items()}
@@ -97,7 +96,7 @@ def faults(space_id: int) -> Iterator[str]:
             fault = fault or _backing_fault(backing[claim.id], vouched.backing.pop(claim.id, _Backing()))
             if fault and not later.filter(claim=claim).exists():
                 yield f"Claim {claim.digest} {fault}."
-    for episode in Episode.objects.filter(space=space).iterator(CHUNK):
+    for episode in Episode.objects.filter(space=space).iterator(CHUNK_SIZE):
         blanked = episode.uid in vouched.redacted and not episode.content and not episode.refs
         sound = blanked or vouched.episodes.get(episode.id) == episode.digest
         if not sound and not later.filter(episode=episode).exists():
@@ -111,7 +110,7 @@ def faults(space_id: int) -> Iterator[str]:
 def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
     number, previous = 0, ""
     chain = events().filter(space=space, number__lte=space.head_number).order_by("number")
-    for event in chain.iterator(CHUNK):
+    for event in chain.iterator(CHUNK_SIZE):
         if event.number != number + 1:
             yield f"Events {number + 1} to {event.number - 1} are missing."
         elif event.seal != seal(previous, event.record):
@@ -134,7 +133,7 @@ def _chain_faults(space: Space, vouched: _Vouched) -> Iterator[str]:
 def _replay(claim_ids: list[int], through: int, vouched: _Vouched) -> Iterator[str]:
     vouched.outcomes, vouched.times, vouched.backing = {}, {}, defaultdict(_Backing)
     for event in (
-        events().filter(claim_id__in=claim_ids, number__lte=through).order_by("number").iterator(CHUNK)
+        events().filter(claim_id__in=claim_ids, number__lte=through).order_by("number").iterator(CHUNK_SIZE)
     ):
         if edited := _edited_before(event, vouched):
             yield f"Claim {_about(event)} was edited before event {event.number} ({', '.join(edited)})."
@@ -154,22 +153,23 @@ def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
 
 
 def _remember_of_claim(event: Event, vouched: _Vouched) -> None:
-    if event.claim_id:
-        vouched.times[event.claim_id] = event.at
-        known = vouched.outcomes.setdefault(event.claim_id, {})
-        # No action changes this one, so no later event may vouch for another value.
-        fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}
-        known.update(event.data.get("outcome", {}) | fixed)
-        if event.action in (Action.APPROVED, Action.CORRECTED):
-            _remember_approval(event, vouched.backing[event.claim_id])
-        if event.action == Action.PUBLISHED:
-            vouched.backing[event.claim_id].voters.add(event.actor_id)
-        if event.action == Action.UNPUBLISHED:
-            vouched.backing[event.claim_id].voters.clear()
-        if event.action in STANCES:
-            vouched.backing[event.claim_id].stances[_stance_in(event)] += 1
-        if event.shown_action in CLOSED_AS:
-            vouched.backing[event.claim_id].closed_as = CLOSED_AS[event.shown_action]
+    if not event.claim_id:
+        return
+    vouched.times[event.claim_id] = event.at
+    known, backing = vouched.outcomes.setdefault(event.claim_id, {}), vouched.backing[event.claim_id]
+    # No action changes this one, so no later event may vouch for another value.
+    fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}
+    known.update(event.data.get("outcome", {}) | fixed)
+    if event.action in (Action.APPROVED, Action.CORRECTED):
+        _remember_approval(event, backing)
+    if event.action == Action.PUBLISHED:
+        backing.voters.add(event.actor_id)
+    if event.action == Action.UNPUBLISHED:
+        backing.voters.clear()
+    if event.action in STANCES:
+        backing.stances[_stance_in(event)] += 1
+    if event.shown_action in CLOSED_AS:
+        backing.closed_as = CLOSED_AS[event.shown_action]
 
 
 def _remember(event: Event, vouched: _Vouched) -> None:
@@ -220,7 +220,7 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
     endorsements = Endorsement.objects.filter(claim_id__in=claim_ids).annotate(
         rival_digest=F("rival__digest")
     )
-    for row in endorsements.iterator(CHUNK):
+    for row in endorsements.iterator(CHUNK_SIZE):
         stance = _Stance(
             row.actor_id, row.at, row.is_objection, row.rival_digest, row.overruled, text_digest(row.basis)
         )
@@ -229,9 +229,8 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
             open_ids[row.claim_id].append(row.id)
     for pk, person_id in Approval.objects.filter(claim_id__in=claim_ids).values_list("claim_id", "person_id"):
         backing[pk].approvers.add(person_id)
-    for pk, person_id in PublicationVote.objects.filter(claim_id__in=claim_ids).values_list(
-        "claim_id", "person_id"
-    ):
+    votes = PublicationVote.objects.filter(claim_id__in=claim_ids)
+    for pk, person_id in votes.values_list("claim_id", "person_id"):
         backing[pk].voters.add(person_id)
     return backing, open_ids
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from governance.errors import Forbidden, NotFound
 
@@ -26,7 +26,7 @@ GROUPS: dict[Group, str] = {
     "events": "read the history",
     "admin": "change the policy, and redact",
 }
-ROLES: tuple[Role, ...] = ("reader", "contributor", "reviewer", "admin")
+ROLES: tuple[Role, ...] = get_args(Role)
 DECIDING_ROLES = ("reviewer", "admin")
 
 

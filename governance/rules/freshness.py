@@ -1,4 +1,4 @@
-"""How claims age, on two clocks: agents can wind `last_confirmed`, only people `last_reviewed`."""
+"""How claims age, on two clocks: agents can move `last_confirmed`, only people `last_reviewed`."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

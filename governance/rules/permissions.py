@@ -30,7 +30,11 @@ class Operation(StrEnum):
     REDACT = "redact"
 
 
-BY_CONTRIBUTORS = (Operation.ANSWER, Operation.ENDORSE, Operation.REVISE, Operation.RETIRE)
+# Every other operation needs a reviewer.
+ROLES_NEEDED: dict[Operation, Role] = {
+    **dict.fromkeys((Operation.ANSWER, Operation.ENDORSE, Operation.REVISE, Operation.RETIRE), "contributor"),
+    Operation.REDACT: "admin",
+}
 # How a refusal words those whose names are no verb for what is done to the claim.
 VERBS = {Operation.REPLACE: "approve", Operation.SAME_AS: "close", Operation.CONFLICTS: "close"}
 VOUCHING = (
@@ -105,13 +109,7 @@ class Situation:
         return None
 
     def _wrong_actor(self, operation: Operation) -> str | None:
-        needed: Role = (
-            "admin"
-            if operation == Operation.REDACT
-            else "contributor"
-            if operation in BY_CONTRIBUTORS
-            else "reviewer"
-        )
+        needed = ROLES_NEEDED.get(operation, "reviewer")
         verb = VERBS.get(operation, operation)
         if self.role is None:
             return "Outside its own space a claim is read-only."

@@ -116,13 +116,8 @@ def count(actor_id: int | None, space_id: int, label: str, answer: Answer, messa
     is_newly_withheld = bool(article and answer.abstained and not article.row.withheld_at)
     tallies.add(space_id, label, outcome, claim_id, is_newly_withheld)
     if answer.policy.keep_questions_days:
-        asked = (
-            space_id,
-            answer.match.search.segment,
-            answer.text,
-            example_sets.pack(answer.match.vector),
-            message,
-        )
+        vector = example_sets.pack(answer.match.vector)
+        asked = (space_id, answer.match.search.segment, answer.text, vector, message)
         kept.add(kept.Asked(*asked, outcome, claim_id, answer.score, timezone.now()))
 
 

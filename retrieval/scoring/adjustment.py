@@ -6,7 +6,7 @@ Far from all examples, and for an article that no example has met, a score stays
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -98,18 +98,13 @@ def adjusted(
             if still_holds(label, line):
                 shifts[line] -= weight * MISTAKEN * label.chances[line]
     for line in shifts:
-        shifts[line] -= OUTVOTED * _most(
-            vote for other, vote in voted.items() if other != line and other in scores
-        )
+        rival_votes = [vote for other, vote in voted.items() if other != line and other in scores]
+        shifts[line] -= OUTVOTED * max([0.0, *rival_votes])
     # 0 and 1 are the verdicts of rules, such as that the article is about another model.
     return {
         line: score_of(_odds(score) + shifts[line]) if 0 < score < 1 and abs(shifts[line]) > 0.01 else score
         for line, score in scores.items()
     }
-
-
-def _most(values: Iterable[float]) -> float:
-    return max([0.0, *values])
 
 
 def _odds(score: float) -> float:
