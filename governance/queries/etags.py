@@ -1,7 +1,8 @@
 """What has changed since a reviewer looked, and who changed it."""
 
 from collections.abc import Sequence
-from textwrap import shorten
+
+from django.utils.text import Truncator
 
 from governance.errors import Conflict, Refusal
 from governance.models import Claim, Event, Space
@@ -56,4 +57,4 @@ def _in_words(event: Event, claim: Claim, called: str) -> str:
 
 
 def _short(text: str) -> str:
-    return shorten(text[: 4 * QUOTED_LENGTH], QUOTED_LENGTH, placeholder="…")
+    return Truncator(" ".join(text[: 4 * QUOTED_LENGTH].split())).chars(QUOTED_LENGTH)

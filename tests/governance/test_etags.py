@@ -35,6 +35,12 @@ def test_a_verdict_is_refused_after_a_deferral_that_was_not_seen(team, verdict):
     team.raj.review(claim, verdict, seen=deferred["etag"])
 
 
+def test_a_long_reason_with_no_spaces_is_quoted_from_its_start(team):
+    claim = team.scout.propose(REFUNDS)
+    team.mina.review(claim, "defer", "请等法务确认" * 30)
+    assert "请等法务确认" in changes(team.raj.try_review(claim, "approve", seen=claim["etag"]))[0]
+
+
 def test_an_objection_that_was_not_seen_is_neither_overruled_nor_corrected_away(team):
     claim = team.critic.endorse(team.approved(REFUNDS), "contradict")
     team.scribe.endorse(claim, "contradict", "It took ten")
