@@ -10,6 +10,7 @@ from governance.actions import (
     mail,
     reports,
     servings,
+    upgrades,
     upkeep,
     uploads,
 )
@@ -45,6 +46,7 @@ KINDS = {
     "state_changes": Kind(upkeep.record_state_changes, MINUTE),
     RECOMPUTE_JOB: Kind(upkeep.recompute),
     "recompute_all": Kind(upkeep.queue_recomputation, DAY),
+    upgrades.JOB: Kind(upgrades.check_stored_claims),
     "figures": Kind(reports.record_figures, MINUTE),
     HistoryCheck.JOB: Kind(reports.check_history),
     "check_histories": Kind(reports.queue_history_checks, HOUR),

@@ -14,19 +14,21 @@ REASON = f"Screening found {KIND}."
 
 
 def mark(change: Change, placed: Sequence[Placed], *, withhold: bool) -> None:
-    """With `withhold`, one that is quoted waits for reviewers to see the mark and publish it again."""
     for each in placed:
         for claim in filter(each.succession.owns, each.succession.claims):
             # The article's own marks were found before the lock was taken.
-            may_have_one = claim is not each.claim or any(m["kind"] == KIND for m in each.article.marks)
-            is_open = claim.import_digest and (claim.facts.live or claim.pending)
-            if not (may_have_one and is_open) or is_marked(claim):
-                continue
-            if found := comment_marks(claim.statement):
-                claim.marks = [*claim.marks, *found]
-                claim.save(update_fields=["marks"])
-                if withhold and claim.published:
-                    _withhold(change, claim)
+            if claim is not each.claim or any(m["kind"] == KIND for m in each.article.marks):
+                mark_claim(change, claim, withhold=withhold)
+
+
+def mark_claim(change: Change, claim: Claim, *, withhold: bool) -> None:
+    """With `withhold`, one that is quoted waits for reviewers to see the mark and publish it again."""
+    is_open = claim.import_digest and (claim.facts.live or claim.pending)
+    if is_open and not is_marked(claim) and (found := comment_marks(claim.statement)):
+        claim.marks = [*claim.marks, *found]
+        claim.save(update_fields=["marks"])
+        if withhold and claim.published:
+            _withhold(change, claim)
 
 
 def is_marked(claim: Claim) -> bool:

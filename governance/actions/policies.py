@@ -1,12 +1,14 @@
+from collections.abc import Sequence
+
 from django.db.models import Q
 
 from governance.actions import transitions
 from governance.actions.change import Change, changing
 from governance.actions.derived import resettle_now_or_later
 from governance.actions.drafts import open_segment, review_tags
-from governance.models import PolicyVersion, Tag
+from governance.models import Claim, PolicyVersion, Tag
 from governance.models.spaces import new_stamp
-from governance.queries.policy_effects import OPEN, Effect, effects
+from governance.queries.policy_effects import OPEN, Effect, effect_on, effects
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
 from governance.rules.admission import protection_reasons
@@ -50,6 +52,14 @@ def set_policy(scope: Scope, patch: PolicyPatch, *, by: Caller) -> PolicyBook:
             here = Q(segment=scope.segment) if scope.segment else Q()
             resettle_now_or_later(space_id, here & OPEN, change.spaces, change.now)
     return new
+
+
+def check_topics(change: Change, claims: Sequence[Claim]) -> None:
+    """For open claims of one space that may touch a protected topic which they were not found to before."""
+    if claims:
+        book = change.spaces.book(claims[0].space_id)
+        found = [effect_on(claim, book) for claim in claims]
+        _apply(change, [effect for effect in found if effect.protected], book.version)
 
 
 def _apply(change: Change, chunk: list[Effect], version: int) -> None:

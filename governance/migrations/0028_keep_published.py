@@ -20,7 +20,15 @@ def keep_published(apps: Any, schema_editor: Any) -> None:
     vote.objects.bulk_create(vote(claim_id=each.claim_id, person_id=each.person_id) for each in given)
 
 
+def queue_checks(apps: Any, schema_editor: Any) -> None:
+    """See `actions.upgrades`, which records events and so cannot run here."""
+    space, job = (apps.get_model("governance", name) for name in ("Space", "Job"))
+    job.objects.bulk_create(job(kind="check_stored_claims", space_id=each.id) for each in space.objects.all())
+
+
 class Migration(migrations.Migration):
     dependencies = [("governance", "0027_for_customers")]
 
-    operations = [migrations.RunPython(keep_published, migrations.RunPython.noop)]
+    operations = [
+        migrations.RunPython(step, migrations.RunPython.noop) for step in (keep_published, queue_checks)
+    ]

@@ -35,7 +35,7 @@ def effects(
     if before.protected_topics != after.protected_topics:
         ids.update(_perhaps_protected_otherwise(here, space_id, new))
     for claims in chunks_of(whole_claims(), ids):
-        yield [_effect(claim, new) for claim in claims]
+        yield [effect_on(claim, new) for claim in claims]
 
 
 def _perhaps_protected_otherwise(claims: QuerySet[Claim], space_id: int, book: PolicyBook) -> Iterator[int]:
@@ -54,7 +54,7 @@ def _perhaps_protected_otherwise(claims: QuerySet[Claim], space_id: int, book: P
             yield row.id
 
 
-def _effect(claim: Claim, book: PolicyBook) -> Effect:
+def effect_on(claim: Claim, book: PolicyBook) -> Effect:
     policy, content = book.governing(*claim.segments), claim.content
     protected = touched(content, policy.protected_topics)
     if not claim.live or claim.approved:

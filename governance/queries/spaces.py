@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from governance.db.prepared import Prepared, Slot
 from governance.errors import NotFound
@@ -13,6 +14,7 @@ from governance.queries.episodes import readable_episodes
 from governance.queries.visibility import readable_in
 from governance.rules.access import DECIDING_ROLES, Caller, Membership, Role
 from governance.rules.policy import Policy, PolicyBook
+from governance.rules.sso import IN_QUORUM_FOR
 
 
 @lru_cache(maxsize=1024)
@@ -67,7 +69,7 @@ def _space() -> QuerySet[Any, Any]:
 
 @Prepared
 def _grants() -> QuerySet[Any, Any]:
-    columns = ("actor_id", "role", "weight", "removed", "actor__kind", "actor__is_active")
+    columns = ("actor_id", "role", "weight", "removed", "actor__kind", "actor__is_active", "actor__lapses_at")
     return Grant.objects.filter(space_id=Slot("id")).values_list(*columns)
 
 
@@ -96,7 +98,11 @@ class Spaces:
             grants = _grants(id=space_id)
             # A deactivated person's verdicts stand; a suspended agent's do not.
             counted = [g for g in grants if g.actor__is_active or g.actor__kind == Actor.Kind.PERSON]
-            present = [g for g in grants if g.actor__is_active and not g.removed]
+            now = timezone.now()
+            gone = {
+                g.actor_id for g in grants if g.actor__lapses_at and g.actor__lapses_at + IN_QUORUM_FOR <= now
+            }
+            present = [g for g in grants if g.actor__is_active and not g.removed and g.actor_id not in gone]
             self._rosters[space_id] = Roster(
                 weights={g.actor_id: g.weight for g in counted},
                 reviewers=frozenset(g.actor_id for g in present if g.role in DECIDING_ROLES),

@@ -13,6 +13,7 @@ from governance.models import Approval, Claim, Endorsement, Grant, PublicationVo
 from governance.queries.claims import in_state
 from governance.queries.spaces import policy_book
 from governance.rules.access import DECIDING_ROLES, Caller
+from governance.rules.sso import IN_QUORUM_FOR
 from governance.rules.states import Lane, State, Status
 
 COUNT_CAP = 1000
@@ -52,6 +53,7 @@ class Reviewer(NamedTuple):
     id: Any
     space_id: Any
     now: Any
+    gone_if_lapsed_by: Any
     # How many approvals each segment with a policy requires. The space itself, "", is first.
     quorums: tuple[tuple[str, int], ...]
 
@@ -60,7 +62,8 @@ class Reviewer(NamedTuple):
         membership = caller.membership(space, "reviewer")
         book = policy_book(membership)
         quorums = tuple((name, book.of(name).required_approvals) for name in sorted({"", *book.values}))
-        return cls(caller.id or 0, membership.space_id, timezone.now(), quorums)
+        now = timezone.now()
+        return cls(caller.id or 0, membership.space_id, now, now - IN_QUORUM_FOR, quorums)
 
 
 def waits_for_others(reviewer: Reviewer) -> Q:
@@ -82,6 +85,7 @@ def _a_colleague_has_no(given: type[Approval | PublicationVote], reviewer: Revie
     colleagues = Grant.objects.filter(
         ~Exists(given.objects.filter(claim=OuterRef(OuterRef("pk")), person=OuterRef("actor"))),
         ~Q(actor=OuterRef("author")),
+        Q(actor__lapses_at=None) | Q(actor__lapses_at__gt=reviewer.gone_if_lapsed_by),
         space_id=reviewer.space_id,
         role__in=DECIDING_ROLES,
         removed=False,
@@ -123,7 +127,9 @@ class _Piles:
     """Every page counts these, so they are compiled once."""
 
     def __init__(self, quorums: tuple[tuple[str, int], ...]) -> None:
-        reviewer = Reviewer(Slot("id"), Slot("space_id"), Slot("now", datetime), quorums)
+        reviewer = Reviewer(
+            Slot("id"), Slot("space_id"), Slot("now", datetime), Slot("gone_if_lapsed_by", datetime), quorums
+        )
         theirs, lapsed = is_theirs(reviewer), Q(needs_review_at__lte=reviewer.now)
 
         def pile(condition: Q, *order: str, most: int = COUNT_CAP + 1) -> Prepared:

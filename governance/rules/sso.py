@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable
+from datetime import timedelta
 from typing import NamedTuple
 
 from governance.rules.access import ROLES, Role
 
 # Leaves room for a number after it.
 MAX_NAME_LENGTH = 56
+# How long a lapsed reviewer still counts towards a quorum. A holiday must not let one person approve alone.
+IN_QUORUM_FOR = timedelta(days=30)
 
 
 class Identity(NamedTuple):

@@ -11,6 +11,7 @@ from django.db import Error as DatabaseError
 from django.db import NotSupportedError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from governance.actions import upgrades
 from governance.errors import Refusal
 from kbportal import logs
 from kbportal.backups.schema import refuse_newer
@@ -58,6 +59,7 @@ class PortalCommand(BaseCommand):
 
     def migrate(self) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
+        upgrades.finish_now()
 
 
 class ServiceCommand(PortalCommand):

@@ -35,3 +35,15 @@ def test_the_first_releases_data_is_migrated_and_served_on_postgresql(another, p
     installation = another(KB_DATABASE_URL=postgresql_url)
     installation.run("restore", RELEASES[0].with_suffix(".backup"), "--no-wait")
     check_serves_the_stored_data(installation)
+
+
+def test_an_upgrade_holds_back_what_the_first_release_did_not_catch(another):
+    installation = open_stored(another(), RELEASES[0])
+    edit = "UPDATE governance_claim SET statement = statement || ? WHERE key = ?"
+    with database_of(installation) as database:
+        database.execute(edit, [" <!-- staff only -->", "imported.md"])
+        database.execute(edit, [" We must, legally.", "provisional"])
+    installation.run("space", "add", "depot")
+    with database_of(installation) as database:
+        rows = database.execute("SELECT key, live, for_customers, protected FROM governance_claim")
+        assert {("imported.md", 1, 0, 0), ("provisional", 0, 0, 1), ("refunds", 1, 1, 0)} <= set(rows)

@@ -2,9 +2,11 @@
 
 import pytest
 from django.db import OperationalError
+from django.utils import timezone
 
 from governance.actions import reviews
-from governance.models import Approval
+from governance.models import Actor, Approval
+from governance.queries import workload
 from governance.rules.submissions import Review
 from tests.cast import Member, ok, refused
 from tests.governance.scenes import (
@@ -206,3 +208,15 @@ def test_a_bulk_decision_explains_what_it_refused_and_does_the_rest(team):
         ids[3]: "conflict",
         "0" * 64: "not_found",
     }
+
+
+def test_a_reviewer_whose_sign_on_lapsed_leaves_the_quorum_after_a_month_but_not_for_a_holiday(team, later):
+    team.set_policy(required_approvals=2)
+    claim = team.mina.approve(team.ada.propose(DEPLOYS))
+    Actor.objects.filter(name="raj").update(lapses_at=timezone.now())
+    later(days=29)
+    refused(team.mina.try_review(claim, "approve"), 409, "conflict")
+    assert workload.counts(team.mina.caller, "support").queue == 0
+    later(days=2)
+    assert workload.counts(team.mina.caller, "support").queue == 1
+    assert team.mina.approve(claim)["approved"]

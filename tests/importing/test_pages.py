@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from governance.actions import jobs, upgrades
 from governance.models import Claim, Space
 from governance.queries.verification import faults
 from governance.rules.screening.comments import comments
@@ -101,6 +102,16 @@ def test_an_unmarked_comment_is_withheld_while_the_revision_without_it_waits(tea
     assert team.reader.resolve(ASKED).status_code == 204
     team.mina.approve(newest("a.md"))
     assert team.reader.resolve(ASKED).text.endswith(REFUND)
+
+
+def test_an_upgrade_withholds_an_unmarked_comment_once(team, unmarked):
+    space_id = team.row(unmarked).space_id
+    for status in (204, 200):
+        jobs.queue(upgrades.JOB, space_id)
+        run_jobs(upgrades.JOB)
+        assert team.reader.resolve(ASKED).status_code == status
+        team.mina.try_review(unmarked, "publish")
+    assert not list(faults(space_id))
 
 
 def test_an_approver_who_includes_what_is_flagged_keeps_it_quoted(team, docs, unmarked):
