@@ -102,11 +102,12 @@ def jobs() -> dict[str, dict[str, Input]]:
             "http://a,",
         ),
         "comments": on_texts(lambda page: list(comments(page)), "`", "`` a ", "a%% ", "<!-- -->", "~~~\n"),
+        "counterparts": {"short sentences": counterparts},
         "batch": {"requests of 2 KB": batch},
     }
 
 
-def batch(share: float) -> Work:
+def space_with_an_article() -> int:
     from django.core.management import call_command
 
     from governance.actions import members
@@ -118,7 +119,6 @@ def batch(share: float) -> Work:
     from kbportal.importing.loading import load
     from kbportal.importing.reading import read_upload
     from retrieval.index import indexing
-    from retrieval.resolver import batches
 
     call_command("migrate", verbosity=0)
     if not Space.objects.exists():
@@ -127,6 +127,22 @@ def batch(share: float) -> Work:
         importer = Importer(Scope("a"), OPERATOR, caller_named("ada", "import"))
         list(load(read_upload("a.md", b"Refunds take five days."), importer))
         indexing.index_all()
+    return Space.objects.get().id
+
+
+def counterparts(share: float) -> Work:
+    from governance.rules.content import Proposal
+    from retrieval.search.counterparts import compare
+
+    proposal = Proposal.model_construct(scope="a", statement=text("Refund {} takes five days. ", share))
+    return partial(compare, space_with_an_article(), "", proposal)
+
+
+def batch(share: float) -> Work:
+    from governance.queries.callers import caller_named
+    from retrieval.resolver import batches
+
+    space_with_an_article()
     bodies = [f"Where is refund {n}?\n\n-- \n{'x' * 1950}" for n in range(int(batches.MAX_REQUESTS * share))]
 
     def work() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import counterparts, quality, teaching
 from benchmarks.briefings import choice
-from benchmarks.speed import scale, side_by_side, upkeep
+from benchmarks.speed import in_use, scale, side_by_side, upkeep
 from benchmarks.speed.bench import SIZE, SIZES, Bench
 from deploy import services
 
@@ -24,13 +24,15 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "rebuild": upkeep.rebuild,
     "queue": upkeep.queue,
     "scale": scale.report,
+    "bulk": scale.bulk,
+    "commands": scale.every_command,
 }
 
 
 def prepare(bench: Bench) -> None:
     bench.prepare(SIZE, approved=True)
-    for size in (SIZES[0], SIZES[-1]):
-        bench.prepare(size, approved=False)
+    for size in SIZES:
+        in_use.prepare(bench, size)
 
 
 # Run only when named: the parts above include them.

@@ -9,7 +9,7 @@ from benchmarks.speed.corpus import QUERIES, WRITES, Workload, draw, write_artic
 from benchmarks.speed.stand import Stand
 
 SIZE = 10_000
-SIZES = (1_000, 10_000, 100_000)
+SIZES = (1_000, 100_000)
 FEWEST = 50
 
 
@@ -51,7 +51,9 @@ class Bench:
         return folder
 
     def filled(self, size: int = SIZE, *, approved: bool = True) -> Filled:
-        kept = self.prepare(size, approved=approved)
+        return self.copy_of(self.prepare(size, approved=approved), size)
+
+    def copy_of(self, kept: Path, size: int) -> Filled:
         made = json.loads((kept / "made.json").read_text())
         folder = shutil.copytree(kept, self.scratch / f"{kept.name}-of-{size}")
         stand = Stand(folder / "data")

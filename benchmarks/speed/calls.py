@@ -3,22 +3,30 @@
 import time
 
 from benchmarks.speed.stand import SPACE
-from benchmarks.speed.stopwatch import Stopwatch
+from benchmarks.speed.stopwatch import METRICS_TOKEN, Stopwatch
+from governance.rules.fields import MAX_STATEMENT_BYTES
 
 # A segment in review mode, so that there is something to decide.
 REVIEWED = f"{SPACE}/reviewed"
 BATCH = 50
-METRICS_TOKEN = "the-token-that-reads-the-metrics"
 
 
 def prepare(watch: Stopwatch) -> None:
-    watch.call("", f"PATCH /policy?scope={SPACE}", {"mode": "auto", "max_pending_per_agent": 10_000}, "ada")
+    policy = {"mode": "auto", "max_pending_per_agent": 10_000, "keep_questions_days": 30}
+    watch.call("", f"PATCH /policy?scope={SPACE}", policy, "ada")
     watch.call("", f"PATCH /policy?scope={REVIEWED}", {"mode": "review", "required_fields": []}, "ada")
 
 
 def waiting(watch: Stopwatch, text: str, **fields: object) -> str:
     """Proposes a claim that waits for review, and returns its path."""
     return f"/claims/{watch.call('', 'POST /claims', {'scope': REVIEWED, 'statement': text, **fields})['id']}"
+
+
+def live(watch: Stopwatch, text: str) -> str:
+    """Proposes and approves a claim, and returns its id."""
+    path = waiting(watch, text)
+    watch.call("", f"POST {path}/reviews", {"verdict": "approve"}, "ada")
+    return path.removeprefix("/claims/")
 
 
 def reads(watch: Stopwatch, query: str, space: str = SPACE) -> tuple[list[str], list[bytes]]:
@@ -51,7 +59,8 @@ def api(watch: Stopwatch, texts: list[str]) -> None:
     call("POST /claims/{id}/endorsements", {"verdict": "corroborate", "basis": "Seen"}, "ada", claim)
     call("GET /claims/{id}", of=claim)
     call("GET /claims/{id}/history", of=claim)
-    watch.call("GET /events", f"GET /events?scope={SPACE}", None, "ada")
+    for scope in (SPACE, REVIEWED):
+        call(f"GET /events?scope={scope}", by="ada")
     note = {"scope": SPACE, "statement": texts[0], "audience": "agent"}
     watch.call("Propose a private note", "POST /claims", note)
     call("POST /invalidations", {"scope": SPACE, "uri": source})
@@ -66,6 +75,24 @@ def api(watch: Stopwatch, texts: list[str]) -> None:
     watch.send("GET /metrics", "/metrics", None, {"Authorization": f"Bearer {METRICS_TOKEN}"})
 
 
+def verdicts(watch: Stopwatch, texts: list[str]) -> None:
+    """On proposals that have a counterpart."""
+    for verdict, text in zip(("same_as", "conflicts", "replace"), texts, strict=True):
+        other, path = live(watch, text), waiting(watch, f"It is no longer so that {text}")
+        watch.call("GET /claims/{id}, with counterparts", f"GET {path}", None, "ada")
+        watch.call(f"Verdict {verdict}", f"POST {path}/reviews", {"verdict": verdict, "other": other}, "ada")
+    for verdict in ("publish", "unpublish"):
+        watch.call(f"Verdict {verdict}", f"POST {path}/reviews", {"verdict": verdict, "basis": "Yes"}, "ada")
+
+
+def longest(watch: Stopwatch, sentences: list[str]) -> None:
+    text = " ".join(sentences).encode()[:MAX_STATEMENT_BYTES].decode(errors="ignore")
+    with watch.timing(f"Proposing {len(text.encode()) / 1024:.0f} KiB"):
+        path = waiting(watch, text)
+    watch.open_page("Its card", f"queue?item={path.removeprefix('/claims/')}", target="detail")
+    watch.call("Reading it with counterparts", f"GET {path}", None, "ada")
+
+
 def batch(watch: Stopwatch, queries: list[str]) -> None:
     body = {"scope": SPACE, "requests": [{"body": query} for query in queries[:BATCH]]}
     with watch.timing(f"A batch of {BATCH}, until it is answered"):
@@ -73,15 +100,24 @@ def batch(watch: Stopwatch, queries: list[str]) -> None:
         while not watch.call("", f"GET {path}")["done"]:
             time.sleep(0.05)
     watch.call("GET /resolutions/{id}", f"GET {path}")
-    row = {"id": f"p{time.monotonic_ns()}", "text": queries[0]}
-    started = watch.call("POST /imports", f"POST /imports?scope={SPACE}&source=ci&dry_run=true", row, "ada")
-    while not watch.call("GET /imports/{id}", f"GET /imports/{started['id']}", None, "ada")["done"]:
-        time.sleep(0.05)
+
+
+def publish(watch: Stopwatch, texts: list[str]) -> None:
+    """Each round's article takes the place of the last one's."""
+    row = {"id": f"p{time.monotonic_ns()}", "text": texts[0]}
+    for flag in ("dry_run", "approve"):
+        request = f"POST /imports?scope={SPACE}&source=ci&sync=true&{flag}=true"
+        with watch.timing(f"POST /imports, sync and {flag}, until it is done"):
+            path = f"/imports/{watch.call('POST /imports', request, row, 'ada')['id']}"
+            while not watch.call("", f"GET {path}", None, "ada")["done"]:
+                time.sleep(0.05)
+        assert watch.call("GET /imports/{id}", f"GET {path}", None, "ada")["ok"]
 
 
 def mcp(watch: Stopwatch, texts: list[str]) -> None:
     watch.tool("brief", scope=SPACE, task=texts[0][:80])
     watch.tool("resolve", scope=SPACE, body=texts[0][:80])
+    watch.tool("feedback", scope=SPACE, body=texts[0][:80], verdict="wrong")
     watch.tool("observe", scope=SPACE, kind="observation", content=texts[0])
     claim = watch.tool("propose", scope=REVIEWED, statement=texts[0])["id"]
     watch.call("", f"POST /claims/{claim}/comments", {"text": "How do you know?"}, "ada")

@@ -20,6 +20,8 @@ class Workload:
     writes: list[str]
     earlier_writes: list[str]
     others: list[str]
+    # Enough for the longest statement.
+    unstored: list[str]
 
     def save(self, path: Path) -> Path:
         path.write_text(json.dumps(asdict(self)))
@@ -44,7 +46,7 @@ def draw(data: Path, size: int) -> Workload:
         queries.append(" ".join(words[start : start + chance.randint(6, 12)]))
     chance.shuffle(queries)
     others, writes, earlier = texts[-3 * WRITES : -2 * WRITES], texts[-2 * WRITES : -WRITES], texts[-WRITES:]
-    return Workload(texts[:size], queries, writes, earlier, others)
+    return Workload(texts[:size], queries, writes, earlier, others, texts[-9 * WRITES : -3 * WRITES])
 
 
 def write_articles(path: Path, texts: list[str], prefix: str = "s", *, overdue: bool = False) -> Path:

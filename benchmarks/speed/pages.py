@@ -1,9 +1,9 @@
 """Every page, as an admin's browser asks for it."""
 
-import json
+import re
 import time
 
-from benchmarks.speed.calls import waiting
+from benchmarks.speed.calls import live, waiting
 from benchmarks.speed.stand import SPACE
 from benchmarks.speed.stopwatch import PASSWORD, Stopwatch
 
@@ -29,11 +29,20 @@ VIEWS = {
     "Knowledge, a common word": "knowledge?q=first",
     "Knowledge, live": "knowledge?state=live",
     "Knowledge, stale": "knowledge?state=stale",
+    "Knowledge, for customers": "knowledge?state=for_customers",
+    "Knowledge, internal": "knowledge?state=internal",
+    "Knowledge, not served": "knowledge?state=unused",
     "Knowledge, a topic": "knowledge?topic=measured",
     "Knowledge, an author": "knowledge?author=bot",
     "Propose": "propose",
     "Playground": "playground",
     "Playground, briefing": "playground/briefing",
+    "Answers": "answers",
+    "Answers, finding an article": "answers/articles?find=blood+cells",
+    "Answers, gaps": "answers/gaps",
+    "Answers, quality": "answers/quality",
+    "Answers, examples": "answers/examples",
+    "Answers, examples with a word": "answers/examples?q=volcano",
     "Insights": "insights",
     "History": "history",
     "History, filtered": "history?action=approved&actor=ada&since=2020-01-01",
@@ -43,10 +52,13 @@ VIEWS = {
     "Policy, versions": "policy/versions",
     "People": "people",
     "An agent": "people/bot",
+    "Access log": "access-log",
+    "Access log, filtered": "access-log?kind=failed&name=ada",
     "Invite": "invite",
     "Add an agent": "add-agent",
     "Add a space": "add-space",
     "Imports": "imports",
+    "Webhooks": "webhooks",
     "Account": "/account",
     "Log in": "/login",
     "API reference": "/api/v1/docs",
@@ -84,13 +96,30 @@ def post_forms(watch: Stopwatch, texts: list[str]) -> None:
     watch.open_page("Logging in", "/login", {"name": "ada", "password": PASSWORD})
 
 
+def counterparts(watch: Stopwatch, texts: list[str]) -> None:
+    for verdict, text in zip(("same_as", "conflicts", "replace"), texts, strict=True):
+        other = live(watch, text)
+        claim = waiting(watch, f"It is no longer so that {text}").removeprefix("/claims/")
+        card = watch.open_page("A card with counterparts", f"queue?item={claim}", target="detail")
+        assert other.encode() in card.body
+        watch.open_page(f"Deciding {verdict}", "queue", {"claim": claim, "do": verdict, "other": other})
+    for verdict in ("publish", "unpublish"):
+        form = {"selected": claim, "do": verdict, "basis": "Yes"}
+        watch.open_page(f"Ticking, to {verdict}", "knowledge", form)
+
+
+def tokens(watch: Stopwatch) -> None:
+    form = {"do": "token", "name": "measured", "only": ["resolve", "feedback"], "space": SPACE}
+    for whose, path in (("one's own", "/account"), ("an agent's", "people/bot")):
+        page = watch.open_page(f"Making a token, {whose}", path, form).body.decode()
+        newest = max(map(int, re.findall(r'name="token" value="(\d+)"', page)))
+        watch.open_page(f"Revoking a token, {whose}", path, {"do": "revoke", "token": newest})
+
+
 def upload(watch: Stopwatch, texts: list[str]) -> None:
-    lines = "\n".join(json.dumps({"id": f"u{time.monotonic_ns()}", "text": text}) for text in texts)
-    part = f'Content-Disposition: form-data; name="sources"; filename="a.jsonl"\r\n\r\n{lines}'
-    part += '\r\n--kbportal\r\nContent-Disposition: form-data; name="source"\r\n\r\nuploads'
-    form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
+    rows: list[object] = [{"id": f"u{time.monotonic_ns()}", "text": text} for text in texts]
     with watch.timing(f"Uploading {len(texts)} articles, until they are read"):
-        sent = watch.send("", "imports", f"--kbportal\r\n{part}\r\n--kbportal--\r\n".encode(), form)
+        sent = watch.post_file("", "imports", "sources", rows, source="uploads")
         while b"every 1s" in watch.open_page("", sent.headers["Location"], target="report").body:
             time.sleep(0.05)
     watch.open_page("An import's report", sent.headers["Location"])

@@ -1,87 +1,73 @@
-"""Every page, call, tool and command at 1,000, 10,000 and 100,000 claims.
+"""Every page, call, tool and command at 1,000 and at 100,000 claims.
 
-The installations run side by side and take turns, so that a slow moment of the machine hits them all alike.
+The installations run side by side and take turns, so that a slow moment of the machine hits them both alike.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.speed import calls, commands, pages, served
+from benchmarks.speed import answers, calls, commands, in_use, pages, served, webhooks
 from benchmarks.speed.bench import SIZES, Bench
 from benchmarks.speed.corpus import Workload, write_articles
-from benchmarks.speed.stand import SPACE, Stand
-from benchmarks.speed.stopwatch import Stopwatch
-from benchmarks.speed.timing import median, percentile
+from benchmarks.speed.stand import Stand
+from benchmarks.speed.stopwatch import Stopwatch, running
+from benchmarks.speed.timing import median
 from benchmarks.tables import table
 
 T = TypeVar("T")
 HEADS = [f"{size:,}" for size in SIZES]
 SMALL_SPACE = 20
-ROUNDS = 11
-# Reindexing more takes as long as importing it, and shows nothing new.
-MOST_TO_REINDEX = 10_000
+ROUNDS = 7
+READS = 200
 
 
 def report(bench: Bench) -> None:
-    workload, scratch = bench.workload(max(SIZES)), bench.scratch
-    filled = [bench.filled(size, approved=False) for size in SIZES]
-    stands, files = [each.stand for each in filled], [each.articles for each in filled]
-    imports = [{"import, all": each.import_seconds} for each in filled]
-    with running(stands) as watches:
-        # First, or the daily check would run in the background of everything else.
-        compare("History", watches, lambda watch, _: pages.check_history(watch), range(1))
-        compare("Pages, every claim waiting", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
-    for stand, file, taken in zip(stands, files, imports, strict=True):
-        taken["import --approve-as, all waiting"] = stand.load(file)
-    with running(stands) as watches:
-        for watch in watches:
-            _put_to_use(watch, workload)
-        compare("Pages, all approved", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
-        compare("Reads", watches, calls.reads, workload.queries)
-        _small_space(watches[-1], workload, scratch)
-        compare("Writes", watches, calls.propose, workload.writes)
-        _load(watches, workload)
-        interfaces(watches, workload)
-    for size, stand, file, taken in zip(SIZES, stands, files, imports, strict=True):
-        taken |= commands.seconds(stand, file, workload.others, reindex=size <= MOST_TO_REINDEX)
-    table(["Command, seconds", *HEADS], [[n, *(taken.get(n, "") for taken in imports)] for n in imports[0]])
-
-
-def interfaces(watches: Sequence[Stopwatch], workload: Workload) -> None:
-    texts = iter(workload.others)
+    workload = bench.workload(max(SIZES))
+    texts, queries = iter(workload.others), workload.queries[:READS]
 
     def rounds(count: int, size: int) -> list[list[str]]:
         return [[next(texts) for _ in range(size)] for _ in range(count)]
 
-    compare("API", watches, calls.api, rounds(ROUNDS, 3))
-    compare("Batches", watches, calls.batch, [workload.queries[start::5] for start in range(5)])
-    compare("MCP", watches, calls.mcp, rounds(ROUNDS, 2))
-    compare("Forms", watches, pages.post_forms, rounds(ROUNDS, 9))
-    compare("Uploads", watches, pages.upload, rounds(3, 20))
-    compare("Downloads", watches, lambda watch, _: pages.download(watch), range(1))
-    compare("The whole space", watches, calls.whole_space, rounds(1, 1))
+    with running([in_use.filled(bench, size).stand for size in SIZES]) as watches:
+        compare("Pages", watches, lambda watch, _: pages.look(watch), range(ROUNDS))
+        compare("Reads", watches, calls.reads, queries)
+        compare("Writes", watches, calls.propose, workload.writes[:READS])
+        compare("API", watches, calls.api, rounds(ROUNDS, 3))
+        compare("Verdicts", watches, calls.verdicts, rounds(ROUNDS, 3))
+        compare("Teaching by API", watches, answers.api, rounds(ROUNDS, 2))
+        compare("Batches", watches, calls.batch, [queries[start::3] for start in range(3)])
+        compare("Publishing", watches, calls.publish, rounds(3, 1))
+        compare("MCP", watches, calls.mcp, rounds(ROUNDS, 2))
+        compare("Forms", watches, pages.post_forms, rounds(ROUNDS, 9))
+        compare("Counterparts", watches, pages.counterparts, rounds(ROUNDS, 3))
+        compare("Teaching by form", watches, answers.forms, rounds(ROUNDS, 4))
+        compare("Tokens", watches, lambda watch, _: pages.tokens(watch), range(ROUNDS))
+        compare("Webhooks", watches, webhooks.life, rounds(3, 2))
+        compare("Uploads", watches, pages.upload, rounds(3, 20))
+        _load(watches, queries)
+        _small_space(watches[-1], workload, bench.scratch)
 
 
-@contextmanager
-def running(stands: Sequence[Stand]) -> Iterator[list[Stopwatch]]:
-    with ExitStack() as servers:
-        watches = [
-            Stopwatch(stand, servers.enter_context(stand.serving(KB_METRICS_TOKEN=calls.METRICS_TOKEN)))
-            for stand in stands
-        ]
-        for watch in watches:
-            watch.log_in()
-        yield watches
+def bulk(bench: Bench) -> None:
+    """The requests that take seconds, once each: they read a whole space, or the longest statement."""
+    workload = bench.workload(max(SIZES))
+    with running([in_use.filled(bench, size).stand for size in SIZES]) as watches:
+        compare("The longest statement", watches, calls.longest, [workload.unstored[:: bench.shrink]])
+        compare("History", watches, lambda watch, _: pages.check_history(watch), range(1))
+        compare("Downloads", watches, lambda watch, _: pages.download(watch), range(1))
+        compare("The whole space", watches, calls.whole_space, [workload.others])
+
+
+def every_command(bench: Bench) -> None:
+    texts = bench.workload(min(SIZES)).others
+    filled = [in_use.filled(bench, size) for size in SIZES]
+    small, large = (commands.seconds(each.stand, each.articles, texts) for each in filled)
+    table(["Command, seconds", *HEADS], [[name, small[name], large[name]] for name in small])
 
 
 def compare(
-    title: str,
-    watches: Sequence[Stopwatch],
-    script: Callable[[Stopwatch, T], object],
-    rounds: Iterable[T],
-    sizes: Sequence[int] = SIZES,
+    title: str, watches: Sequence[Stopwatch], script: Callable[[Stopwatch, T], object], rounds: Iterable[T]
 ) -> None:
     for watch in watches:
         watch.samples.clear()
@@ -90,19 +76,9 @@ def compare(
             script(watch, argument)
     rows = []
     for name, times in watches[-1].samples.items():
-        *smaller, largest = medians = [median(watch.samples[name]) for watch in watches]
-        rows.append([name, *medians, percentile(times, 0.99), *(f"{largest / m:.2f}" for m in smaller)])
-    heads = [f"{size:,}" for size in sizes]
-    table([f"{title}: median, ms", *heads, "Its p99", *(f"To {head}" for head in heads[:-1])], rows)
-
-
-def _put_to_use(watch: Stopwatch, workload: Workload) -> None:
-    """A space in use holds disputes and proposals among its approved claims, and reads must get past them."""
-    calls.prepare(watch)
-    for claim in watch.call("", f"GET /claims?scope={SPACE}&limit=20")["items"]:
-        watch.call("", f"POST /claims/{claim['id']}/endorsements", {"verdict": "contradict", "basis": "No"})
-    for text in workload.earlier_writes:
-        calls.propose(watch, text)
+        small, large = (median(watch.samples[name]) for watch in watches)
+        rows.append([name, small, large, max(times), f"{large / small:.2f}"])
+    table([f"{title}: median, ms", *HEADS, "Its slowest", "Ratio"], rows)
 
 
 def _small_space(large: Stopwatch, workload: Workload, scratch: Path) -> None:
@@ -111,8 +87,9 @@ def _small_space(large: Stopwatch, workload: Workload, scratch: Path) -> None:
     for stand in (lonely, large.stand):
         stand.add_space("small")
         stand.load(articles, "small")
+    queries = workload.queries[:READS]
     with running([lonely]) as (alone,):
-        replies = [[calls.reads(each, text, "small") for each in (alone, large)] for text in workload.queries]
+        replies = [[calls.reads(each, text, "small") for each in (alone, large)] for text in queries]
     rows = []
     for place, name in enumerate(("Briefing in small", "Resolve in small")):
         pairs = [(one[place], other[place]) for one, other in replies]
@@ -121,8 +98,8 @@ def _small_space(large: Stopwatch, workload: Workload, scratch: Path) -> None:
     table(["Median, ms", "Alone", f"Beside {HEADS[-1]}", "Not empty", "The same reply"], rows)
 
 
-def _load(watches: Sequence[Stopwatch], workload: Workload) -> None:
-    rates = [served.requests_a_second(watch.stand, watch.server, workload.queries) for watch in watches]
+def _load(watches: Sequence[Stopwatch], queries: list[str]) -> None:
+    rates = [served.requests_a_second(watch.stand, watch.server, queries) for watch in watches]
     rows: list[list[object]] = [
         ["Seconds until its first briefing", *(watch.server.seconds_to_ready for watch in watches)],
         [f"Requests a second from {served.CLIENTS} clients", *rates],

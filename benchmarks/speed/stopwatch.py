@@ -4,8 +4,8 @@ import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from http.cookies import SimpleCookie
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +14,8 @@ from benchmarks.speed.stand import SPACE, Connection, Reply, Server, Stand
 from benchmarks.speed.timing import Samples
 
 PASSWORD = "a benchmark's password"
+METRICS_TOKEN = "the-token-that-reads-the-metrics"
+SETTINGS = {"KB_METRICS_TOKEN": METRICS_TOKEN, "KB_WEBHOOK_NETWORKS": "127.0.0.1/32"}
 
 
 class Stopwatch:
@@ -55,6 +57,17 @@ class Stopwatch:
         headers = {"HX-Request": "true", "HX-Target": target} if target else {}
         return self.send(name, path, body, {"Content-Type": "application/x-www-form-urlencoded", **headers})
 
+    def post_file(self, name: str, path: str, field: str, rows: list[object], **fields: str) -> Reply:
+        """Submits a form with these rows as its JSON Lines file."""
+        parts = {f'"{key}"': value for key, value in fields.items()}
+        parts[f'"{field}"; filename="a.jsonl"'] = "\n".join(map(json.dumps, rows))
+        body = "".join(
+            f"--kbportal\r\nContent-Disposition: form-data; name={key}\r\n\r\n{value}\r\n"
+            for key, value in parts.items()
+        )
+        form = {"Content-Type": "multipart/form-data; boundary=kbportal"}
+        return self.send(name, path, f"{body}--kbportal--\r\n".encode(), form)
+
     def send(self, name: str, path: str, body: bytes | None, headers: Mapping[str, str]) -> Reply:
         path = path if path.startswith("/") else f"/s/{SPACE}/{path}"
         cookies = {key: cookie.value for key, cookie in self._cookies.items() if key != "messages"}
@@ -76,3 +89,14 @@ class Stopwatch:
         self.open_page("", link)
         self.open_page("", link, {"password": PASSWORD})
         self.stand.tokens["ada"] = self.stand.token("ada")  # A new password ends the earlier one.
+
+
+@contextmanager
+def running(stands: Sequence[Stand]) -> Iterator[list[Stopwatch]]:
+    """Their servers, logged in to and with no background work left."""
+    with ExitStack() as servers:
+        watches = [Stopwatch(stand, servers.enter_context(stand.serving(**SETTINGS))) for stand in stands]
+        for watch in watches:
+            watch.log_in()
+            watch.stand.wait_until_idle()
+        yield watches

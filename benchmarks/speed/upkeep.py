@@ -5,9 +5,9 @@ import shutil
 import time
 from urllib.parse import urlencode
 
-from benchmarks.speed import scale, served
+from benchmarks.speed import pages, scale, served
 from benchmarks.speed.bench import SIZES, Bench
-from benchmarks.speed.stopwatch import Stopwatch
+from benchmarks.speed.stopwatch import Stopwatch, running
 from benchmarks.tables import table
 
 
@@ -28,10 +28,9 @@ def rebuild(bench: Bench) -> None:
 
 
 def queue(bench: Bench) -> None:
-    """A page that finds something draws more, so the first three words find the same at both sizes."""
-    sizes = SIZES[0], SIZES[-1]
-    everything = " ".join(bench.workload(sizes[-1]).stored).lower()
-    titles = " ".join(text[:100] for text in bench.workload(sizes[0]).stored).lower()
+    """A page that finds something draws more, so the first three words find the same at both SIZES."""
+    everything = " ".join(bench.workload(SIZES[-1]).stored).lower()
+    titles = " ".join(text[:100] for text in bench.workload(SIZES[0]).stored).lower()
     rare = next(word for word in re.findall(r" ([a-z]{7,}) ", titles) if everything.count(word) == 1)
     words = {"in one claim": rare, "in none": "zebroid", "in none, not ASCII": "жираф", "volcano": "volcano"}
 
@@ -39,11 +38,10 @@ def queue(bench: Bench) -> None:
         for name, word in words.items():
             watch.open_page(f"A word: {name}", f"queue?{urlencode({'q': word})}")
 
-    stands = [bench.filled(size, approved=False).stand for size in sizes]
-    with scale.running(stands) as watches:
-        for stand in stands:
-            stand.wait_until_idle()
-        scale.compare("The queue's search", watches, search, range(3 * scale.ROUNDS), sizes)
+    stands = [bench.filled(size, approved=False).stand for size in SIZES]
+    with running(stands) as watches:
+        scale.compare("The queue's search", watches, search, range(33))
+        scale.compare("Every claim waiting", watches, lambda watch, _: pages.look(watch), range(scale.ROUNDS))
 
 
 def approve(bench: Bench) -> None:
