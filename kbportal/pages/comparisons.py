@@ -1,5 +1,6 @@
 """A claim's counterparts as its card shows them: two sentences, their differences marked, and the rulings that fit."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,11 +11,35 @@ from governance.queries.counterparts import Counterpart
 from governance.queries.details import ClaimDetails
 from governance.queries.situations import situations
 from governance.rules import rulings
+from governance.rules.counterparts import Match
 from governance.rules.permissions import Operation, Situation
 from governance.rules.quorum import Quorum
 from kbportal.pages.visible import visible
+from retrieval.text.sentences import sentences
 
 CONTEXT = 500
+# How far from the matching sentence, in characters, a reviewer can pick another.
+PICKING_RANGE = 3000
+
+
+class Choice(NamedTuple):
+    """A part of an article that our sentence may replace."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Update(NamedTuple):
+    sentence: str
+    # With the line endings that a browser gives it, which the choices' places count in.
+    article: str
+    choices: list[Choice]
+    suggested: Choice
+
+    @property
+    def updated(self) -> str:
+        return self.article[: self.suggested.start] + self.sentence + self.article[self.suggested.end :]
 
 
 class Comparison(NamedTuple):
@@ -27,9 +52,7 @@ class Comparison(NamedTuple):
     rulings: list[str]
     # Whether this reviewer's approval is enough to replace it.
     replaces_at_once: bool
-    # Our sentence, and the other's text with it in place of theirs.
-    sentence: str
-    updated: str
+    update: Update | None
 
 
 def comparisons(details: ClaimDetails) -> list[Comparison]:
@@ -52,11 +75,28 @@ def comparisons(details: ClaimDetails) -> list[Comparison]:
                 bool(differing),
                 fitting,
                 "replace" in fitting and _is_enough(details.situation.quorum, facing[other.id].quorum),
-                match.ours,
-                other.statement.replace(match.theirs, match.ours, 1) if "update" in fitting else "",
+                _update(other.statement, match) if "update" in fitting else None,
             )
         )
     return found
+
+
+def _update(statement: str, match: Match) -> Update | None:
+    """The matching sentence is only the likeliest, so those around it are offered too."""
+    article, ours, theirs = (re.sub(r"\r\n?", "\n", text) for text in (statement, match.ours, match.theirs))
+    if (place := article.find(theirs)) < 0:
+        return None
+    start, choices = max(0, place - PICKING_RANGE), []
+    end = place + len(theirs) + PICKING_RANGE
+    # Where the range cuts the article, it may cut a sentence.
+    whole = slice(1 if start else 0, -1 if end < len(article) else None)
+    for text, _ in sentences(article[start:end]):
+        start = article.index(text, start) + len(text)
+        choices.append(Choice(text, start - len(text), start))
+    choices = choices[whole]
+    suggested = next((c for c in choices if c.text == theirs), Choice(theirs, place, place + len(theirs)))
+    apart = [each for each in choices if each.end <= suggested.start or each.start >= suggested.end]
+    return Update(ours, article, sorted([*apart, suggested], key=lambda each: each.start), suggested)
 
 
 def _in_context(text: str, sentence: str) -> SafeString | None:

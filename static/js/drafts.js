@@ -2,10 +2,14 @@
 import { draw } from "./draw.js";
 import { draftFields, fieldName, ownerOf, switchName } from "./page.js";
 import { state } from "./state.js";
+import { swapped, textOf } from "./swaps.js";
 
 document.addEventListener("input", ({ target }) => {
   if (!draftFields().includes(target)) return;
-  (state.drafts[ownerOf(target)] ??= {})[fieldName(target)] = target.value;
+  const draft = (state.drafts[ownerOf(target)] ??= {});
+  draft[fieldName(target)] = target.value;
+  const picker = target.closest(".swap");
+  if (picker) draft[fieldName(textOf(picker))] = swapped(picker);
   draw();
 });
 

@@ -1,11 +1,13 @@
 // Makes the page agree with the state. It runs after every change to either.
 import { all, boxes, bulkForm, detail, draftFields, fieldName, linkIn, ownerOf, panelName, pickedReason, rows, switchName } from "./page.js";
 import { state } from "./state.js";
+import { drawPickers } from "./swaps.js";
 
 export function draw() {
   drawRows();
   drawTicks();
   drawDrafts();
+  drawPickers();
   drawPanels();
   document.querySelector("main").setAttribute("aria-busy", state.redraws > 0);
   for (const card of detail()?.querySelectorAll(".item") ?? []) card.inert = state.card !== "shown";

@@ -40,7 +40,9 @@ export function focusPanel(panel) {
   const place = changed ? field.value.indexOf(changed) : -1;
   if (place >= 0) field.setSelectionRange(place + changed.length, place + changed.length);
   (field ?? panel.lastElementChild).focus();
-  if (changed) panel.lastElementChild.scrollIntoView({ block: "nearest" });
+  if (!changed) return;
+  panel.querySelector(".swap :checked").scrollIntoView({ block: "center" });
+  panel.lastElementChild.scrollIntoView({ block: "nearest" });
 }
 
 // Where words go that are typed while the focus is not in a field.

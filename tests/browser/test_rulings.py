@@ -43,6 +43,31 @@ def test_each_ruling_takes_one_key_and_can_be_taken_back(queue, team):
     }
 
 
+def test_the_reviewer_sees_which_sentence_an_update_replaces_and_can_pick_another(
+    browse, team, assert_accessible
+):
+    slow = "Allow a week for the money."
+    article = f"# Returns 📦\r\n\r\n{slow} {ARTICLE}"
+    team.approved(article)
+    team.scribe.propose(REFUNDS_REVISED)
+    page = browse(team.mina, "/s/support/queue")
+    expect_open(page, REFUNDS_REVISED)
+    page.keyboard.press("m")
+    expect(page.get_by_role("radio", name=REFUNDS)).to_be_checked()
+    assert_accessible(page)
+    text, drawn = page.get_by_label("The article as it will read"), article.replace("\r", "")
+    page.get_by_role("radio", name="None").check()
+    expect(text).to_have_value(f"{drawn}\n\n{REFUNDS_REVISED}")
+    page.get_by_role("radio", name=slow).check()
+    page.reload()
+    expect(text).to_have_value(drawn.replace(slow, REFUNDS_REVISED))
+    text.fill(f"{text.input_value()} Ask us.")
+    expect(page.get_by_role("radio", name=REFUNDS)).to_be_disabled()
+    text.press("Control+Enter")
+    expect_toast(page, "Corrected")
+    assert Claim.objects.get(live=True).statement == f"{article.replace(slow, REFUNDS_REVISED)} Ask us."
+
+
 def test_a_digit_chooses_the_counterpart_that_a_ruling_names(browse, team, assert_accessible):
     near, far = team.approved(REFUNDS), team.approved("A refund to a card takes about a week.")
     team.scribe.propose(REFUNDS_REVISED)
