@@ -25,6 +25,24 @@ _PERSONAL = regex.compile(
       | (?P<digits>(?<![\d$£€])\+?\(?\d(?:[\p{{Zs}}\p{{Pd}}()./]{{0,3}}\d){{6,}}+)""",
     regex.VERBOSE,
 )
+_NAME_WORD = r"(?!I\b)\p{Lu}[\p{L}'’-]++"
+_FULL_NAME = (
+    rf"{_NAME_WORD}(?:\ (?:(?:van|von|der?|d[aiu]|la|al|bin|\p{{Lu}}\.)\ ){{0,2}}{_NAME_WORD}){{0,3}}"
+)
+# Only the words before it tell a person's name from a product's or a place's.
+_NAME = regex.compile(
+    rf"""\b(?:
+        (?i:(?:my|his|her|their|first|last|full)\ name(?:\ is|['’]s|:)|surname(?:\ is|:)|ich\ heiße|mein\ name\ ist)\ \K
+        (?:{_FULL_NAME}|\p{{L}}++(?:\ \p{{L}}++)?(?=[,.]|\ and\b|$)(?<!ed|wrong|incorrect|missing|different))
+      | (?: (?:Mrs?|Ms|Mx|Miss|Dr|Prof|Herrn?|Frau)\.?
+          | (?i:name:|(?:in|under)\ the\ name(?:\ of)?|on\ behalf\ of|(?:regards|thanks|cheers|sincerely),
+              | (?:my|our)\ (?:wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|friend
+                  |colleague|boss|landlord),?)
+          | (?i:i\ am|i['’]m|this\ is)(?=\ \p{{Lu}}\p{{Ll}}++(?:\ \p{{Lu}}\p{{Ll}}|\ from\b|\ here\b|[,.]|\ and\b))
+        )\ \K{_FULL_NAME}
+    )""",
+    regex.VERBOSE,
+)
 _CODE_BEFORE = regex.compile(
     r"(?:\b(?:error|err|code)[ :#_-]{0,2}|\b0x|\b[a-z])\Z", regex.IGNORECASE | regex.REVERSE
 )
@@ -33,7 +51,8 @@ _LONGEST_CODE = 9
 
 
 def masked(text: str) -> str:
-    """Addresses, phone and card numbers are replaced by a word in brackets, as are other long numbers."""
+    """Introduced names, addresses, and phone, card and other long numbers are replaced by a word in brackets."""
+    text = _NAME.sub("[name]", text)
     return _PERSONAL.sub(_mask, text) if _CLUE.search(text) else text
 
 

@@ -47,6 +47,14 @@ def test_equal_questions_are_counted_together_without_their_wrapping(keeping, te
         ("tel:5550100555", "tel:[number]"),
         ("To GB82 WEST 1234 5698 7654 32 please", "To [number] please"),
         ("I live at 12 Mill Pond Road, M1 4BT", "I live at [address], [address]"),
+        ("My name is Dana van der Berg and I am locked out", "My name is [name] and I am locked out"),
+        ("my name is dana okafor, where is my card", "my name is [name], where is my card"),
+        (
+            "This is Dana Okafor. Pay Mr. Li or my wife Zoë?",
+            "This is [name]. Pay Mr. [name] or my wife [name]?",
+        ),
+        ("I'm Dana, where is my card? thanks, Dana", "I'm [name], where is my card? thanks, [name]"),
+        *((text, text) for text in ["My name is misspelled.", "My name is not on it", "I am Premium now"]),
         *((text, text) for text in ["Error 80070005 on 2027-01-04 in 3.2.1", "I paid £1250.00 for 2 K40s"]),
     ],
 )
