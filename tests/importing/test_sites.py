@@ -166,3 +166,35 @@ def test_no_page_goes_in_while_its_sites_settings_cannot_be_read(settings):
 def test_a_page_that_its_site_may_or_may_not_show_is_left_to_a_person(files):
     items = read_tree(MemoryTree({name: content.encode() for name, content in files.items()}))
     assert [list(item.doubts) for item in items if isinstance(item, Row)] == [["path"]]
+
+
+def classic(options, more=""):
+    return f"export default {{ url: 'https://a.example', presets: [['classic', {{ {options} }}]], {more} }}"
+
+
+@pytest.mark.parametrize(
+    ("settings", "staff_page", "other_page"),
+    [
+        (classic("docs: { exclude: ['staff/**'], /* it's } */ }"), "skipped", "in"),
+        (classic('docs: { "exclude": [...GlobExcludeDefault, `**/{pay,x}.{md,mdx}`] }'), "skipped", "in"),
+        (classic("docs: { include: ['*.md'] }"), "skipped", "in"),
+        (classic("docs: false"), "skipped", "skipped"),
+        (classic("docs: false", "plugins: [['content-docs', { exclude: ['staff'] }]]"), "skipped", "in"),
+        (classic("docs: { // exclude: ['staff/**']\n }, blog: { exclude: ['staff/**'] }"), "in", "in"),
+        (classic("docs: { path: 'guides', exclude: ['staff/**'] }", "x: { exclude: /lib/ }"), "in", "in"),
+        (classic("docs: { exclude: isPublic ? ['staff/**'] : [] }"), "waits", "waits"),
+        (classic("docs: { exclude }"), "waits", "waits"),
+        (classic("docs: options"), "waits", "waits"),
+        ("const shared = { exclude: ['staff/**'] };" + classic("docs: { ...shared }"), "waits", "in"),
+    ],
+)
+@pytest.mark.parametrize("folder", ["", "docs"])
+def test_what_docusaurus_settings_exclude_is_skipped_or_waits(
+    tmp_path, folder, settings, staff_page, other_page
+):
+    files = {"docusaurus.config.js": settings, "docs/staff/pay.md": page(), "docs/hours.md": page()}
+    items = read_path(saved(tmp_path, {name: (text, None) for name, text in files.items()}) / folder, SITE)
+    rows = {
+        row.file.rpartition("/")[2]: "waits" if row.doubts else "in" for row in items if isinstance(row, Row)
+    }
+    assert [rows.get(name, "skipped") for name in ("pay.md", "hours.md")] == [staff_page, other_page]

@@ -3,13 +3,17 @@
 import json
 import posixpath
 import tomllib
+from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 import yaml
 
 from kbportal.importing.items import Unreadable
 from kbportal.importing.trees import Tree
 from kbportal.importing.values import Named, named, word
+
+T = TypeVar("T")
 
 _MAX_BYTES = 512 * 1024
 # tomllib needs time and memory in the square of a dotted name's length.
@@ -26,12 +30,16 @@ def folder_named(folder: PurePosixPath, setting: object, default: str) -> PurePo
 
 
 def read_settings(tree: Tree, path: PurePosixPath) -> Named:
+    return read_with(tree, path, lambda content: named(_parsed(path.suffix, content)))
+
+
+def read_with(tree: Tree, path: PurePosixPath, parse: Callable[[bytes], T]) -> T:
     try:
         with tree.open(path) as stream:
             content = stream.read(_MAX_BYTES + 1)
         if len(content) > _MAX_BYTES:
             raise ValueError
-        return named(_parsed(path.suffix, content))
+        return parse(content)
     except (OSError, Unreadable, ValueError, RecursionError, yaml.YAMLError):
         raise Unreadable(
             f"Its site's {path.name} cannot be read, and may say that it is not published. Correct that file."
