@@ -40,6 +40,6 @@ def waiting() -> None:
     for agent, wording in (
         ("ledger", "Invoices are sent on the first day of each month."),
         ("triage", "On the first day of each month, invoices are sent."),
-        ("consolidator", "We send invoices on the first day of each month."),
+        ("consolidator", "Invoices are sent on the first day of every month."),
     ):
         propose(agent, wording, "billing")

@@ -1,17 +1,16 @@
 """Decides whether two sentences speak of the same point, and whether one merely rewords the other."""
 
-import re
 from collections.abc import Mapping, Sequence
-from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from Stemmer import Stemmer
 
 from governance.rules.counterparts import CLOSE, LEAST_SCORE, MOST_SHOWN, Match
 from governance.rules.differences import amounts, differences, in_the_same_order, without_quantities
 from retrieval.scoring.query import Query, coverage
-from retrieval.terms import overlap, terms
+from retrieval.terms import overlap, terms, words
 from retrieval.text.sentences import sentences
 
 Floats = NDArray[np.float32]
@@ -24,10 +23,8 @@ RARE_WORDS = 0.1
 REWORDED_COSINE = 0.85
 # Within a passage, the model often prefers a sentence on the same topic to the one that gives the figure.
 SAME_UNIT, SAME_AMOUNT = 0.12, 0.05
-_LIMITING_WORDS = (
-    "only except unless if until before after yet other outside than first second last rarely sometimes"
-)
-_LIMITING = re.compile(rf"\b(?:{_LIMITING_WORDS.replace(' ', '|')})\b")
+# Words that a rewording may exchange, or leave out.
+_ALIKE = {"a": "", "an": "", "the": "", "each": "on", "every": "on", "are": "is", "we": "is"}
 
 
 class Pair(NamedTuple):
@@ -115,8 +112,17 @@ def rewords(ours: str, theirs: str, meaning: float) -> bool:
     """Strict, since approving one of the two then closes the other."""
     if meaning < REWORDED_COSINE or differences(ours, theirs) or not in_the_same_order(ours, theirs):
         return False
-    if set(_LIMITING.findall(ours.casefold())) != set(_LIMITING.findall(theirs.casefold())):
+    # To the model, "fictional" for "real" is next to no change, and so is a swap of who pays whom.
+    first, second = _wording(ours), _wording(theirs)
+    if set(first) != set(second):
         return False
-    # To the model, "north" for "south" is next to no change, and so is a swap of who pays whom.
-    first, second = terms(without_quantities(ours)), terms(without_quantities(theirs))
-    return len(first) != len(second) or not 0 < sum(map(ne, first, second)) <= 2
+    is_made_passive = ("we" in words(ours.casefold())) != ("we" in words(theirs.casefold()))
+    # Otherwise only its opening may have moved to its end.
+    return is_made_passive or f" {' '.join(first)} " in f" {' '.join(second * 2)} "
+
+
+def _wording(sentence: str) -> list[str]:
+    """Unlike its terms, with the small words: "must" is not "may", and "to" is not "from"."""
+    found = (_ALIKE.get(word, word) for word in words(without_quantities(sentence).casefold()))
+    stems: list[str] = Stemmer("english", 0).stemWords([word for word in found if word])
+    return stems

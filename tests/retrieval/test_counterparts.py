@@ -152,6 +152,22 @@ def test_any_difference_makes_a_row_of_its_own(team, text, fields):
     assert len(rows(team)) == 2
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The demo account holds real customer data.", "The demo account holds made up customer data."),
+        ("Agents must ask for a receipt before a refund.", "Agents may ask for a receipt before a refund."),
+        ("Money moves from savings to the card account.", "Money moves to savings from the card account."),
+        ("The parcel courier pays the online shop.", "The online shop pays the parcel courier."),
+        ("Internal transfers are free of charge.", "International transfers are free of charge."),
+    ],
+)
+def test_rivals_with_no_marked_difference_are_two_rows(team, pair):
+    team.scout.propose(pair[0])
+    team.scribe.propose(pair[1])
+    assert len(rows(team)) == 2
+
+
 def test_the_next_wording_takes_the_row_of_one_that_is_withdrawn(team):
     first, second = team.scout.propose(WORDINGS[0]), team.scribe.propose(WORDINGS[1])
     team.scout.retire(first)
