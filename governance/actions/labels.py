@@ -1,10 +1,14 @@
-"""Gives a stored article the title and the ref that its import derives.
+"""Gives a stored article the title and the ref that its import derives, or the key of what it replaces.
 
 That is no edit, so it makes no revision: the claim keeps its id, its rulings, its objections and its dates.
 """
 
+from contextlib import suppress
+
 from governance.actions import drafts
 from governance.actions.change import Change
+from governance.actions.search_index import search_index
+from governance.errors import Unavailable
 from governance.models import Claim
 from governance.rules.articles import Article
 from governance.rules.content import fingerprint, headline
@@ -33,6 +37,18 @@ def give_title(change: Change, claim: Claim, article: Article) -> bool:
     claim.save(update_fields=["as_proposed", "title", "headline", "fingerprint"])
     Claim.objects.filter(id=claim.id).update(**bits_of(claim.headline))
     return True
+
+
+def give_key(change: Change, claim: Claim, key: str) -> None:
+    """Unless another article of its scope has that key."""
+    holders = Claim.objects.filter(space_id=claim.space_id, segment=claim.segment, key=key)
+    if not key or holders.exclude(line=claim.line).exists():
+        return
+    _record(change, claim)
+    claim.as_proposed, claim.key = {**(claim.as_proposed or {}), "key": claim.key}, key
+    claim.save(update_fields=["as_proposed", "key"])
+    with suppress(Unavailable):
+        search_index().replace([claim])
 
 
 def _record(change: Change, claim: Claim) -> None:

@@ -2,6 +2,8 @@
 
 from governance.actions import transitions
 from governance.actions.change import Change
+from governance.actions.labels import give_key
+from governance.actions.search_index import search_index
 from governance.actions.transitions import Closing
 from governance.errors import Conflict, Forbidden, Invalid, OutOfScope
 from governance.models import Claim, Endorsement
@@ -42,6 +44,18 @@ def replace(change: Change, claim: Claim, digest: str, basis: str, for_customers
     # The other's segment may not allow the self-approval that its own does.
     situation_of(change.by, claim, change.spaces).require(Operation.REPLACE)
     transitions.approve(change, [claim], basis, replacing=other, for_customers=for_customers)
+    if other.superseded_by_id == claim.id:
+        _take_place_of(change, claim, other)
+
+
+def _take_place_of(change: Change, claim: Claim, other: Claim) -> None:
+    """One with no key of its own is the other's next version, as a correction would be."""
+    if claim.line != other.line:
+        search_index().hand_over(other, claim)
+        return
+    give_key(change, claim, other.key)
+    claim.import_source, claim.expires_at = other.import_source, other.expires_at
+    claim.save(update_fields=["import_source", "expires_at"])
 
 
 def same_as(change: Change, claim: Claim, digest: str, basis: str) -> None:

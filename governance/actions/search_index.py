@@ -20,10 +20,13 @@ class SearchIndex(Protocol):
     def add(self, claims: Sequence[Claim]) -> None: ...
 
     def replace(self, claims: Sequence[Claim]) -> None:
-        """Their titles have changed."""
+        """Their titles or keys have changed."""
 
     def move(self, claims: Sequence[Claim]) -> None:
         """Their reach has changed."""
+
+    def hand_over(self, old: Claim, new: Claim) -> None:
+        """What the resolver was taught of one article now holds for another, which has replaced it."""
 
     def remove(self, claim: Claim) -> None:
         """It is redacted. Follow it with an erasure."""

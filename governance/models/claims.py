@@ -47,7 +47,7 @@ class Claim(models.Model):
     import_source = models.TextField(null=True)  # noqa: DJ001 (SQLite adds only such a column without a rewrite)
     # When its page's site takes it down.
     expires_at = models.DateTimeField(null=True)
-    # The title and refs that its id was made from, once an import has given it others.
+    # The title, refs and key that its id was made from, once an import or a replacing has given it others.
     as_proposed = models.JSONField(null=True)
     borrows_episodes = models.BooleanField(default=False)
 
@@ -256,7 +256,8 @@ class Claim(models.Model):
     @property
     def outcome(self) -> dict[str, str | bool]:
         """What each of its events vouches for, so that a row edited by hand shows."""
-        labels = {} if self.as_proposed is None else {"labels": digest_of([self.title, self.refs])}
+        key = [self.key] if "key" in (self.as_proposed or {}) else []
+        labels = {} if self.as_proposed is None else {"labels": digest_of([self.title, self.refs, *key])}
         flags = {"approved": self.approved, "live": self.live, "for_customers": self.for_customers}
         return {"status": str(self.status), **flags, **labels}
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.db.prepared import checked
 from governance.models import Actor, Claim
@@ -154,7 +154,15 @@ def lines_missing_from(keys: Collection[str], space_id: int, segment: str, sourc
 
 
 def open_imports(lines: Collection[str], source: str | None) -> QuerySet[Claim]:
-    return claims_of(lines).filter(checked(OPEN & BY_AN_IMPORT & Q(import_source=source)))
+    """With what a ruling has put in the place of one, and its later versions."""
+    own, line = BY_AN_IMPORT & Q(import_source=source), OuterRef("line")
+    replacements = Claim.objects.filter(
+        line=line,
+        replaces__line=line,
+        replaces__author__kind=Actor.Kind.IMPORTER,
+        replaces__import_source=source,
+    )
+    return claims_of(lines).filter(checked(OPEN & (own | (~BY_AN_IMPORT & Exists(replacements)))))
 
 
 def source_names(space_id: int) -> list[str]:

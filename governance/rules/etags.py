@@ -32,7 +32,7 @@ CHANGES: dict[str, str] = {
     Action.MERGED: "merged {} into another claim",
     Action.CONFLICT_OPENED: "accepted a claim that conflicts with {}",
     Action.OBJECTION_CLOSED: "closed an objection to {}",
-    Action.LABELLED: "added its page's title or address to {}",
+    Action.LABELLED: "added its article's title, key or address to {}",
     Action.REQUEUED: "sent {} back to review",
 }
 

@@ -51,7 +51,7 @@ CAUSES = {
     Cause.SENSITIVE: "Sensitive",
     Cause.WIDE_AUDIENCE: "Wide audience",
     Cause.CONFLICT: "Names a conflict",
-    Cause.LOOKALIKE: "Meets a judged claim",
+    Cause.LOOKALIKE: "Has a counterpart",
     Cause.REVISION: "Revision",
     Cause.CORRECTION: "Correction",
     Cause.UNVERIFIED: "Inferred or estimated",
@@ -114,7 +114,7 @@ ACTIONS: dict[str, str] = {
     Action.CONTACT_CHANGED: "changed their mail settings",
     Action.WEBHOOK_SET: "set a webhook’s address",
     Action.WEBHOOK_DELETED: "deleted a webhook",
-    Action.LABELLED: "added its page's title or address to",
+    Action.LABELLED: "added its article's title, key or address to",
     Action.RETIREMENT_CANCELLED: "no longer asks to retire",
 }
 

@@ -11,10 +11,11 @@ from governance.actions import jobs
 from governance.db.prepared import Ids, Prepared, Slots
 from governance.db.writing import insert_values, writing
 from governance.errors import Unavailable
-from governance.models import Claim
+from governance.models import Claim, Space
+from governance.models.spaces import new_stamp
 from governance.rules.content import BEYOND_SPACE, Proposal
 from retrieval.index import chroma, postings, state, vectors
-from retrieval.models import PASSAGES_A_CLAIM, SHARED, IndexState, Passage, PendingClaim
+from retrieval.models import PASSAGES_A_CLAIM, SHARED, Example, IndexState, Passage, PendingClaim
 from retrieval.terms import terms
 from retrieval.text import passages
 from retrieval.text.names import name_terms
@@ -62,6 +63,12 @@ def move(claims: Sequence[Claim]) -> None:
     state.mark_pending(
         [(claim.id, claim.space_id, reach_of[claim.id]) for claim in claims if claim.id in unindexed]
     )
+
+
+def hand_over(old: Claim, new: Claim) -> None:
+    if Example.objects.filter(space_id=old.space_id, claim__line=old.line).update(claim=new):
+        # Each process holds the examples until this changes.
+        Space.objects.filter(id=old.space_id).update(policy_stamp=new_stamp())
 
 
 def remove(claim: Claim) -> None:

@@ -5,6 +5,7 @@ from django.core.management import CommandError, call_command
 
 from governance.errors import Invalid
 from governance.models import Claim
+from governance.queries.verification import faults
 from tests.importing.docs_folder import DocsFolder, live, newest, run_import
 
 OURS, THEIRS = "Welcome to the shop.", "Welcome to the depot."
@@ -45,6 +46,25 @@ def test_a_reviewer_can_hand_a_key_to_another_source_for_good(team, docs, other)
 def test_a_draft_takes_down_nothing_of_another_source(other):
     other.write("index.md", THEIRS, draft=True)
     assert (other.results(source="depot")["index.md"], live()["index.md"]) == ("skipped", OURS)
+
+
+@pytest.mark.parametrize("is_revised", [False, True])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_replacement_takes_the_pages_key_and_retires_with_it(team, docs, is_revised, is_deleted):
+    docs.write("vans.md", "Vans leave at six.")
+    docs.sync()
+    claim = team.scribe.propose("Vans leave at seven.", for_customers=True)
+    team.mina.review(claim, "replace", other=newest("vans.md")["id"])
+    if is_revised:
+        team.mina.approve(team.scribe.propose("Vans leave at seven sharp.", supersedes=claim["id"]))
+    docs.sync()
+    space_id = team.row(claim).space_id
+    assert "seven" in live()["vans.md"] and not list(faults(space_id))
+    docs.remove("vans.md") if is_deleted else docs.write("vans.md", "Vans leave at six.", draft=True)
+    docs.sync()
+    assert list(live()) == ["hours.md"] and not list(faults(space_id))
+    Claim.objects.filter(digest=claim["id"]).update(key="other.md")
+    assert list(faults(space_id))
 
 
 def test_a_renamed_folder_doubles_nothing_and_is_told_the_old_name(team, docs):

@@ -176,9 +176,12 @@ def test_a_files_bad_rows_are_named_and_the_others_taught(desk, team):
 
 
 @pytest.mark.parametrize("is_taught_on_the_proposal", [False, True])
-def test_an_example_follows_a_replacement_which_is_served_under_its_own_id(desk, is_taught_on_the_proposal):
-    proposal = desk.team.scribe.propose("Orders are dispatched within two days.")
+@pytest.mark.parametrize("fields", [{}, {"key": "dispatch"}])
+def test_an_example_follows_a_replacement_which_keeps_the_key_unless_it_has_one(
+    desk, is_taught_on_the_proposal, fields
+):
+    proposal = desk.team.scribe.propose("Orders are dispatched within two days.", **fields)
     desk.teach({MISSED: proposal["id"] if is_taught_on_the_proposal else "shipping"})
     desk.ask(MISSED)
     desk.team.mina.review(proposal, "replace", other=claim_of("shipping")["id"])
-    assert desk.ask(MISSED) == desk.examples()[0]["article"] == proposal["id"]
+    assert desk.ask(MISSED) == desk.examples()[0]["article"] == fields.get("key", "shipping")
