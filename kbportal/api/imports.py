@@ -1,5 +1,6 @@
 """Publishing articles from a script, with the same importer as the command and the upload form."""
 
+import re
 from collections import Counter
 from typing import Annotated
 
@@ -21,6 +22,8 @@ from kbportal.importing.receiving import receive
 
 router = Router(tags=["imports"], auth=TokenAuth("import"))
 LINES_A_PAGE = 1000
+# What curl sends when the @ is left out. With `sync`, it would replace every article of the source.
+_ONLY_A_FILE_NAME = re.compile(rb"\S{1,255}\.\w{1,6}")
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 _ROW = {"id": "hours", "title": "Opening hours", "text": "We open at nine."}
 _FORMATS = {"application/octet-stream": _BYTES, "application/jsonl": {**_BYTES, "example": _ROW}}
@@ -72,8 +75,10 @@ def start_import(request: Request, query: Query[ImportQuery]) -> HttpResponse:
         )
     options = uploads.Options.parse(query.model_dump(exclude={"filename"}))
     # Not `request.body`, whose limit is that of a JSON request.
-    if not (content := request.read(uploads.MAX_BYTES + 1)):
-        raise Invalid("The body is empty. Send an archive or a file, as with curl --data-binary @FILE.")
+    content = request.read(uploads.MAX_BYTES + 1)
+    if not content or _ONLY_A_FILE_NAME.fullmatch(content):
+        cause = "only a file's name" if content else "empty"
+        raise Invalid(f"The body is {cause}. Send an archive or a file, as with curl --data-binary @FILE.")
     name = query.filename or file_name_for(content, request.content_type or "", options.source)
     return _reply(receive([(name, content)], options, by=request.auth), "", None, 202)
 
@@ -99,7 +104,7 @@ def _reply(upload: Upload, result: str, after: int | None, status: int) -> HttpR
         done=done,
         ok=done and not upload.failure and "refused" not in upload.counts,
         failure=upload.failure or None,
-        summary=summary(Counter(upload.counts)),
+        summary=("Dry run, nothing changed: " if upload.dry_run else "") + summary(Counter(upload.counts)),
         counts={result: count for result, count in upload.counts.items() if result != Skip.NOTE},
         report=[ImportLine(place=line.place, result=line.result, remark=line.remark) for line in page.items],
         next=present.cursor(page.next),

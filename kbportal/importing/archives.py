@@ -132,7 +132,8 @@ def _top_folder(members: list[_Member]) -> str:
 
 
 def _not_a_file(name: str) -> Refusal:
-    return _refused(name, "is a link, or not an ordinary file. Pack the files themselves (tar -h)")
+    advice = "Pack the files themselves (tar -h --hard-dereference)"
+    return _refused(name, f"is a link, or not an ordinary file. {advice}")
 
 
 def _refused(name: str, why: str) -> Refusal:

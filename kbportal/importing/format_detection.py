@@ -14,6 +14,8 @@ _SUFFIX_OF = {
     "text/tab-separated-values": ".tsv",
     **dict.fromkeys(["application/jsonl", "application/x-ndjson", "application/x-jsonlines"], ".jsonl"),
 }
+# JSON, or the error page that a failed download left in place of the file.
+_NOT_PROSE = (b"{", b"[", b"<!doctype", b"<html", b"<?xml")
 _SAMPLE_BYTES = 1024 * 1024
 
 
@@ -37,7 +39,7 @@ def _suffix_that_reads(sample: bytes) -> str:
         if any(isinstance(item, Row) for item in islice(read_upload(f"a{suffix}", sample), 20)):
             return suffix
     first_line = sample.lstrip().partition(b"\n")[0]
-    if not first_line.startswith((b"{", b"[")) and not re.search(rb"[,;|\t\0]\S", first_line):
+    if not first_line.lower().startswith(_NOT_PROSE) and not re.search(rb"[,;|\t\0]\S", first_line):
         return ".md"
     raise Invalid(
         "The body's format cannot be told. Name it in filename, such as faq.csv, or in Content-Type."

@@ -48,6 +48,8 @@ def _items(files: Sequence[tuple[str, bytes]], url_prefix: str) -> Iterable[Item
     if len(files) > 1:
         raise Invalid.about("files", "Upload an archive by itself")
     unpacked = archives.unpack(files[0][1])
+    if "[Content_Types].xml" in unpacked:
+        raise Invalid.about("files", "This is a workbook or a Word document. Save it as CSV or Markdown")
     tree = MemoryTree(unpacked)
     shown = [entry for entry in tree.entries if isinstance(entry, str)]
     if len(shown) == 1 and not shown[0].lower().endswith(markdown.SUFFIXES):

@@ -108,6 +108,9 @@ BAD = {
     "deep": (lambda: zipped({"a/" * 11 + "b.md": "Text"}), "files and folders"),
     "very many": (lambda: zipped({f"{n}.md": "Text" for n in range(21)}), "files and folders"),
     "empty": (lambda: b"", "empty"),
+    "name without curl's @": (lambda: b"build/pages.tar.gz", "only a file's name"),
+    "error page": (lambda: b"<!DOCTYPE html>\n<title>Not found</title>", "format cannot be told"),
+    "workbook": (lambda: zipped({"[Content_Types].xml": "<a/>", "xl/workbook.xml": "<a/>"}), "workbook"),
     "damaged table": (lambda: b"name,words\na,b\n", "format cannot be told"),
 }
 
@@ -123,15 +126,17 @@ def test_a_bad_body_is_refused_with_its_cause_and_nothing_is_stored(team, monkey
 
 
 def test_the_manuals_script_shows_a_dry_run_publishes_and_fails_on_a_refusal(
-    live_server, transactional_db, team, tmp_path
+    live_server, transactional_db, team, tmp_path, monkeypatch
 ):
     program("jq", "jq")
+    monkeypatch.setattr("kbportal.api.imports.LINES_A_PAGE", 1)
     manual = (Path(__file__).parents[2] / "docs/import.md").read_text()
     (tmp_path / "publish-docs").write_text(re.search(r"^```sh\n(#!.*?)^```", manual, re.M | re.S)[1])
     (tmp_path / "mkdocs.yml").write_text("draft_docs: soon.md")
     (tmp_path / "docs").mkdir()
     for name in ("hours", "soon"):
         (tmp_path / f"docs/{name}.md").write_text("We open at nine.")
+    (tmp_path / "docs/open.md").symlink_to("hours.md")
     token = tokens.issue_token("ada", "CI", by=OPERATOR, only=["import"])
     # Where the script would sleep, it waits for this test to do the worker's part.
     (tmp_path / "sleep").write_text("#!/bin/sh\necho waiting\nread -r line\n")
@@ -147,13 +152,10 @@ def test_the_manuals_script_shows_a_dry_run_publishes_and_fails_on_a_refusal(
             return script.communicate("\n")[0], script.returncode
 
     output, status = run("true")
-    assert ("docs/hours.md:1: approved" in output, "draft_docs" in output, status, live()) == (
-        True,
-        True,
-        0,
-        {},
-    )
-    assert (run("false")[1], list(live())) == (0, ["docs/hours.md"])
+    assert all(told in output for told in ("docs/hours.md:1: approved", "draft_docs", "Dry run")), output
+    assert (status, live()) == (0, {})
+    output, status = run("false")
+    assert ("Dry run" in output, status, sorted(live())) == (False, 0, ["docs/hours.md", "docs/open.md"])
     (tmp_path / "docs/bad.md").write_text("---\nText")
     output, status = run("false")
     assert ("never closed" in output, status) == (True, 1)
