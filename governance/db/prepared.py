@@ -55,7 +55,11 @@ class Slots(Slot):
         ]
 
     def bind(self, value: Any, connection: Any) -> Any:
-        return orjson.dumps(list(value)).decode() if connection.vendor == "sqlite" else list(value)
+        if connection.vendor == "postgresql" and self.kind is not int:
+            return list(value)
+        listed = orjson.dumps(list(value)).decode()
+        # psycopg would write an array number by number, in Python.
+        return listed if connection.vendor == "sqlite" else f"{{{listed[1:-1]}}}"
 
 
 class Ids(Slots):
@@ -120,8 +124,7 @@ class Prepared:
             connection.close_if_health_check_failed()
             connection.ensure_connection()
         with connection.wrap_database_errors:
-            cursor = connection.Database.Cursor(connection.connection)
-            return list(cursor.execute(native, constants | bound).fetchall())
+            return list(_cursor(connection, native).execute(native, constants | bound).fetchall())
 
     @cached_property
     def _compiled(self) -> _Compiled:
@@ -143,6 +146,21 @@ class Prepared:
             converters=[(position, known[kind]) for position, kind in enumerate(kinds) if kind in known],
             row_type=namedtuple("Row", queryset._fields),
         )
+
+
+def _cursor(connection: Any, sql: str) -> Any:
+    """One is kept for each statement, as psycopg's then keeps its parsed query and its loaders."""
+    cursors = vars(connection).setdefault("driver_cursors", {})
+    if sql not in cursors or cursors[sql].connection is not connection.connection:
+        driver = connection.Database
+        cursors[sql] = driver.Cursor(connection.connection)
+        if connection.vendor == "postgresql":
+            # Django's loader is in Python, for the sake of time zones that we do not use.
+            time = driver.adapters.types["timestamptz"].oid
+            cursors[sql].adapters.register_loader(
+                time, driver.adapters.get_loader(time, driver.pq.Format.TEXT)
+            )
+    return cursors[sql]
 
 
 def _native(sql: str, names: list[str], constants: Mapping[str, Any], connection: Any) -> str:
