@@ -9,7 +9,7 @@ from django.conf import settings
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from governance.actions import servings
-from kbportal import metrics
+from kbportal import metrics, token_uses
 from kbportal.mcp import endpoint
 from kbportal.server.bridge import ROUTE, DjangoBridge
 from kbportal.threads import Threads
@@ -44,8 +44,8 @@ async def _live(receive: Receive, send: Send) -> None:
     await receive()
     await send({"type": "lifespan.startup.complete"})
     await receive()
-    await asyncio.to_thread(tallies.flush)
-    await asyncio.to_thread(servings.flush)
+    for flush in (tallies.flush, servings.flush, token_uses.flush):
+        await asyncio.to_thread(flush)
     await send({"type": "lifespan.shutdown.complete"})
 
 

@@ -110,7 +110,10 @@ def _repeating(name: str, seconds: float, action: Callable[[], None]) -> Iterato
 
     def repeat() -> None:
         while not ended.wait(seconds):
-            action()
+            try:
+                action()
+            except Exception:
+                log.exception("The %s thread failed, and goes on.", name)
 
     thread = threading.Thread(target=repeat, name=name, daemon=True)
     thread.start()
