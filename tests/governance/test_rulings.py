@@ -4,6 +4,7 @@ import pytest
 
 from governance.models import Claim, Endorsement
 from governance.queries.details import ClaimDetails
+from governance.queries.figures import Record
 from governance.queries.verification import faults
 from tests.cast import ok, refused
 from tests.governance.scenes import (
@@ -139,7 +140,7 @@ def test_a_merge_closes_the_proposal_to_its_credit_once_the_correction_is_accept
         "merged",
         second["id"],
     )
-    assert record_of(team, new) == (1, 0, 0)
+    assert record_of(team, new) == Record(approved=1)
     assert ("decision", new["id"]) in notices(team.scribe)
     assert team.reader.get(f"/claims/{new['id']}").status_code == 404
 
@@ -205,7 +206,7 @@ def test_same_as_is_a_corroboration_from_when_it_was_proposed(team, later):
         repeat["created_at"],
         True,
     )
-    assert record_of(team, repeat) == (0, 0, 0)
+    assert record_of(team, repeat) == Record()
 
 
 def test_same_as_closes_no_objection(team):
