@@ -6,11 +6,10 @@ KB_TEST_EXAMPLES runs more sequences, and `-s` shows what they reached.
 import os
 from collections import Counter
 from contextlib import suppress
+from copy import deepcopy
+from random import Random
 
 from django.db import transaction
-from hypothesis import HealthCheck, Phase, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from governance.actions import reviews, tokens, upkeep
 from governance.errors import Refusal
@@ -20,7 +19,6 @@ from governance.queries.verification import faults
 from governance.rules.access import OPERATOR
 from governance.rules.states import State
 from governance.rules.submissions import Review
-from retrieval.index import chroma
 from tests.cast import REQUIRED
 from tests.governance.promises import PROMISES, Ledger, Step, World
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, SOURCE, listed, set_active
@@ -28,6 +26,12 @@ from tests.jobs import run_jobs
 
 EXAMPLES = int(os.environ.get("KB_TEST_EXAMPLES", "6"))
 STEPS = 50
+# Sequences go on past EXAMPLES until they have reached all of these.
+DEEP = {
+    *("state disputed", "state superseded", "state corrected", "approval by 2", "suspension"),
+    *("published by approve", "published by publish", "publication requested"),
+    *("replaced", "closed as merged", "closed as duplicate", "closed as conflict"),
+}
 AGENTS, PEOPLE = ("scout", "scribe", "critic"), ("mina", "raj", "ada")
 SCOPES = ("support", "support/eu")
 TEXTS = (REFUNDS, DEPLOYS, PARKING, PRINTER, "Lunch is at noon.", "The lift needs a badge.", "Cats purr.")
@@ -72,58 +76,37 @@ OTHER_MOVES = {"propose": 5, "report": 2, "wait": 2, "policy": 2, "come_or_go": 
 MOVES = {**{verb: call[0] for verb, call in CALLS.items()}, **OTHER_MOVES}
 
 
-class Portal(RuleBasedStateMachine):
-    """One rule draws a weighted move, since a uniform choice of moves seldom gets past a first approval."""
+class Portal:
+    """Moves are weighted, since a uniform choice of moves seldom gets past a first approval."""
 
     def __init__(self, team, later, reached):
-        super().__init__()
         self.team, self.later, self.reached = team, later, reached
-        self.tokens = {name: getattr(team, name).token for name in PEOPLE}
-        self.savepoint = transaction.savepoint()
         self.ledger, self.world = Ledger(), World()
         self.named = {}
-        self.is_sound = False
 
-    @initialize(random=st.randoms(use_true_random=True))
-    def begin(self, random):
-        self.random = random
+    def run(self, random):
         self.set_policy("support", mode="auto", required_approvals=random.choice([1, 2]))
         self.set_policy("support/eu", required_approvals=random.choice([1, 2, 3]))
         self.set_policy("support", self_approval=random.random() < 0.7)
         if random.random() < 0.2:
             self.toggle("mina")
             self.toggle("raj")
-        for _ in range(3):
-            self.check(self.propose(random))
-
-    @rule()
-    def move(self):
-        random = self.random
-        [verb] = random.choices(list(MOVES), list(MOVES.values()))
-        self.is_sound = False
-        self.check(self.call(verb, random) if verb in CALLS else getattr(self, verb)(random) or Step(verb))
+        for verb in ["propose"] * 3 + random.choices(list(MOVES), list(MOVES.values()), k=STEPS):
+            self.check(
+                self.call(verb, random) if verb in CALLS else getattr(self, verb)(random) or Step(verb)
+            )
+        self.lists_agree_with_the_claims()
+        self.waiting_items_can_be_finished()
+        space = Space.objects.get(name="support")
+        upkeep.queue_recomputation()
+        assert sum(upkeep.recompute(space.id)) == 0
+        assert list(faults(space.id)) == []
 
     def check(self, step):
         before, self.world = self.world, World()
         for promise in PROMISES:
             promise(before, step, self.world, self.ledger)
         self.reached.update(milestones(before, step, self.world))
-        self.is_sound = True
-
-    def teardown(self):
-        try:
-            if self.is_sound:
-                self.lists_agree_with_the_claims()
-                self.waiting_items_can_be_finished()
-                space = Space.objects.get(name="support")
-                upkeep.queue_recomputation()
-                assert sum(upkeep.recompute(space.id)) == 0
-                assert list(faults(space.id)) == []
-        finally:
-            transaction.savepoint_rollback(self.savepoint)
-            for name, token in self.tokens.items():
-                getattr(self.team, name).token = token
-            chroma.drop([], current="")
 
     def send(self, verb, name, path, body, claim=None):
         response = getattr(self.team, name).post(path, body)
@@ -330,19 +313,15 @@ def milestones(before, step, after):
 
 def test_no_sequence_of_actions_breaks_a_promise(team, later):
     reached = Counter()
-    run_state_machine_as_test(
-        seed(int(os.environ.get("KB_TEST_SEED", "1")))(lambda: Portal(team, later, reached)),
-        settings=settings(
-            max_examples=EXAMPLES,
-            stateful_step_count=STEPS,
-            deadline=None,
-            database=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
+    for number in range(EXAMPLES + 30):
+        with transaction.atomic():
+            Portal(deepcopy(team), later, reached).run(
+                Random(f"{os.environ.get('KB_TEST_SEED', '1')}:{number}")
+            )
+            transaction.set_rollback(True)
+        if number + 1 >= EXAMPLES and set(+reached) >= DEEP:
+            break
+    print(
+        f"{number + 1} sequences", *(f"{count:6} {what}" for what, count in sorted(reached.items())), sep="\n"
     )
-    print(*(f"{count:6} {what}" for what, count in sorted(reached.items())), sep="\n")
-    deep = {"state disputed", "state superseded", "state corrected", "approval by 2", "suspension"}
-    deep |= {"published by approve", "published by publish", "publication requested"}
-    deep |= {"replaced", "closed as merged", "closed as duplicate", "closed as conflict"}
-    assert deep <= set(+reached)
+    assert set(+reached) >= DEEP
