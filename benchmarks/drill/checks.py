@@ -87,7 +87,7 @@ def idleness(ledger: Ledger) -> Iterator[str]:
     seen = {
         "approval": "approved" in actions,
         "endorsement": "corroborated" in actions,
-        "private claim": any(claim.private for claim in ledger.claims.values()),
+        "private claim": any(claim.private for claim in list(ledger.claims.values())),
         "batch": ledger.batches,
         "search for a new claim": ledger.found_at_once,
         "article": any(served.quoted for served in ledger.served),

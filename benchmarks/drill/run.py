@@ -76,6 +76,8 @@ def _keep_killing(topology: Installation, ledger: Ledger, kills: int, chance: ra
         part.wait_until_ready()
         yield part.name
     _let_clients_work(ledger)
+    # A short drill may not have come to the rarer kinds of work yet.
+    _wait(lambda: not any(checks.idleness(ledger)))
 
 
 def _let_clients_work(ledger: Ledger) -> None:
