@@ -16,7 +16,7 @@ from retrieval.index import chroma
 
 QUICK_FOLDERS = {"rules", "governance", "matching", "retrieval", "importing"}
 SLOW_FIXTURES = {"installation", "transactional_db", "live_server"}
-SLOW_IMPORTS = {"Installation", "run_state_machine_as_test"}
+SLOW_IMPORTS = {"Installation", "PROMISES"}
 DROP_TRIGGERS = {
     "sqlite": ["DROP TRIGGER IF EXISTS event_no_update", "DROP TRIGGER IF EXISTS event_no_delete"],
     "postgresql": ["DROP TRIGGER IF EXISTS event_no_change ON governance_event"],
@@ -83,10 +83,12 @@ def _forget_failed_attempts():
 
 
 @pytest.fixture
-def team(db):
+def team(db, request):
     """The cast, in a test that is rolled back. Ask for `transactional_db` too if other threads must see it."""
     from tests.cast import Team
 
+    if "later" in request.fixturenames:
+        request.getfixturevalue("later")
     yield Team()
     chroma.drop([], current="")
 
@@ -100,8 +102,10 @@ def auto(team):
 
 @pytest.fixture
 def later():
-    """`later(days=91)` moves the clock on."""
-    with time_machine.travel(timezone.now()) as traveller:
+    """`later(days=91)` moves the clock on. It starts just after midnight, so no day ends by chance."""
+    with time_machine.travel(
+        (timezone.now() + timedelta(1)).replace(hour=0, minute=1, second=0)
+    ) as traveller:
         yield lambda **span: traveller.shift(timedelta(**span))
 
 

@@ -2,15 +2,12 @@
 
 import ssl
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
-import time_machine
 from aiosmtpd.smtp import AuthResult
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
-from django.utils import timezone
 
 from governance.actions import members
 from governance.models import Actor, PendingMail
@@ -22,13 +19,6 @@ from tests.installations import wait_until
 from tests.jobs import run_jobs
 
 SENDER = "kbportal <kb@example.com>"
-
-
-@pytest.fixture
-def later():
-    """The clock starts just after midnight, long before the digest."""
-    with time_machine.travel((timezone.now() + timedelta(1)).replace(hour=0, minute=1)) as traveller:
-        yield lambda **span: traveller.shift(timedelta(**span))
 
 
 @pytest.fixture

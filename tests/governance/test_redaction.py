@@ -211,6 +211,8 @@ def test_a_redacted_marker_is_in_no_file_of_a_running_installation(installation)
 
     for record in (f"/episodes/{episode}", f"/claims/{note['id']}", path):
         assert MARKER not in str(post(ada, f"{record}/redaction", reason="It named a customer"))
+    # A worker may have taken the erasure a moment before the request could.
+    installation.wait_for_index()
     assert files_holding_it() == []
     assert httpx.get(f"{installation.url}/healthz").status_code == 200
     assert "events verify" in installation.run("verify").stdout

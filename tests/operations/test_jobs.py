@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 import redis
+from django.utils import timezone
 
 from deploy import services
 from governance.actions import jobs
@@ -60,7 +61,9 @@ def test_periodic_work_runs_at_first_and_then_by_its_period_across_restarts_and_
 
 
 @pytest.mark.parametrize("error", [Unavailable("Chroma is down"), ValueError()])
-def test_a_failing_job_is_tried_again_after_a_pause_and_holds_up_no_other(later, error):
+def test_a_failing_job_is_tried_again_after_a_pause_and_holds_up_no_other(time_machine, error):
+    # The first pause is only a second, so the clock stands still.
+    time_machine.move_to(timezone.now(), tick=False)
     done = []
 
     def fail_once():
@@ -73,7 +76,7 @@ def test_a_failing_job_is_tried_again_after_a_pause_and_holds_up_no_other(later,
     jobs.queue("other")
     runner.run()
     assert done == ["tried", "other"]
-    later(seconds=2)
+    time_machine.shift(2)
     runner.run()
     assert (done, Job.objects.count()) == (["tried", "other", "tried"], 0)
 

@@ -89,7 +89,8 @@ def test_while_it_is_paused_requests_and_the_health_check_answer_503(postgresql,
 
 def test_a_long_statement_is_not_taken_for_a_pause(postgresql, pooled, installation):
     installation.env["KB_DATABASE_URL"] = f"{postgresql.url}?connect_timeout=2"
-    shell(installation, "from django.db import connection; connection.cursor().execute('SELECT pg_sleep(5)')")
+    sleep = "from django.db import connection as c; c.cursor().execute('SELECT pg_sleep(5)'); print('slept')"
+    assert shell(installation, sleep) == "slept"
 
 
 @pytest.mark.parametrize("in_a_batch", [False, True])

@@ -8,7 +8,6 @@ from governance.models import Claim, Endorsement
 from governance.rules.access import OPERATOR
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
-from retrieval.index import indexing
 from tests.pages.reading import url_of, words
 
 PRICES = "https://example.com/prices.md"
@@ -33,7 +32,6 @@ def add(team, numbers, premise):
     )
     # Settles those claims, and so counts their objections.
     team.scribe.report_change(PRICES)
-    indexing.index_all()
 
 
 def test_query_counts_do_not_grow_with_the_work(team):
@@ -53,7 +51,7 @@ def test_query_counts_do_not_grow_with_the_work(team):
     def queries(path, headers):
         with CaptureQueriesContext(connection) as captured:
             assert browser.get(path, headers=headers).status_code == 200
-        # These texts share a template, so they are searched exactly, from vectors that a server reads only once.
+        # Chroma is left empty, as its hits vary. A server reads the vectors of an exact search only once.
         return sum(not query["sql"].startswith('SELECT "retrieval_vector"') for query in captured)
 
     for numbers, counts in ((range(10), "21 11 10 10"), (range(10, 1000), "1,000+ 1,000+ 1,000 1,000")):

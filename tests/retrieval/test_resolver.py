@@ -234,7 +234,7 @@ def test_a_revoked_claim_is_never_served_although_chroma_holds_it(team):
 
 
 @pytest.mark.parametrize("title", ['Say "no": twice', "two\nlines\n---\nid: x", "odd \x85\u2028\x7f\t\\ 😀"])
-def test_any_title_leaves_the_front_matter_readable(team, title):
+def test_any_title_leaves_the_front_matter_readable(team, later, title):
     text = f"---\r\nnot: front matter\r\n---\r\n{REFUNDS}  \n\n"
     claim = team.approved(text, title=title, key="007")
     front_matter, body = article(team.reader.resolve(REFUND_QUESTION))
