@@ -80,9 +80,9 @@ function placeFocus(drawn) {
 
 // An empty queue shows what has arrived since it was drawn.
 document.addEventListener("htmx:afterRequest", ({ target }) => {
-  const isEmpty = document.getElementById("list-cleared") && !state.open && rows().every((row) => row.hidden);
+  const isEmpty = !state.open && rows().every((row) => row.hidden);
   if (target.id !== "counts" || !isEmpty || state.held.length || state.redraws || location.search) return;
-  if (document.getElementById("count-queue").textContent.trim()) redraw(location.href);
+  if (document.querySelector("[aria-current] > #count-queue")?.textContent.trim()) redraw(location.href);
 });
 
 // Decisions that were sent as the last page was left may have reached the server after it drew this one.

@@ -32,3 +32,24 @@ def test_questions_are_checked_by_key_and_a_slip_is_taken_back(queue, desk, asse
     taught = {each["question"]: each["article"] for each in desk.examples()}
     assert taught == {"Is a refund quick?": "refunds", MISSED: "shipping", "Who won?": None}
     assert_accessible(browse(desk.team.ada, "/s/support/answers/quality"))
+
+
+def test_a_waiting_proposal_does_not_draw_the_answers_page_again(browse, team):
+    team.scout.propose("The office closes at six.")
+    page = browse(team.ada, "/s/support/answers")
+    page.get_by_label("Keep them for").fill("7")
+    # Our listener runs after the page's own, which would have begun its redraw by then.
+    is_busy = page.evaluate("""() => new Promise((resolve) => {
+        const main = document.querySelector("main");
+        document.addEventListener("htmx:afterRequest", () => resolve(main.ariaBusy), { once: true });
+        htmx.trigger("#counts", "refresh");
+    })""")
+    assert is_busy == "false"
+    expect(page.get_by_label("Keep them for")).to_have_value("7")
+
+
+def test_it_does_draw_an_empty_queue_again(browse, team):
+    page = browse(team.mina, "/s/support/queue")
+    team.scout.propose("The office closes at six.")
+    page.evaluate("htmx.trigger('#counts', 'refresh')")
+    expect_open(page, "The office closes at six.")
