@@ -49,13 +49,13 @@ def _chain(error: BaseException | None) -> Iterator[dict[str, Any]]:
         frames = traceback.walk_tb(error.__traceback__)
         yield {
             "type": f"{type(error).__module__}.{type(error).__qualname__}",
-            "code": _code(error),
+            "code": error_code(error),
             "trace": [f"{frame.f_code.co_filename}:{line} {frame.f_code.co_name}" for frame, line in frames],
         }
         error = error.__cause__ or error.__context__
 
 
-def _code(error: BaseException) -> str | None:
+def error_code(error: BaseException | None) -> str | None:
     if isinstance(error, OSError) and isinstance(error.errno, int):
         return os.strerror(error.errno)
     return getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None)

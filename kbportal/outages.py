@@ -6,6 +6,7 @@ import logging
 from django.db import InterfaceError, OperationalError
 
 from governance.errors import Unavailable
+from kbportal.logs import error_code
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,6 @@ def outage_behind(error: BaseException | None) -> Unavailable | None:
         return Unavailable(DISK_FULL)
     if not isinstance(error, OperationalError | InterfaceError):
         return None
-    code = getattr(error.__cause__, "sqlite_errorname", None) or getattr(error.__cause__, "sqlstate", None)
+    code = error_code(error.__cause__)
     log.error("The database failed: %s", code or "no connection")
     return Unavailable(DISK_FULL if code in FULL_CODES else NOT_ANSWERING)

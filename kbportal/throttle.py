@@ -36,8 +36,8 @@ def caller_for_bearer(secret: str, via: Via) -> Caller:
     if caller.token:
         token_uses.note(caller.token)
     limit = settings.TOKEN_REQUESTS_PER_MINUTE
-    if limit and (seconds := counters().take({f"token:{text_digest(secret)}": limit})):
-        raise RateLimited(f"A token may make {limit:,} requests a minute. Try again in {seconds} s.", seconds)
+    if limit:
+        _count({f"token:{text_digest(secret)}": limit}, f"A token may make {limit:,} requests a minute.")
     return caller
 
 
@@ -78,16 +78,22 @@ def guessing_link(request: HttpRequest) -> Iterator[None]:
 
 def starting_sign_on(request: HttpRequest) -> None:
     """Each one stores a session, and can add to the access log."""
-    if seconds := counters().take({f"sso:{request.META.get('REMOTE_ADDR')}": SIGN_ONS_AN_ADDRESS}):
-        raise RateLimited(f"Too many sign-ons from your address. Try again in {seconds} seconds.", seconds)
+    _count(
+        {f"sso:{request.META.get('REMOTE_ADDR')}": SIGN_ONS_AN_ADDRESS},
+        "Too many sign-ons from your address.",
+    )
+
+
+def _count(limits: Mapping[str, int], why_refused: str) -> None:
+    if seconds := counters().take(limits):
+        raise RateLimited(f"{why_refused} Try again in {seconds} seconds.", seconds)
 
 
 class Attempt:
     """Counts as a failure from its start, so that many sent at once cannot all slip in under the limit."""
 
     def __init__(self, limits: Mapping[str, int]) -> None:
-        if seconds := counters().take(limits):
-            raise RateLimited(f"Too many attempts have failed. Try again in {seconds} seconds.", seconds)
+        _count(limits, "Too many attempts have failed.")
         self._limits = limits
 
     def succeeded(self) -> None:

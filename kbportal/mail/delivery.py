@@ -16,7 +16,7 @@ from governance.models import Actor, Mailbox
 from governance.queries.callers import caller_named
 from governance.queries.mail import newest_pending, people_to_mail, takes_mail
 from governance.rules.mail import next_request_mail
-from kbportal.mail import letters
+from kbportal.mail import messages
 from kbportal.mail.configuration import MailSettings
 from kbportal.mail.smtp import Backend
 
@@ -50,8 +50,8 @@ def _send_digest(server: MailSettings, mailbox: Mailbox, day: date | None) -> da
     if not day or (mailbox.digested_on and mailbox.digested_on >= day):
         return None
     person = mailbox.person
-    letter = letters.digest(caller_named(person.name, "worker")) if takes_mail(person) else None
-    if letter and not _send(server, person, letter):
+    message = messages.digest(caller_named(person.name, "worker")) if takes_mail(person) else None
+    if message and not _send(server, person, message):
         return timezone.now() + LATER
     mail.settle_digest(mailbox, day)
     return None
@@ -67,24 +67,24 @@ def _send_requests(server: MailSettings, mailbox: Mailbox) -> datetime | None:
         if allowed_at > timezone.now():
             # No later than this, so that the pause does not hold up a digest.
             return min(allowed_at, timezone.now() + SOON)
-    letter = letters.requests(caller_named(person.name, "worker"), through) if takes_mail(person) else None
-    if letter and not _send(server, person, letter):
+    message = messages.requests(caller_named(person.name, "worker"), through) if takes_mail(person) else None
+    if message and not _send(server, person, message):
         return timezone.now() + LATER
-    mail.settle_requests(mailbox, through, mailed=letter is not None)
+    mail.settle_requests(mailbox, through, mailed=message is not None)
     return None
 
 
-def _send(server: MailSettings, person: Actor, letter: letters.Letter) -> bool:
+def _send(server: MailSettings, person: Actor, message: messages.Message) -> bool:
     """False if this one mail was refused. It raises if no mail can get through."""
     headers = {
         "Auto-Submitted": "auto-generated",
-        "List-Unsubscribe": f"<{letters.account_url()}>",
+        "List-Unsubscribe": f"<{messages.page_url('account')}>",
         "Message-ID": make_msgid(domain=parseaddr(server.sender)[1].rpartition("@")[2]),
     }
     backend = Backend(server)
     try:
         backend.open()
-        backend.send_messages([EmailMessage(*letter, server.sender, [person.email], headers=headers)])
+        backend.send_messages([EmailMessage(*message, server.sender, [person.email], headers=headers)])
     except (SMTPRecipientsRefused, SMTPDataError) as error:
         log.warning("Mail to %s was refused (%s), and will be tried again.", person.name, _cause(error))
         return False

@@ -8,7 +8,7 @@ from django.conf import settings
 from governance.models import Delivery, Event, Webhook
 from governance.queries.history import events
 from governance.queries.webhooks import still_news
-from kbportal.mail.letters import page_url, quoted_claim
+from kbportal.mail.messages import page_url, quoted_claim
 from kbportal.templatetags.words import capped
 
 MAX_LISTED = 3

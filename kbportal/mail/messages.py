@@ -22,12 +22,12 @@ NOT_QUOTED = "(Confidential: open it to read it.)"
 _LINK_SIGN = re.compile(r":(?=//)|(?<=\bwww)\.", re.IGNORECASE)
 
 
-class Letter(NamedTuple):
+class Message(NamedTuple):
     subject: str
     body: str
 
 
-def requests(caller: Caller, through: int) -> Letter | None:
+def requests(caller: Caller, through: int) -> Message | None:
     waiting = open_requests(caller, through)
     first = list(waiting[:MAX_REQUESTS_LISTED])
     if not first:
@@ -35,10 +35,10 @@ def requests(caller: Caller, through: int) -> Letter | None:
     total = waiting.count()
     subject = _asks(first[0]) if total == 1 else f"{counted(total, 'request')} for you"
     items = [_request(event) for event in first]
-    return _letter(subject, "mail/requests.txt", caller, requests=items, more=total - len(first))
+    return _message(subject, "mail/requests.txt", caller, requests=items, more=total - len(first))
 
 
-def digest(caller: Caller) -> Letter | None:
+def digest(caller: Caller) -> Message | None:
     reviewed = [name for name, held in caller.memberships.items() if held.at_least("reviewer")]
     work = {name: workload.today(caller, name) for name in reviewed}
     total = sum(pile.count for today in work.values() for pile in today.piles)
@@ -62,16 +62,12 @@ def digest(caller: Caller) -> Letter | None:
         if today.piles
     ]
     subject = f"{capped(total)} {'item waits' if total == 1 else 'items wait'} for your review"
-    return _letter(subject, "mail/digest.txt", caller, spaces=spaces)
+    return _message(subject, "mail/digest.txt", caller, spaces=spaces)
 
 
-def _letter(subject: str, template: str, caller: Caller, **context: Any) -> Letter:
-    context |= {"name": caller.name, "home_url": page_url("home"), "account_url": account_url()}
-    return Letter(f"[kbportal] {subject}", render_to_string(template, context))
-
-
-def account_url() -> str:
-    return page_url("account")
+def _message(subject: str, template: str, caller: Caller, **context: Any) -> Message:
+    context |= {"name": caller.name, "home_url": page_url("home"), "account_url": page_url("account")}
+    return Message(f"[kbportal] {subject}", render_to_string(template, context))
 
 
 def page_url(page: str, *args: str) -> str:
