@@ -1,10 +1,8 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 from retrieval.index import embedding
 from retrieval.index.embedding import DEFAULT_MODEL, Embedder, ModelUnavailable
@@ -19,9 +17,8 @@ def embedder():
 
 @pytest.fixture
 def folder(embedder, tmp_path):
-    return shutil.copytree(
-        Path(try_to_load_from_cache(DEFAULT_MODEL, "tokenizer.json")).parent, tmp_path / "m"
-    )
+    tokenizer, _ = embedding._model_files(DEFAULT_MODEL)
+    return shutil.copytree(tokenizer.parent, tmp_path / "m")
 
 
 @pytest.fixture
