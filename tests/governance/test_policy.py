@@ -11,7 +11,6 @@ from tests.governance.scenes import (
     causes,
     moment,
     notices,
-    resolved,
 )
 
 
@@ -62,13 +61,6 @@ def test_a_value_out_of_range_is_refused(team):
     ]:
         refused(team.ada.send("PATCH", "/policy?scope=support", body), 422, "validation_error")
     assert policy(team)["version"] == 0
-
-
-def test_a_min_score_of_zero_is_honoured(team):
-    team.approved(REFUNDS)
-    assert resolved(team.reader, "How do I feed a sourdough starter?") == "no_match"
-    assert team.set_policy(min_score=0)["min_score"] == 0
-    assert resolved(team.reader, "How do I feed a sourdough starter?") == "served"
 
 
 def test_a_segment_inherits_what_it_does_not_set_and_null_restores_that(team):

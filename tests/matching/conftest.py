@@ -11,7 +11,7 @@ def model():
     return CachingEmbedder(cache=None)
 
 
-class Shelf:
+class SmallSpace:
     """Articles, as a dictionary of id to title and text, matched by the default retriever."""
 
     def __init__(self, articles, model):
@@ -30,5 +30,5 @@ class Shelf:
 
 
 @pytest.fixture
-def shelf(model):
-    return lambda articles: Shelf(articles, model)
+def space_of(model):
+    return lambda articles: SmallSpace(articles, model)

@@ -53,21 +53,21 @@ PAIRS = {
         ("I want to move money to my savings pot", "to"),
     ],
 )
-def test_what_differs_between_alike_articles_decides(shelf, question, article):
-    assert shelf(PAIRS).resolve(question) == article
+def test_what_differs_between_alike_articles_decides(space_of, question, article):
+    assert space_of(PAIRS).resolve(question) == article
 
 
 @pytest.mark.parametrize(
     "question",
     ["price alerts", "Can I change my seat?", "How do I build the client?", "How do I install the app?"],
 )
-def test_a_request_that_does_not_say_which_gets_neither(shelf, question):
-    assert shelf(PAIRS).resolve(question) is None
+def test_a_request_that_does_not_say_which_gets_neither(space_of, question):
+    assert space_of(PAIRS).resolve(question) is None
 
 
-def test_untitled_opposites_are_told_apart_by_their_first_sentence(shelf):
+def test_untitled_opposites_are_told_apart_by_their_first_sentence(space_of):
     lines = {side: ("", f"To turn {side} price alerts, go to Notifications.") for side in ("on", "off")}
-    assert [shelf(lines).resolve(f"How do I turn {side} price alerts?") for side in lines] == list(lines)
+    assert [space_of(lines).resolve(f"How do I turn {side} price alerts?") for side in lines] == list(lines)
 
 
 MODELS = {
@@ -97,15 +97,15 @@ MODELS = {
         ("How do I update to firmware 3.0?", None),
     ],
 )
-def test_an_article_on_another_model_or_code_is_no_answer(shelf, question, article):
-    assert shelf(MODELS).resolve(question) == article
+def test_an_article_on_another_model_or_code_is_no_answer(space_of, question, article):
+    assert space_of(MODELS).resolve(question) == article
 
 
-def test_a_general_article_answers_for_a_model_that_has_none(shelf):
+def test_a_general_article_answers_for_a_model_that_has_none(space_of):
     general = {"any": ("Descale a kettle", "Any kettle can be descaled with citric acid.")}
-    assert shelf(MODELS | general).resolve("How do I descale the K90 kettle?") == "any"
-    assert shelf(MODELS | general).resolve("How do I descale my kettle?") == "any"
-    assert shelf(MODELS | general).resolve("How do I descale my K60 kettle?") == "k60"
+    assert space_of(MODELS | general).resolve("How do I descale the K90 kettle?") == "any"
+    assert space_of(MODELS | general).resolve("How do I descale my kettle?") == "any"
+    assert space_of(MODELS | general).resolve("How do I descale my K60 kettle?") == "k60"
 
 
 @pytest.mark.parametrize(
@@ -118,16 +118,16 @@ def test_a_general_article_answers_for_a_model_that_has_none(shelf):
         ("How do I delte my acount?", "closing"),
     ],
 )
-def test_a_misspelt_request_finds_its_article(shelf, question, article):
-    assert shelf(ENGLISH).resolve(question) == article
+def test_a_misspelt_request_finds_its_article(space_of, question, article):
+    assert space_of(ENGLISH).resolve(question) == article
 
 
 @pytest.mark.parametrize("label", ["", "billing"])
-def test_an_articles_own_title_gets_that_article(shelf, label):
+def test_an_articles_own_title_gets_that_article(space_of, label):
     chores = "The plants are watered on Mondays and the windows are cleaned each month. " * 20
     notes = {f"note {n}": ("", f"Checklist {n} is a checklist.") for n in range(30)}
     articles = PAIRS | MODELS | ENGLISH | {"list": ("Checklist", chores), "small": ("What is it?", chores)}
-    space = shelf(articles | notes)
+    space = space_of(articles | notes)
     assert {id: space.resolve(title.lower(), label) for id, (title, _) in articles.items()} == {
         id: id for id in articles
     }

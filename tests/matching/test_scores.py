@@ -20,36 +20,36 @@ def lines(*texts):
     return {text: ("", text) for text in texts}
 
 
-def test_a_one_word_task_finds_each_claim_on_its_subject(shelf):
-    assert shelf(lines(*PRICING, *OTHERS)).brief("pricing") == set(PRICING)
+def test_a_one_word_task_finds_each_claim_on_its_subject(space_of):
+    assert space_of(lines(*PRICING, *OTHERS)).brief("pricing") == set(PRICING)
 
 
 @pytest.mark.parametrize("task", ["bake sourdough bread", "plan a birthday party for my daughter", "…"])
-def test_an_off_topic_task_is_briefed_on_nothing(shelf, task):
-    assert shelf(lines(*PRICING, *OTHERS) | ENGLISH).brief(task) == set()
+def test_an_off_topic_task_is_briefed_on_nothing(space_of, task):
+    assert space_of(lines(*PRICING, *OTHERS) | ENGLISH).brief(task) == set()
 
 
-def test_a_good_rival_lowers_no_briefing_score(shelf):
+def test_a_good_rival_lowers_no_briefing_score(space_of):
     task = "pricing for enterprise seats"
-    alone = shelf(lines(PRICING[0])).scores(task, Purpose.BRIEFING)
-    among_rivals = shelf(lines(*PRICING)).scores(task, Purpose.BRIEFING)
+    alone = space_of(lines(PRICING[0])).scores(task, Purpose.BRIEFING)
+    among_rivals = space_of(lines(*PRICING)).scores(task, Purpose.BRIEFING)
     assert among_rivals[PRICING[0]] == pytest.approx(alone[PRICING[0]], abs=1e-6)
 
 
 @pytest.mark.parametrize("language", OTHER_LANGUAGES)
-def test_briefings_work_in_other_languages(shelf, language):
+def test_briefings_work_in_other_languages(space_of, language):
     articles, requests, unrelated = OTHER_LANGUAGES[language]
     for task, article in requests:
-        assert article in shelf(articles).brief(task), task
-    assert shelf(articles).brief(unrelated[0]) == set()
+        assert article in space_of(articles).brief(task), task
+    assert space_of(articles).brief(unrelated[0]) == set()
 
 
-def test_words_find_the_claims_that_a_model_of_another_language_places_far_away(shelf):
+def test_words_find_the_claims_that_a_model_of_another_language_places_far_away(space_of):
     about = [
         f"Для отдела {n} по решению совета директоров действует особый тариф с января." for n in range(10)
     ]
     noise = [f"Шкаф {n}" for n in range(40)]
-    assert shelf(lines(*about, *noise)).brief("тарифы") == set(about)
+    assert space_of(lines(*about, *noise)).brief("тарифы") == set(about)
 
 
 WORDS = st.lists(st.sampled_from(["refund", "card", "ERR_4012", "возврат", "退款", "the"])).map(" ".join)

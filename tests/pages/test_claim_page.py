@@ -83,10 +83,10 @@ def test_a_revision_that_changes_only_why_it_never_goes_stale_shows_that(team):
 
 
 def test_an_import_is_called_an_article_and_says_where_each_date_is_from(team, tmp_path):
-    shelf = DocsFolder(tmp_path / "shelf")
-    shelf.write("restart.md", "Drain the node, then restart it.", last_reviewed="2020-05-24")
-    shelf.write("dated.md", "We open at nine.", observed_at="2020-05-24")
-    shelf.sync()
+    docs = DocsFolder(tmp_path / "docs")
+    docs.write("restart.md", "Drain the node, then restart it.", last_reviewed="2020-05-24")
+    docs.write("dated.md", "We open at nine.", observed_at="2020-05-24")
+    docs.sync()
     said = words(page(team.mina, newest("restart.md")))
     assert "KindAn article" in said and "years ago, says its file" in said
     assert "Imported just now" in said and "seen true" not in said.lower()
