@@ -2,7 +2,7 @@
 
 from governance.actions import corrections
 from governance.rules.submissions import Correction
-from kbportal.demo.stage import article, decide, propose, who
+from kbportal.demo.shorthand import article, decide, propose, who
 
 
 def settled() -> None:

@@ -33,11 +33,11 @@ def seed() -> Keys:
     if Space.objects.exists() or Actor.objects.exists():
         raise CommandError("The demo needs an empty database, and this one holds data.")
     # Only the demo needs the library that moves the clock.
-    from kbportal.demo import questions, story
+    from kbportal.demo import teaching, timeline
 
-    story.play()
-    questions.play(story.HOST)
+    timeline.create()
+    teaching.create(timeline.ADMIN)
     return Keys(
-        links.link_for(story.HOST, links.Purpose.LOG_IN, by=OPERATOR),
+        links.link_for(timeline.ADMIN, links.Purpose.LOG_IN, by=OPERATOR),
         tokens.issue_token("triage", "Trying the API", by=OPERATOR),
     )

@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Self
 
+from kbportal.importing.sites.config_files import first_of, read_with
 from kbportal.importing.sites.docusaurus_settings import Rule, rules_in
-from kbportal.importing.sites.settings import first_of, read_with
 from kbportal.importing.sites.site import Site
 from kbportal.importing.titles import POST_DATE, without_order
 from kbportal.importing.trees import Tree

@@ -8,7 +8,7 @@ import regex
 from kbportal.importing.front_matter import read_document
 from kbportal.importing.items import Unreadable
 from kbportal.importing.lines import read_lines
-from kbportal.importing.sites.settings import first_of, folder_named, read_settings
+from kbportal.importing.sites.config_files import first_of, folder_named, read_settings
 from kbportal.importing.sites.site import Site
 from kbportal.importing.trees import Tree
 from kbportal.importing.values import Named, listed, named, says_yes, word

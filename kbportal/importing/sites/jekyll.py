@@ -3,7 +3,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Self
 
-from kbportal.importing.sites.settings import first_of, folder_named, read_settings
+from kbportal.importing.sites.config_files import first_of, folder_named, read_settings
 from kbportal.importing.sites.site import Site
 from kbportal.importing.titles import POST_DATE
 from kbportal.importing.trees import Tree

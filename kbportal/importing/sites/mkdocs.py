@@ -6,7 +6,7 @@ from typing import Self
 from pathspec import GitIgnoreSpec
 
 from kbportal.importing.items import Unreadable
-from kbportal.importing.sites.settings import first_of, folder_named, read_settings
+from kbportal.importing.sites.config_files import first_of, folder_named, read_settings
 from kbportal.importing.sites.site import Site
 from kbportal.importing.trees import Tree
 from kbportal.importing.values import Named, listed, says_no, word

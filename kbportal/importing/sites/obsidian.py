@@ -1,7 +1,7 @@
 from pathlib import PurePosixPath
 from typing import Self
 
-from kbportal.importing.sites.settings import read_settings
+from kbportal.importing.sites.config_files import read_settings
 from kbportal.importing.sites.site import Site
 from kbportal.importing.trees import Tree
 from kbportal.importing.values import Named, listed, says_yes, word

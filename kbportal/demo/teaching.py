@@ -1,7 +1,7 @@
 """What customers asked lately: some already taught, some to check, and one subject that no article covers."""
 
 from governance.rules.fields import Scope
-from kbportal.demo import stage
+from kbportal.demo import shorthand
 from retrieval.resolver import resolver, tallies
 from retrieval.teaching import examples, feedback
 
@@ -37,18 +37,19 @@ REPORTED = (
 )
 
 
-def play(admin: str) -> None:
-    stage.set_policy(admin, keep_questions_days=30)
+def create(admin: str) -> None:
+    shorthand.set_policy(admin, keep_questions_days=30)
     pairs = [examples.Pair(question=question, article=article) for question, article in TAUGHT.items()]
-    examples.teach(examples.Teaching(scope=stage.SPACE, examples=pairs), by=stage.who("omar"))
-    helpdesk = stage.who("helpdesk")
+    examples.teach(examples.Teaching(scope=shorthand.SPACE, examples=pairs), by=shorthand.who("omar"))
+    helpdesk = shorthand.who("helpdesk")
     answers = {
-        body: resolver.resolve(helpdesk, Scope(stage.SPACE), resolver.RoutedRequest(body=body))
+        body: resolver.resolve(helpdesk, Scope(shorthand.SPACE), resolver.RoutedRequest(body=body))
         for body in ASKED
     }
     tallies.flush()
     body, note = REPORTED
     served = article.row.digest if (article := answers[body].article) else None
     feedback.give(
-        feedback.Report(scope=stage.SPACE, body=body, served=served, verdict="wrong", note=note), by=helpdesk
+        feedback.Report(scope=shorthand.SPACE, body=body, served=served, verdict="wrong", note=note),
+        by=helpdesk,
     )

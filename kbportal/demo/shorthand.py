@@ -1,13 +1,6 @@
-"""The product's own actions in short form, with a clock that can be set to a past day."""
+"""The product's own actions in short form."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime, timedelta
 from typing import Any
-
-import time_machine
-from django.utils import timezone
 
 from governance.actions import comments, endorsements, episodes, invalidations, policies, reviews
 from governance.models import Claim
@@ -27,28 +20,6 @@ STATED = {
     "epistemic_status": "observed",
     "limitations": "Checked on the web app only",
 }
-
-
-@dataclass
-class Clock:
-    traveller: Any
-    present: datetime
-    days_ago: int
-    each_day: Callable[[int], None]
-
-    def go_to(self, days_ago: int) -> None:
-        """Lives through each day on the way."""
-        while self.days_ago > days_ago:
-            self.each_day(self.days_ago)
-            self.days_ago -= 1
-            self.traveller.move_to(self.present - timedelta(days=self.days_ago, hours=3))
-
-
-@contextmanager
-def starting(days_ago: int, each_day: Callable[[int], None]) -> Iterator[Clock]:
-    present = timezone.now()
-    with time_machine.travel(present - timedelta(days=days_ago, hours=3)) as traveller:
-        yield Clock(traveller, present, days_ago, each_day)
 
 
 def who(name: str) -> Caller:

@@ -5,7 +5,7 @@ import random
 from governance.actions import reports, servings, upkeep
 from governance.models import Claim
 from governance.rules.fields import Scope
-from kbportal.demo import stage
+from kbportal.demo import shorthand
 from kbportal.demo.help_centre import TICKETS
 from retrieval.index import indexing
 from retrieval.resolver import resolver, tallies
@@ -52,7 +52,7 @@ NOTES = [
 ]
 
 
-class Routine:
+class DailyWork:
     def __init__(self) -> None:
         self._notes = iter(NOTES)
         self._waiting: list[Claim] = []
@@ -64,7 +64,7 @@ class Routine:
             self._catch_up()
         if note := next(self._notes, None):
             author, segment, topic, statement = note
-            claim = stage.propose(author, statement, segment, topics=[topic], subject=topic.capitalize())
+            claim = shorthand.propose(author, statement, segment, topics=[topic], subject=topic.capitalize())
             self._waiting += [claim] if claim.pending else []
         list(upkeep.record_state_changes())
         self._answer_tickets(afresh=not self._answers or days_ago in (20, 6, 3, 0))
@@ -72,22 +72,22 @@ class Routine:
 
     def _catch_up(self) -> None:
         for claim in self._waiting[:-1]:
-            if stage.decide("omar", claim).pending:
-                stage.decide("lena", claim)
+            if shorthand.decide("omar", claim).pending:
+                shorthand.decide("lena", claim)
         del self._waiting[:-1]
 
     def _answer_tickets(self, *, afresh: bool) -> None:
         """The same questions come every day, so each is matched only when the articles have changed."""
-        caller = stage.who("helpdesk")
+        caller = shorthand.who("helpdesk")
         if afresh:
             indexing.index_all()
         for label, body, usual in TICKETS:
             if afresh:
                 searches = resolver.RoutedRequest(label=label, body=body).searches
-                self._answers[label] = resolver.choose(caller, Scope(stage.SPACE), searches)
+                self._answers[label] = resolver.choose(caller, Scope(shorthand.SPACE), searches)
             for _ in range(self._chance.randint(usual // 2, usual + 2)):
                 resolver.count(
-                    caller.id, caller.membership(stage.SPACE).space_id, label, self._answers[label]
+                    caller.id, caller.membership(shorthand.SPACE).space_id, label, self._answers[label]
                 )
         tallies.flush()
         servings.flush()

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import time_machine
 from django.utils import timezone
 
 from governance.actions import corrections, members, reports, retirements, tokens
@@ -11,21 +12,21 @@ from governance.queries.callers import caller_named
 from governance.rules.access import OPERATOR
 from governance.rules.fields import Scope
 from governance.rules.submissions import Correction, Reason
-from kbportal.demo import help_centre, rulings, stage
-from kbportal.demo.routine import Routine
-from kbportal.demo.stage import SPACE, article, decide, endorse, observe, propose, say, who
+from kbportal.demo import help_centre, rulings, shorthand
+from kbportal.demo.daily import DailyWork
+from kbportal.demo.shorthand import SPACE, article, decide, endorse, observe, propose, say, who
 from kbportal.importing.loading import load
 from kbportal.importing.reading import read_upload
 from retrieval.index import indexing
 
-HOST = "maya"
+ADMIN = "maya"
 AGENTS = ("triage", "ledger", "changelog", "consolidator", "crawler", "helpdesk")
 TICKET = "https://desk.example.com/tickets/"
 
 
-def play() -> None:
-    routine = Routine()
-    scenes = {
+def create() -> None:
+    daily = DailyWork()
+    events = {
         38: _founding,
         33: _a_crawler_misbehaves,
         27: _a_correction,
@@ -38,11 +39,14 @@ def play() -> None:
         1: rulings.waiting,
         0: _this_morning,
     }
-    with stage.starting(max(scenes), routine.day) as clock:
-        for days_ago, scene in scenes.items():
-            clock.go_to(days_ago)
-            scene()
-    routine.day(0)
+    present = timezone.now()
+    for days_ago in range(max(events), -1, -1):
+        with time_machine.travel(present - timedelta(days=days_ago, hours=3)):
+            if days_ago in events:
+                events[days_ago]()
+            if days_ago:
+                daily.day(days_ago)
+    daily.day(0)
     indexing.index_all()
     for space in Space.objects.all():
         reports.check_history(space.id)
@@ -50,9 +54,9 @@ def play() -> None:
 
 def _founding() -> None:
     members.add_space(SPACE, by=OPERATOR)
-    for name, role in stage.PEOPLE.items():
+    for name, role in shorthand.PEOPLE.items():
         person = members.Member.parse({"name": name, "kind": "person", "space": SPACE, "role": role})
-        members.grant(person, by=OPERATOR if name == HOST else who(HOST))
+        members.grant(person, by=OPERATOR if name == ADMIN else who(ADMIN))
     for name in AGENTS:
         agent = members.Member(
             name=name,
@@ -62,11 +66,11 @@ def _founding() -> None:
             weight=0.5 if name == "crawler" else 1,
             reads_episodes=name == "consolidator",
         )
-        members.grant(agent, by=who(HOST))
-        tokens.issue_token(name, "Production", by=who(HOST))
-    stage.set_policy(HOST, mode="auto")
-    stage.set_policy(HOST, "billing", mode="review", required_approvals=2)
-    importer = Importer(Scope(SPACE), who(HOST), caller_named(HOST, "import"), source="help-centre")
+        members.grant(agent, by=who(ADMIN))
+        tokens.issue_token(name, "Production", by=who(ADMIN))
+    shorthand.set_policy(ADMIN, mode="auto")
+    shorthand.set_policy(ADMIN, "billing", mode="review", required_approvals=2)
+    importer = Importer(Scope(SPACE), who(ADMIN), caller_named(ADMIN, "import"), source="help-centre")
     list(load(read_upload("help-centre.jsonl", help_centre.as_json_lines()), importer))
 
 
@@ -79,7 +83,7 @@ def _a_crawler_misbehaves() -> None:
         claim = propose("crawler", statement, provenance="A review site", epistemic_status="inferred")
         decide("lena", claim, "reject", "This comes from a third-party page, and is not true.")
     propose("crawler", "Most studios go live within a weekend.", provenance="A blog comment")
-    members.set_active("crawler", False, by=who(HOST))
+    members.set_active("crawler", False, by=who(ADMIN))
 
 
 def _a_correction() -> None:
@@ -102,8 +106,8 @@ def _a_correction() -> None:
 
 def _refunds_are_protected() -> None:
     refunds = {"name": "refunds", "triggers": ["refund", "money back", "goodwill credit"]}
-    stage.set_policy(HOST, protected_topics=["security", "privacy", "legal", refunds])
-    decide(HOST, article("fax"), "revoke", "The fax gateway was switched off.")
+    shorthand.set_policy(ADMIN, protected_topics=["security", "privacy", "legal", refunds])
+    decide(ADMIN, article("fax"), "revoke", "The fax gateway was switched off.")
     gifts = propose(
         "theo",
         "Sell gift vouchers under **Settings → Vouchers**. People redeem them with a code when they book.",
@@ -126,7 +130,7 @@ def _loose_ends() -> None:
 
 
 def _pricing_changes() -> None:
-    stage.report_change("changelog", help_centre.PRICING)
+    shorthand.report_change("changelog", help_centre.PRICING)
     pause = propose("ledger", "Unused SMS credits move with a studio that merges accounts.", "billing")
     decide("omar", pause)
 
@@ -192,7 +196,7 @@ def _proposals_with_a_past() -> None:
         episodes=seen,
         epistemic_status="inferred",
         limitations="Seen on two studios so far",
-        reviewer=HOST,
+        reviewer=ADMIN,
     )
     say("omar", pattern, "Does removing duplicates notify the clients?")
     say("consolidator", pattern, "No message was sent on either ticket.")
