@@ -3,6 +3,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Annotated
 
+from django.contrib.auth.hashers import make_password
 from pydantic import Field
 
 from governance.actions import access_log, credentials
@@ -84,6 +85,13 @@ def revoke_every_token() -> int:
         for token in found:
             credentials.revoke(change, [token], spaces_of(token.actor))
     return len(found)
+
+
+def end_every_credential() -> None:
+    """After a restore, which cannot know which of them had ended. A role is of no use without one."""
+    with writing():
+        revoke_every_token()
+        Actor.objects.update(password=make_password(None))
 
 
 def record_uses(times: Mapping[int, datetime]) -> None:

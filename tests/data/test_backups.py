@@ -1,6 +1,8 @@
 import gzip
 import io
 import json
+import os
+import subprocess
 import threading
 
 import pytest
@@ -194,16 +196,32 @@ def test_backup_replaces_neither_another_file_nor_data_with_nothing(transactiona
         call_command("backup", tmp_path / "file")
 
 
-@pytest.mark.parametrize("at_once", [False, True])
-def test_a_restore_lists_the_tokens_that_it_revives_and_can_revoke_them(another, at_once):
-    installation = another()
-    said = installation.run("restore", BACKUP, "--no-wait", *["--revoke-tokens"] * at_once).stdout
-    assert "passwords that they had then: mina." in said
-    assert ("  scout: tests (made " in said and "kbportal token --revoke-all" in said) != at_once
-    if not at_once:
-        said = installation.run("token", "--revoke-all").stdout
+def credentials_of(installation):
+    """How many tokens and passwords work."""
     with database_of(installation) as database:
-        revoked, every = database.execute(
-            "SELECT count(revoked_at), count(*) FROM governance_token"
+        return database.execute(
+            "SELECT (SELECT count(*) FROM governance_token WHERE revoked_at IS NULL), "
+            "(SELECT count(*) FROM governance_actor WHERE password LIKE '%$%')"
         ).fetchone()
-    assert f"Tokens revoked: {every}." in said and revoked == every > 0
+
+
+def test_a_restore_by_a_script_lists_the_access_that_it_revives(another):
+    installation = another()
+    said = installation.run("restore", BACKUP, "--no-wait").stdout
+    assert "  scout: tests (made " in said and "roles that they had then: mina." in said
+    tokens, passwords = credentials_of(installation)
+    assert f"Tokens revoked: {tokens}." in installation.run("token", "--revoke-all").stdout
+    assert tokens > 0 and credentials_of(installation) == (0, passwords)
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "ends"), [([], b"\n", True), ([], b"n\n", False), (["--end-access"], b"n\n", True)]
+)
+def test_a_restore_at_a_terminal_ends_tokens_and_passwords_unless_told_not_to(another, options, typed, ends):
+    installation = another()
+    ours, theirs = os.openpty()
+    with open(ours, "wb", buffering=0) as keyboard, open(theirs, "wb") as terminal:
+        keyboard.write(typed)
+        command = [*installation.command, "restore", BACKUP, "--no-wait", *options]
+        subprocess.run(command, env=installation.env, stdin=terminal, stdout=terminal, check=True)
+    assert [count == 0 for count in credentials_of(installation)] == [ends, ends]
