@@ -9,7 +9,7 @@ from governance.queries.episodes import readable_episodes
 from governance.queries.short_ids import with_full_ids
 from governance.rules.access import Caller
 from governance.rules.content import at_least_as_wide
-from governance.rules.history import Action
+from governance.rules.history import Action, digest_if_any
 from governance.rules.permissions import Operation
 from governance.rules.submissions import Stance
 
@@ -43,7 +43,12 @@ def endorse(digest: str, stance: Stance, *, by: Caller) -> Claim:
                 **stance.model_dump(include={"basis", "refs", "episodes", "method"}),
             )
         change.record(
-            ACTIONS[stance.verdict], claim, stance.basis, other=stance.rival, overruled=overruled or None
+            ACTIONS[stance.verdict],
+            claim,
+            stance.basis,
+            other=stance.rival,
+            overruled=overruled or None,
+            digest=digest_if_any(stance.method, stance.refs, stance.episodes),
         )
         if objected:
             change.move_etags([claim.id])

@@ -26,6 +26,7 @@ def set_expiry(change: Change, claim: Claim, expires_at: datetime | None) -> Non
     if claim.expires_at != expires_at:
         claim.expires_at = expires_at
         claim.save(update_fields=["expires_at"])
+        change.record(Action.EXPIRY_CHANGED, claim)
         change.touch(claim)
 
 

@@ -27,6 +27,7 @@ def mark_claim(change: Change, claim: Claim, *, withhold: bool) -> None:
     if is_open and not is_marked(claim) and (found := comment_marks(claim.statement)):
         claim.marks = [*claim.marks, *found]
         claim.save(update_fields=["marks"])
+        change.record(Action.MARKED, claim)
         if withhold and claim.published:
             _withhold(change, claim)
 

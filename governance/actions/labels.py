@@ -5,7 +5,7 @@ That is no edit, so it makes no revision: the claim keeps its id, its rulings, i
 
 from contextlib import suppress
 
-from governance.actions import drafts
+from governance.actions import drafts, policies
 from governance.actions.change import Change
 from governance.actions.search_index import search_index
 from governance.errors import Unavailable
@@ -36,6 +36,7 @@ def give_title(change: Change, claim: Claim, article: Article) -> bool:
     claim.headline, claim.fingerprint = headline(claim.content), fingerprint(claim.content)
     claim.save(update_fields=["as_proposed", "title", "headline", "fingerprint"])
     Claim.objects.filter(id=claim.id).update(**bits_of(claim.headline))
+    policies.check_topics(change, [claim])
     return True
 
 

@@ -2,12 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from django.db.models import Case, Q, When
 
 from governance.models import Endorsement, Event
-from governance.rules.history import SETTING_DATES, Action, endorsements_digest
+from governance.rules.history import (
+    SETTING_DATES,
+    SETTING_MARKS,
+    Action,
+    digest_if_any,
+    endorsements_digest,
+    in_utc,
+)
 from governance.rules.states import ClosedAs
 
 Ids = defaultdict[int, list[int]]
@@ -26,10 +33,11 @@ def note_outcomes(events: Sequence[Event], now: datetime) -> None:
             **(claim.dates if event.action in SETTING_DATES else {}),
             "open_endorsements": endorsements_digest(open_after[claim.id]),
         }
+        if not claim.as_read or event.action in SETTING_MARKS:
+            outcome["marks"] = digest_if_any(claim.marks)
         if claim.as_read:
             found = {**claim.as_read, "open_endorsements": endorsements_digest(open_before[claim.id])}
-            if found.get("last_reviewed"):
-                found["last_reviewed"] = found["last_reviewed"].astimezone(UTC).isoformat()
+            found |= {name: in_utc(was) for name, was in found.items() if isinstance(was, datetime)}
             event.data["found"] = {name: was for name, was in found.items() if outcome.get(name, was) != was}
     for event in events:
         if event.claim:

@@ -1,4 +1,4 @@
-"""Takes text that is in no row any more out of SQLite's files as well."""
+"""Takes text that is in no row any more out of SQLite's files, and PostgreSQL's statistics."""
 
 from django.db import connection
 
@@ -33,6 +33,10 @@ def rewrite_database() -> None:
     A row that moves to another page leaves a copy in the old one's unused space, which nothing else zeroes.
     If someone has run ANALYZE, some builds of SQLite also keep samples of indexed values.
     """
+    if connection.vendor == "postgresql":
+        # Its statistics quote samples of each column. VACUUM FULL would make every reader wait.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
     if not _has_files():
         return
     # The first flush only finds out whether rewriting would be in vain.

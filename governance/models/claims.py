@@ -1,5 +1,4 @@
 from collections.abc import Collection, Mapping
-from datetime import UTC
 from typing import Any, Self, cast
 
 from django.db import models
@@ -10,6 +9,7 @@ from governance.rules import etags, letter_pairs, states
 from governance.rules.content import Freshness, Lesson, Proposal, digest_of, headline, is_publishable
 from governance.rules.fields import Scope
 from governance.rules.freshness import Clock, withheld_because
+from governance.rules.history import in_utc
 from governance.rules.states import State, Status
 
 # The fields of a proposal that are stored under their own name and type.
@@ -21,7 +21,7 @@ PLAIN_CONTENT = (
 # What lists and recomputation leave in the database, because each can be large.
 LONG_TEXT = ("statement", "title", "subject", "future_use", "provenance", "limitations", "lesson", "marks")
 # What an action may change, and its event vouches for.
-VOUCHED = ("status", "approved", "live", "last_reviewed", "for_customers")
+VOUCHED = ("status", "approved", "live", "last_reviewed", "for_customers", "kept_internal", "expires_at")
 # With OR, because SQLite does not match a partial index to an IN with parameters.
 LIVE_NOTE = Q(live=True) & (Q(audience="session") | Q(audience="agent"))
 
@@ -254,18 +254,18 @@ class Claim(models.Model):
         return self.status == Status.PENDING
 
     @property
-    def outcome(self) -> dict[str, str | bool]:
+    def outcome(self) -> dict[str, str | bool | None]:
         """What each of its events vouches for, so that a row edited by hand shows."""
         key = [self.key] if "key" in (self.as_proposed or {}) else []
         labels = {} if self.as_proposed is None else {"labels": digest_of([self.title, self.refs, *key])}
         flags = {"approved": self.approved, "live": self.live, "for_customers": self.for_customers}
-        return {"status": str(self.status), **flags, **labels}
+        limits = {"kept_internal": self.kept_internal, "expires_at": in_utc(self.expires_at)}
+        return {"status": str(self.status), **flags, **limits, **labels}
 
     @property
     def dates(self) -> dict[str, str | None]:
         """What the events that set them also vouch for: its freshness counts from these."""
-        dates = {"observed_at": self.observed_at, "last_reviewed": self.last_reviewed}
-        return {name: date.astimezone(UTC).isoformat() if date else None for name, date in dates.items()}
+        return {"observed_at": in_utc(self.observed_at), "last_reviewed": in_utc(self.last_reviewed)}
 
     @property
     def facts(self) -> states.Facts:

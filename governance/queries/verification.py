@@ -27,6 +27,7 @@ from governance.rules.history import (
     EDITED,
     WITH_A_CORRECTIONS_REASON,
     Action,
+    digest_if_any,
     endorsements_digest,
     seal,
     text_digest,
@@ -36,6 +37,8 @@ from governance.rules.states import ClosedAs, reach
 OBJECTIONS = (Action.CONTRADICTED, Action.CONFLICT_OPENED)
 STANCES = (*OBJECTIONS, Action.CORROBORATED, Action.REPEATED)
 CLOSED_AS: dict[str, str] = {EDITED: ClosedAs.EDITED} | {action: how for how, action in CLOSINGS.items()}
+# What every outcome has, except those of version 0.1.0.
+AT_FIRST = {"kept_internal": False, "expires_at": None}
 
 
 class _Stance(NamedTuple):
@@ -54,6 +57,8 @@ class _Backing:
     """Who spoke for or against one claim."""
 
     stances: Counter[_Stance] = field(default_factory=Counter)
+    # Each endorsement's actor, time, and digest of its method, refs and episodes. Version 0.1.0 recorded none.
+    evidence: set[tuple[int | None, datetime, str]] = field(default_factory=set, compare=False)
     approvers: set[int | None] = field(default_factory=set)
     # What rulings did with it: the claims that it replaces and merges, and how it was closed.
     replaces: str | None = None
@@ -93,7 +98,10 @@ def faults(space_id: int) -> Iterator[str]:
         backing, open_ids = _stored_backing([claim.id for claim in claims])
         for claim in claims:
             fault = _claim_fault(claim, open_ids[claim.id], vouched)
-            fault = fault or _backing_fault(backing[claim.id], vouched.backing.pop(claim.id, _Backing()))
+            recorded = vouched.backing.pop(claim.id, _Backing())
+            if claim.digest in vouched.redacted:
+                recorded.evidence.clear()
+            fault = fault or _backing_fault(backing[claim.id], recorded)
             if fault and not later.filter(claim=claim).exists():
                 yield f"Claim {claim.digest} {fault}."
     for episode in Episode.objects.filter(space=space).iterator(CHUNK_SIZE):
@@ -143,20 +151,34 @@ def _replay(claim_ids: list[int], through: int, vouched: _Vouched) -> Iterator[s
 def _edited_before(event: Event, vouched: _Vouched) -> list[str]:
     """Where an action found its claim other than the previous one left it."""
     # Events of one action share their time. Those that version 0.1.0 wrote do not say what they found.
-    if not event.claim_id or "found" not in event.data or vouched.times.get(event.claim_id) == event.at:
+    if not event.claim or "found" not in event.data or vouched.times.get(event.claim.id) == event.at:
         return []
     found = event.data["outcome"] | event.data["found"]
-    left = vouched.outcomes.get(event.claim_id, {})
+    found.pop("marks", None)  # Only the events that set them have them.
     if event.action in (Action.LABELLED, Action.REDACTED):
         found.pop("labels", None)  # These set them anew.
-    return [name for name, value in left.items() if found.get(name, value) != value]
+    return _differing(event.claim, found, vouched)
+
+
+def _differing(claim: Claim, found: dict[str, Any], vouched: _Vouched) -> list[str]:
+    left = vouched.outcomes.get(claim.id, {})
+    names = [name for name, value in left.items() if found.get(name, value) != value]
+    if "kept_internal" in names and left["kept_internal"]:
+        # Publishing any version clears it in the whole line, with an event on that version alone.
+        since = Event.objects.filter(claim__line=claim.line, at__gte=vouched.times[claim.id])
+        if since.filter(data__outcome__approved=True, data__outcome__for_customers=True).exists():
+            names.remove("kept_internal")
+    return names
 
 
 def _remember_of_claim(event: Event, vouched: _Vouched) -> None:
     if not event.claim_id:
         return
     vouched.times[event.claim_id] = event.at
-    known, backing = vouched.outcomes.setdefault(event.claim_id, {}), vouched.backing[event.claim_id]
+    known, backing = (
+        vouched.outcomes.setdefault(event.claim_id, dict(AT_FIRST)),
+        vouched.backing[event.claim_id],
+    )
     # No action changes this one, so no later event may vouch for another value.
     fixed = {"observed_at": known["observed_at"]} if "observed_at" in known else {}
     known.update(event.data.get("outcome", {}) | fixed)
@@ -167,7 +189,10 @@ def _remember_of_claim(event: Event, vouched: _Vouched) -> None:
     if event.action == Action.UNPUBLISHED:
         backing.voters.clear()
     if event.action in STANCES:
-        backing.stances[_stance_in(event)] += 1
+        stance = _stance_in(event)
+        backing.stances[stance] += 1
+        if AT_FIRST.keys() <= event.data.get("outcome", {}).keys():
+            backing.evidence.add((stance.actor_id, stance.at, event.data.get("digest", "")))
     if event.shown_action in CLOSED_AS:
         backing.closed_as = CLOSED_AS[event.shown_action]
 
@@ -225,6 +250,9 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
             row.actor_id, row.at, row.is_objection, row.rival_digest, row.overruled, text_digest(row.basis)
         )
         backing[row.claim_id].stances[stance] += 1
+        backing[row.claim_id].evidence.add(
+            (row.actor_id, row.at, digest_if_any(row.method, row.refs, row.episodes))
+        )
         if not row.closed_how:
             open_ids[row.claim_id].append(row.id)
     for pk, person_id in Approval.objects.filter(claim_id__in=claim_ids).values_list("claim_id", "person_id"):
@@ -236,7 +264,7 @@ def _stored_backing(claim_ids: list[int]) -> tuple[dict[int, _Backing], dict[int
 
 
 def _backing_fault(stored: _Backing, vouched: _Backing) -> str | None:
-    if stored.stances != vouched.stances:
+    if stored.stances != vouched.stances or not vouched.evidence <= stored.evidence:
         return "has an endorsement that was edited, added or removed"
     if stored.approvers != vouched.approvers:
         return "has an approval that was added or removed"
@@ -249,7 +277,8 @@ def _claim_fault(claim: Claim, open_ids: list[int], vouched: _Vouched) -> str | 
     if claim.id not in vouched.outcomes:
         return "has no history"
     now = {**claim.outcome, **claim.dates, "open_endorsements": endorsements_digest(open_ids)}
-    if differing := [name for name, value in vouched.outcomes[claim.id].items() if now.get(name) != value]:
+    now |= {"marks": digest_if_any(claim.marks)}
+    if differing := _differing(claim, dict.fromkeys(vouched.outcomes[claim.id]) | now, vouched):
         return f"does not stand as its history left it ({', '.join(differing)})"
     is_from_before = "for_customers" not in vouched.outcomes[claim.id]
     if is_from_before and claim.approved and claim.for_customers != claim.publishable:

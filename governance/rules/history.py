@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -31,6 +32,8 @@ class Action(StrEnum):
     RETIREMENT_REQUESTED = "retirement_requested"
     RETIREMENT_CANCELLED = "retirement_cancelled"
     LABELLED = "labelled"
+    MARKED = "marked"
+    EXPIRY_CHANGED = "expiry_changed"
     REDACTED = "redacted"
     CLOSED_AS_DUPLICATE = "closed_as_duplicate"
     CLOSED_AS_CONFLICT = "closed_as_conflict"
@@ -76,10 +79,19 @@ CLOSINGS = {
     ClosedAs.CONFLICT: Action.CLOSED_AS_CONFLICT,
 }
 SETTING_DATES = (Action.PROPOSED, Action.APPROVED, Action.CORRECTED, Action.RECONFIRMED)
+SETTING_MARKS = (Action.MARKED, Action.REDACTED)
 
 
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest() if text else ""
+
+
+def in_utc(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat() if moment else None
+
+
+def digest_if_any(*values: Any) -> str:
+    return digest_of(values) if any(values) else ""
 
 
 def endorsements_digest(endorsement_ids: Iterable[int]) -> str:

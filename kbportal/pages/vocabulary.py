@@ -115,6 +115,8 @@ ACTIONS: dict[str, str] = {
     Action.WEBHOOK_SET: "set a webhook’s address",
     Action.WEBHOOK_DELETED: "deleted a webhook",
     Action.LABELLED: "added its article's title, key or address to",
+    Action.MARKED: "marked a hidden comment in",
+    Action.EXPIRY_CHANGED: "changed the expiry date of",
     Action.RETIREMENT_CANCELLED: "no longer asks to retire",
 }
 

@@ -43,6 +43,12 @@ TAMPERINGS = {
     f"{CLAIM} observed_at = {LONG_AGO} WHERE approved": "(observed_at)",
     f"{CLAIM} last_reviewed = {LONG_AGO} WHERE approved": "(last_reviewed)",
     f"{CLAIM} last_reviewed = {LONG_AGO} WHERE NOT approved": "(last_reviewed)",
+    f"{CLAIM} expires_at = {LONG_AGO} WHERE approved": "(expires_at)",
+    f"{CLAIM} kept_internal = NOT kept_internal WHERE approved": "(kept_internal)",
+    f"{CLAIM} marks = '[]' WHERE status = 'rejected'": "(marks)",
+    f"{ENDORSEMENT} method = 'Asked around'": "has an endorsement that was edited",
+    f"{ENDORSEMENT} refs = '[]'": "has an endorsement that was edited",
+    f"{ENDORSEMENT} episodes = '[]'": "has an endorsement that was edited",
     f"{ENDORSEMENT} closed_how = ''": "(open_endorsements)",
     f"{ENDORSEMENT} closed_how = 'upheld'": "(open_endorsements)",
     f"{ENDORSEMENT} is_objection = FALSE": "has an endorsement that was edited",
@@ -68,12 +74,13 @@ def verify():
 @pytest.fixture
 def eventful(team):
     team.set_policy(k=5)
-    team.scout.observe("Saw it")
-    redact(team.ada, team.scout.propose(PRINTER))
-    team.mina.review(team.scout.propose(PARKING), "reject")
+    episode = team.scribe.observe("Saw it")
+    redact(team.ada, team.scribe.endorse(team.approved(f"{PRINTER}\u202e"), "corroborate", method="Tried it"))
+    team.mina.review(team.scout.propose(f"{PARKING}\u202e"), "reject")
     claim = team.critic.endorse(team.approved(REFUNDS, refs=[SOURCE]), "contradict", "Not so")
     team.mina.review(claim, "uphold")
-    team.scribe.endorse(claim, "corroborate")
+    team.scribe.endorse(claim, "corroborate", method="Tried it", refs=[SOURCE], episodes=[episode["id"]])
+    team.mina.review(claim, "unpublish")
     return team
 
 
@@ -126,6 +133,9 @@ def test_verify_finds_each_kind_of_tampering(eventful):
         (f"{CLAIM} approved = TRUE WHERE NOT approved", "approved"),
         (f"{CLAIM} observed_at = {LONG_AGO} WHERE NOT approved", "observed_at"),
         (f"{CLAIM} last_reviewed = {LONG_AGO} WHERE approved", "last_reviewed"),
+        (f"{CLAIM} expires_at = '2999-01-01 00:00:00' WHERE approved", "expires_at"),
+        (f"{CLAIM} kept_internal = TRUE WHERE approved", "kept_internal"),
+        (f'{CLAIM} marks = \'[{{"field": "title"}}]\' WHERE NOT approved', "marks"),
         (f"{ENDORSEMENT} closed_how = 'upheld' WHERE is_objection", "open_endorsements"),
         (f"{ENDORSEMENT} closed_how = '', closed_at = NULL WHERE NOT is_objection", "open_endorsements"),
     ],
@@ -144,3 +154,11 @@ def test_no_later_event_vouches_for_an_edit_by_hand(team, edit, field):
         passed, report = verify()
         transaction.set_rollback(True)
     assert not passed and field in report
+
+
+def test_publishing_a_later_version_ends_an_unpublish_without_a_fault(team):
+    first = team.mina.review(team.approved(REFUNDS), "unpublish")
+    team.mina.review(team.mina.correct(first, statement=DEPLOYS), "publish")
+    assert not team.row(first).kept_internal and verify()[0]
+    redact(team.ada, first)
+    assert verify()[0]

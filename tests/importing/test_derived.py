@@ -9,6 +9,7 @@ from governance.rules.access import OPERATOR
 from governance.rules.articles import Article
 from governance.rules.content import Proposal
 from governance.rules.fields import Scope
+from governance.rules.states import Lane
 from tests.cast import ok, refused
 from tests.importing.docs_folder import live, newest
 
@@ -94,7 +95,7 @@ def test_an_untitled_article_gains_its_title_and_is_found_by_it(team, docs):
         before["last_reviewed"],
         True,
     )
-    assert "title or address" in team.mina.browser().get(f"/claims/{claim['id']}").text
+    assert "title, key or address" in team.mina.browser().get(f"/claims/{claim['id']}").text
 
 
 def test_a_waiting_article_that_gains_its_title_is_found_by_it_and_must_be_read_again(team, docs):
@@ -108,6 +109,18 @@ def test_a_waiting_article_that_gains_its_title_is_found_by_it_and_must_be_read_
         "title"
         in refused(team.mina.try_review(seen, "approve", seen=seen["etag"]), 409, "conflict")["detail"]
     )
+
+
+def test_a_title_that_it_gains_is_tested_against_the_protected_topics(team, docs):
+    docs.write("Privacy.md", TEXT)
+    Importer(Scope("support"), OPERATOR).add(
+        [Article.screened(Proposal(scope="support", key="Privacy.md", statement=TEXT), "a.md")]
+    )
+    assert not team.row(newest("Privacy.md")).protected
+    docs.sync(approver=None)
+    claim = team.row(newest("Privacy.md"))
+    assert (claim.lane, is_whole()) == (Lane.PROTECTED, True)
+    assert "protected topic privacy" in str(claim.queued_because)
 
 
 def test_a_changed_question_is_an_edit(docs):
