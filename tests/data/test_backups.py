@@ -220,7 +220,7 @@ def test_a_restore_by_a_script_lists_the_access_that_it_revives(another):
 def test_a_restore_at_a_terminal_ends_tokens_and_passwords_unless_told_not_to(another, options, typed, ends):
     installation = another()
     ours, theirs = os.openpty()
-    with open(ours, "wb", buffering=0) as keyboard, open(theirs, "wb") as terminal:
+    with os.fdopen(ours, "wb", buffering=0) as keyboard, os.fdopen(theirs, "wb") as terminal:
         keyboard.write(typed)
         command = [*installation.command, "restore", BACKUP, "--no-wait", *options]
         subprocess.run(command, env=installation.env, stdin=terminal, stdout=terminal, check=True)
