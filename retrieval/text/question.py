@@ -31,6 +31,10 @@ _GREETING = regex.compile(
     \ ?(?:[,.!:，。！：]|$)\s*""",
     _LINES,
 )
+# Left in, it draws any question towards the articles on names and identity.
+_INTRODUCTION = regex.compile(
+    r"\A(?i:my name(?: is|['’]s))(?: (?:(?:van|von|der?) ){0,2}\p{Lu}[\p{L}'’-]*+){1,4}(?:,? and|[,.!]|\n)\s*"
+)
 # A legal footer opens by speaking of the mail itself, and goes on with at least two stock phrases.
 _FOOTER_OPENING = regex.compile(
     r"""(?:^|(?<=[.!?]\ ))[^\w\n]{0,20}+(?:
@@ -118,7 +122,7 @@ def _questions(text: str) -> str:
 
 
 def _body(text: str) -> str:
-    return _unsigned(_without_footer(_GREETING.sub("", text)))
+    return _unsigned(_without_footer(_INTRODUCTION.sub("", _GREETING.sub("", text))))
 
 
 def _without_footer(text: str) -> str:

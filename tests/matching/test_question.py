@@ -6,7 +6,8 @@ QUESTION = "How long does a refund take?"
 
 
 @pytest.mark.parametrize(
-    "message", [QUESTION, f"I sent the jacket back. {QUESTION}", "ERR_4012", "Thanks!", "help"]
+    "message",
+    [QUESTION, f"I sent the jacket back. {QUESTION}", "ERR_4012", "Thanks!", "help", "My name is wrong."],
 )
 def test_a_short_message_is_searched_once_as_it_stands(message):
     assert searches(message) == [message]
@@ -21,6 +22,8 @@ def test_the_heading_comes_before_the_message():
     [
         "Hi there,\r\n\r\n{}\r\n\r\nBest regards,\r\nDana\r\nShipping manager",
         "Dear Example Support,\n{}\n\nThanks, Dana\nShipping manager",
+        "Hi, my name is Dana Okafor. {}",
+        "My name is Dana and {}",
         "{}\n-- \nDana, shipping manager",
         "{}\n\nSent from my iPhone",
         "Thanks!\n\n{}",
