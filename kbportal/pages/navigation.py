@@ -14,7 +14,6 @@ SCREENS: dict[str, list[tuple[str, str, str, Role]]] = {
         ("disputes", "Disputes", "scales", "reviewer"),
         ("stale", "Stale", "clock", "reviewer"),
         ("answers", "Answers", "help", "reviewer"),
-        ("topics", "Protected topics", "shield", "reviewer"),
     ],
     "Explore": [
         ("knowledge", "Knowledge", "book", "reader"),

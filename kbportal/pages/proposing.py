@@ -64,7 +64,10 @@ def propose(ctx: PageContext) -> HttpResponse:
     original = _original(ctx)
     start = original or _blank(ctx)
     form = ProposalForm(start, ctx.posted)
-    if ctx.query.get("question") and ctx.space.at_least("reviewer"):
+    is_for_a_gap = bool(ctx.query.get("question")) and ctx.space.at_least("reviewer")
+    # An internal article would leave its gap open.
+    for_customers = editing.for_customers(ctx.posted) if ctx.posted else start.for_customers or is_for_a_gap
+    if is_for_a_gap:
         # An article for a gap starts with the gap's question as its title.
         asked = questions.visible(ctx.caller, Scope(ctx.space.space)).filter(
             id=number(ctx.query.get("question")) or 0
@@ -91,10 +94,7 @@ def propose(ctx: PageContext) -> HttpResponse:
         section="knowledge",
         form=form,
         original=original,
-        switch={
-            "publishable": True,
-            "for_customers": editing.for_customers(ctx.posted) if ctx.posted else start.for_customers,
-        },
+        switch={"publishable": True, "for_customers": for_customers},
         preview=preview,
         needs_grounds=bool(policy_book(ctx.space).of(start.segment).required_fields),
     )

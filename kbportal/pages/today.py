@@ -13,6 +13,7 @@ from governance.rules.submissions import Reason
 from kbportal.pages import navigation, operations
 from kbportal.pages.context import PageContext, page
 from kbportal.pages.vocabulary import PILES
+from retrieval.teaching.questions import reported_wrong
 
 
 @page()
@@ -49,6 +50,7 @@ def today(ctx: PageContext) -> HttpResponse:
         piles=piles,
         total=total,
         withholders=withholders(ctx.space.space_id),
+        reported=reported_wrong(ctx.caller, space),
         as_of=as_of,
     )
 

@@ -30,6 +30,13 @@ def open_feedback() -> QuerySet[Feedback]:
     return Feedback.objects.filter(at__gt=timezone.now() - FEEDBACK_KEPT_FOR)
 
 
+def reported_wrong(caller: Caller, space: str) -> int:
+    """How many questions wait with such a report."""
+    space_id = caller.membership(space, "reviewer").space_id
+    reports = open_feedback().filter(question__space_id=space_id, verdict="wrong")
+    return reports.values("question_id").distinct().count()
+
+
 def _is_reported() -> Exists:
     return Exists(open_feedback().filter(question=OuterRef("pk")))
 

@@ -41,7 +41,8 @@ def test_gaps_are_grouped_by_meaning_and_close_when_taught_or_written(keeping, t
     browser = team.mina.browser()
     assert gaps(browser) == [(3, set(VOUCHERS)), (2, {MISSED})]
     pk = Question.objects.get(text=MISSED).id
-    assert f'value="{MISSED}"' in browser.get(f"/s/support/propose?question={pk}").text
+    form = browser.get(f"/s/support/propose?question={pk}").text
+    assert f'value="{MISSED}"' in form and "data-switch checked" in form
     writer = Member("wes", "person", "contributor").browser()
     assert "courier" not in writer.get(f"/s/support/propose?question={pk}").text
     browser.post(GAPS, {"question": pk, "article": "shipping"})
@@ -73,3 +74,13 @@ def test_the_playground_saves_what_it_shows_as_an_example(desk, team):
     assert [(each["question"], each["article"]) for each in desk.examples()] == [(MISSED, "shipping")]
     browser.post(EXAMPLES, {"delete": desk.examples()[0]["id"]})
     assert desk.examples() == []
+
+
+def test_today_says_how_many_answers_were_reported_wrong_until_they_are_taught(desk, team):
+    desk.report(MISSED)
+    desk.report(MISSED, by=team.scout)
+    desk.report("How do I reset my password?", "password", "right")
+    today = team.mina.browser().get("/s/support/").text
+    assert "1 answer was reported wrong" in today and "You are done" not in today
+    desk.teach({MISSED: "shipping"})
+    assert "You are done" in team.mina.browser().get("/s/support/").text

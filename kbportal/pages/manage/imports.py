@@ -81,7 +81,7 @@ class UploadForm(forms.Form):
         help_text="Asks to retire every article of this source that these files do not hold.",
     )
     adopt = forms.BooleanField(
-        label="Also those without a source", help_text="Adopts what was imported before imports had sources."
+        label="Also retire those without a source", help_text="They were imported with version 0.1.0."
     )
 
     def __init__(self, request: HttpRequest) -> None:

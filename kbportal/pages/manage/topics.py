@@ -62,7 +62,8 @@ def topics(ctx: PageContext) -> HttpResponse:
     return ctx.render(
         "manage/topics.html",
         status=200 if preview else None,
-        title="Protected topics",
+        title="Policy",
+        section="policy",
         entries=entries,
         new=sent if sent.is_bound and not is_placed else TopicForm(auto_id="new-%s"),
         adding="add" in ctx.query or (sent.is_bound and not is_placed),
