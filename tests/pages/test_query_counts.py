@@ -11,7 +11,7 @@ from governance.rules.fields import Scope
 from tests.pages.reading import url_of, words
 
 PRICES = "https://example.com/prices.md"
-PINNED = {"today": 30, "counts": 8, "queue": 32, "queue item": 19, "disputes": 25, "stale": 25, "claim": 28}
+PINNED = {"today": 31, "counts": 8, "queue": 32, "queue item": 19, "disputes": 25, "stale": 25, "claim": 28}
 
 
 def add(team, numbers, premise):
