@@ -14,6 +14,8 @@ _FOLDERS = {"docs": "docs", "blog": "blog", "pages": "src/pages"}
 _PLUGIN = re.compile(r"(?:(?:@docusaurus/plugin-)?content-)?(docs|blog|pages)")
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _MAX_PATTERNS = 1000
+# Negations, extended globs and very long patterns.
+_UNREAD = re.compile(r"[!(]|\A(?s:.){500}")
 
 
 class Rule(NamedTuple):
@@ -75,10 +77,13 @@ def _patterns(value: list[str | Group]) -> GitIgnoreSpec | None:
     plain: list[str] = []
     while waiting:
         pattern = waiting.pop()
-        if pattern is None or re.search(r"[!(]", pattern) or len(waiting) + len(plain) > _MAX_PATTERNS:
+        if pattern is None or _UNREAD.search(pattern) or len(waiting) + len(plain) > _MAX_PATTERNS:
             return None
         if found := _ALTERNATIVES.search(pattern):
             waiting += [pattern.replace(found[0], each, 1) for each in found[1].split(",")]
         else:
             plain.append(f"/{pattern.removeprefix('./')}")
-    return GitIgnoreSpec.from_lines(plain)
+    try:
+        return GitIgnoreSpec.from_lines(plain)
+    except (ValueError, re.error):
+        return None
