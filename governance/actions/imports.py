@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from governance.errors import Forbidden, Refusal
 from governance.models import Actor, Claim
 from governance.queries import imported
 from governance.queries.claims import CHUNK_SIZE
+from governance.queries.doubts import latest_changes
 from governance.queries.imported import Succession
 from governance.queries.situations import approvers_of, quorum_of
 from governance.queries.spaces import space_id_for
@@ -30,6 +32,7 @@ from governance.rules.access import Caller
 from governance.rules.articles import Article
 from governance.rules.fields import Scope
 from governance.rules.history import Action
+from governance.rules.uris import source_of
 
 UNPUBLISHED = "Its page is no longer published."
 
@@ -101,9 +104,11 @@ class Importer:
             import_publication.update(change, placed, internal=self.internal)
             if self.approver:
                 with self._approving(change):
-                    _renew(change, placed)
+                    dates = _review_dates(change, space_id, articles)
+                    _renew(change, placed, dates)
                     import_publication.publish(change, [p for p in placed if not self._hold(p)])
-                    approved = _approve(change, [p for p in placed if p.claim.pending and not self._hold(p)])
+                    waiting = [p for p in placed if p.claim.pending and not self._hold(p)]
+                    approved = _approve(change, waiting, dates)
                 results |= {outcome.key: outcome for outcome in approved}
             hidden_comments.mark(change, placed, withhold=not (self.approver and self.include_flagged))
             for each in placed:
@@ -251,7 +256,15 @@ def _with_unused(remark: str, placed: Placed) -> str:
     return " ".join([remark, *notes]).strip()
 
 
-def _renew(change: Change, placed: list[Placed]) -> None:
+def _review_dates(change: Change, space_id: int, articles: Sequence[Article]) -> dict[str, datetime]:
+    """By key."""
+    pages = {article.key: source_of(article.url) for article in articles if article.url}
+    reports = latest_changes(space_id, change.spaces, list(pages.values())) if pages else {}
+    changed_at = {key: reports[page].changed_at for key, page in pages.items() if page in reports}
+    return {each.key: each.review_date(changed_at.get(each.key), change.now) for each in articles}
+
+
+def _renew(change: Change, placed: list[Placed], dates: dict[str, datetime]) -> None:
     for each in placed:
         claim, reviewed_at = each.claim, each.article.last_reviewed
         is_vouched_for = claim.live and claim.import_digest and not each.article.needs_review
@@ -263,10 +276,10 @@ def _renew(change: Change, placed: list[Placed]) -> None:
             and claim.last_reviewed < reviewed_at <= change.now
         ):
             reconfirm(change, [claim], "Its file gives a newer review date.")
-            claim.last_reviewed = reviewed_at
+            claim.last_reviewed = dates[each.article.key]
 
 
-def _approve(change: Change, waiting: list[Placed]) -> list[Outcome]:
+def _approve(change: Change, waiting: list[Placed], dates: dict[str, datetime]) -> list[Outcome]:
     """Returns the outcomes of those that reach their quorum."""
     approvers = approvers_of([each.claim for each in waiting])
     disputed = {
@@ -280,8 +293,7 @@ def _approve(change: Change, waiting: list[Placed]) -> list[Outcome]:
     transitions.approve(change, claims)
     results = []
     for each in (each for each in waiting if each.claim.approved):
-        dated = each.article.last_reviewed or each.article.modified_at or change.now
-        each.claim.last_reviewed = min(dated, change.now)
+        each.claim.last_reviewed = dates[each.article.key]
         remark = "This closed the objections to its earlier text." if each.article.key in disputed else ""
         results.append(Outcome(each.article.key, Result.APPROVED, _with_unused(remark, each)))
     return results

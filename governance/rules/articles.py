@@ -24,6 +24,8 @@ PORTABLE = (
 WORDING_DIGITS = 32
 # A bare date is read as midnight in UTC, which "today" in New Zealand has not reached yet.
 ZONES_AHEAD = timedelta(hours=14)
+# How long a page's review may have waited to be merged.
+TIME_TO_MERGE = timedelta(days=7)
 MAX_SOURCE_LENGTH = 255
 
 
@@ -113,6 +115,15 @@ class Article:
     def check_date(self, now: datetime) -> None:
         if self.last_reviewed and self.last_reviewed > now + ZONES_AHEAD:
             raise Invalid.about("last_reviewed", "Lies in the future; give the day of the last review")
+
+    def review_date(self, page_changed_at: datetime | None, now: datetime) -> datetime:
+        """A change reported to its own page is in the text being approved, so it must cast no doubt on it."""
+        dated = self.last_reviewed or self.modified_at or now
+        # Mending a typo must not restart the days that the page allows between its reviews.
+        counts_days = self.last_reviewed and self.given.freshness.mode == "time"
+        if page_changed_at and not (counts_days and page_changed_at > dated + TIME_TO_MERGE):
+            dated = max(dated, page_changed_at)
+        return min(dated, now)
 
     def is_export_of(self, stored: Proposal, *, was_imported: bool) -> bool:
         """If the stored claim came from a file, a link that the file no longer gives is an edit."""
