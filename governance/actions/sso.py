@@ -19,7 +19,6 @@ from governance.rules.access import OPERATOR, Caller, Role
 from governance.rules.sso import Identity, is_mapped, role_in
 
 PROVIDER = Caller(None, "single sign-on", "sso")
-NO_ROLE = "None of your groups gives you a role here. Ask an admin."
 
 
 def person_with(identity: Identity) -> Actor | None:
@@ -34,7 +33,7 @@ def sign_on(identity: Identity) -> Actor:
         has_role = _apply(identity, person)
     # Raised after the commit, so that the roles stay lost.
     if not has_role:
-        raise Forbidden(NO_ROLE)
+        raise Forbidden(_why_no_role(identity))
     return person
 
 
@@ -78,7 +77,7 @@ def _link(identity: Identity, person: Actor) -> Actor:
     credentials.after_identity_linked(person)
     administered = list(person.grants.filter(role="admin", removed=False).select_related("space"))
     if not _apply(identity, person):
-        raise Forbidden(f"Nothing was linked. {NO_ROLE}")
+        raise Forbidden(f"Nothing was linked. {_why_no_role(identity)}")
     for held in administered:
         if not active_admins().filter(space=held.space).exists():
             raise Conflict(
@@ -90,7 +89,7 @@ def _link(identity: Identity, person: Actor) -> Actor:
 
 def _create(identity: Identity) -> Actor:
     if not any(role for _, role in _roles(identity)):
-        raise Forbidden(f"{NO_ROLE} If you have an account already, log in to it and link it.")
+        raise Forbidden(f"{_why_no_role(identity)} If you have an account already, log in to it and link it.")
     name = identity.account_name
     # A second account would let one person approve twice, or approve their own claim.
     alike = Q(name__iexact=name) | Q(name__iexact=identity.name)
@@ -111,6 +110,16 @@ def _create(identity: Identity) -> Actor:
         sso_issuer=identity.issuer,
         sso_subject=identity.subject,
     )
+
+
+def _why_no_role(identity: Identity) -> str:
+    """It names the likely mistakes in the settings, as nothing else shows them."""
+    cause = ""
+    if missing := [entry.space for entry in settings.SSO_ROLES if entry.group in identity.groups]:
+        cause = f": there is no space {missing[0]}"
+    elif settings.SSO_ROLES and not identity.groups:
+        cause = ": the provider listed none"
+    return f"None of your groups gives you a role here{cause}. Ask an admin."
 
 
 def _roles(identity: Identity) -> Iterator[tuple[str, Role | None]]:

@@ -1,5 +1,6 @@
 """What an admin does with a space's webhooks."""
 
+import re
 import secrets
 from base64 import b64encode
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ def add_webhook(
     """It starts with what happens next."""
     if "://" in name or find_secret(name):
         raise Invalid.about("name", "Leave addresses and secrets out of the name, which backups hold")
+    # As a payload's `type` spells them, too.
+    actions = [re.sub(r"^(claim|episode|space)\.", "", action) for action in actions]
     if not set(actions) <= set(Action):
         raise Invalid.about("actions", f"Choose among {', '.join(sorted(Action))}")
     if actions and format == Webhook.Format.SLACK:

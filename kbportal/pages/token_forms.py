@@ -1,6 +1,7 @@
 """Making and revoking tokens, on an agent's page and on one's own."""
 
 import json
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
@@ -16,6 +17,9 @@ from governance.queries.members import spaces_of
 from governance.rules.access import GROUPS
 from kbportal.pages import lists
 from kbportal.pages.context import PageContext, number, refusals_on
+
+# The groups of calls that no MCP tool is in.
+WITHOUT_TOOLS = {"import", "review", "events", "admin"}
 
 
 class TokenForm(forms.Form):
@@ -40,7 +44,7 @@ class TokenForm(forms.Form):
         self.fields["space"].choices = [("", "Any of its spaces"), *((name, name) for name in spaces)]  # type: ignore[attr-defined]
 
 
-def shown_once(holder: str, secret: str) -> dict[str, str]:
+def shown_once(holder: str, secret: str, only: Collection[str] = ()) -> dict[str, str]:
     """It goes into this one reply, and never into a session or a redirect."""
     server = {
         "type": "http",
@@ -48,7 +52,8 @@ def shown_once(holder: str, secret: str) -> dict[str, str]:
         "headers": {"Authorization": f"Bearer {secret}"},
     }
     snippet = json.dumps({"mcpServers": {"kbportal": server}}, indent=2)
-    return {"holder": holder, "secret": secret, "snippet": snippet}
+    has_tools = not only or not WITHOUT_TOOLS.issuperset(only)
+    return {"holder": holder, "secret": secret, "snippet": snippet if has_tools else ""}
 
 
 def section(ctx: PageContext, holder: Actor, sent: Any) -> dict[str, Any]:
@@ -63,7 +68,7 @@ def section(ctx: PageContext, holder: Actor, sent: Any) -> dict[str, Any]:
             secret = tokens.issue_token(
                 holder.name, name, expiry, by=ctx.caller, only=only, space=space or None
             )
-            form, issued = TokenForm(None, spaces), shown_once(holder.name, secret)
+            form, issued = TokenForm(None, spaces), shown_once(holder.name, secret, only)
     found = people.tokens_of(ctx.caller, holder, lists.cursor(ctx))
     return {
         "token_form": form,

@@ -216,7 +216,7 @@ def test_events_go_out_signed_with_ids_and_links_and_no_text(team, receiver, mon
 
 
 def test_a_failure_is_retried_under_the_same_id_when_the_receiver_says(team, receiver, later):
-    add(team.ada, receiver, actions=["approved"])
+    add(team.ada, receiver, actions=["claim.approved"])
     team.approved(HOURS)
     receiver.status, receiver.reply_headers = 429, {"Retry-After": "600"}
     send()

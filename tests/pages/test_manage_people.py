@@ -5,6 +5,8 @@ import json
 from django.test import Client
 
 from governance.models import Actor, Grant
+from governance.rules.access import GROUPS
+from kbportal.mcp.descriptions import TOOLS
 from tests.cast import PASSWORD, Member
 from tests.jobs import run_jobs
 
@@ -56,6 +58,14 @@ def test_a_token_is_shown_once_with_a_snippet_and_can_expire(team, settings, lat
     assert status_with(issued["secret"]) == 200
     later(days=31)
     assert status_with(issued["secret"]) == 401
+
+
+def test_only_a_token_with_tools_comes_with_a_snippet(team):
+    ada = team.ada.browser()
+    for group in GROUPS:
+        page = ada.post("/account", {"do": "token", "name": group, "only": group}).text
+        assert "kbp_" in page
+        assert ("mcpServers" in page) == any(tool.group == group for tool in TOOLS.values()), group
 
 
 def test_a_reviewer_may_look_but_not_manage(team):

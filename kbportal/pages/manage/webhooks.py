@@ -36,7 +36,7 @@ class WebhookForm(AddressForm):
     actions = forms.CharField(
         label="Only these events",
         required=False,
-        help_text="For a program. Separated by commas, such as approved, retired. Empty means all.",
+        help_text="For a program. Separated by commas, such as approved, revoked. Empty means all.",
     )
 
 
