@@ -57,53 +57,49 @@ def perform(ctx: PageContext) -> Done:
             changes = editing.changes(get_claim(by, digest), sent)
             stated = {"reason": written(sent, "reason"), "merges": sent.get("merges")}
             correction = Correction.parse({**stated, "changes": changes})
-            done = _vouched("Corrected", correct(digest, correction, by=by, seen=seen))
+            return _vouched("Corrected", correct(digest, correction, by=by, seen=seen))
         case "revise":
             revision = proposing.propose(editing.revision(get_claim(by, digest), sent), by=by).claim
-            done = Done("Revised." if revision.live else "Your revision is waiting for review.", revision)
+            return Done("Revised." if revision.live else "Your revision is waiting for review.", revision)
         case "narrow":
             *_, last = narrow(_scopes(ctx), written(sent, "basis"), by=by, seen=seen)
-            done = _vouched("Kept in a narrower scope", last)
+            return _vouched("Kept in a narrower scope", last)
         case "ask" | "answer":
             comment(digest, Comment.parse({"text": written(sent, "text"), "to": sent.get("to")}), by=by)
             return Done(
                 "Question sent." if operation == "ask" else "Answer sent.", get_claim(by, digest), False
             )
         case "endorse":
-            done = Done("Your position is recorded.", endorse(digest, _stance(sent), by=by), False)
+            return Done("Your position is recorded.", endorse(digest, _stance(sent), by=by), False)
         case "retire":
             claim = retire(digest, _reason(sent), by=by)
-            done = Done("Retired." if claim.retired else "Reviewers have been asked to retire it.", claim)
+            return Done("Retired." if claim.retired else "Reviewers have been asked to retire it.", claim)
         case "redact":
             claim, also, _ = redact_claim(digest, _redaction(sent), by=by)
             others = f", with {counted(len(also), 'other version')}" if also else ""
-            done = Done(_erased(f"Redacted{others}."), claim)
+            return Done(_erased(f"Redacted{others}."), claim)
         case "redact_episode":
             claim = get_claim(by, digest)
             redact_episode(sent.get("episode", ""), _reason(sent), by=by)
             return Done(_erased("The episode is redacted."), claim, False)
-        case "publish":
-            claim = review(digest, verdict_in(sent), by=by, seen=seen)
-            done = Done(
-                "Published." if claim.for_customers else "Your agreement is recorded. Another is needed.",
-                claim,
-            )
-        case "uphold":
-            claim = review(digest, verdict_in(sent), by=by, seen=seen)
-            still = " It is also stale, so it is not quoted until it is reconfirmed."
-            done = Done("Upheld." + (still if claim.needs_reconfirming else ""), claim)
-        case "replace":
-            done = _vouched("Approved as a replacement", review(digest, verdict_in(sent), by=by, seen=seen))
         case _:
             claim = review(digest, verdict_in(sent), by=by, seen=seen)
             if operation in FOR_THE_WHOLE_ROW:
                 _review_duplicates(ctx)
-            done = (
-                _vouched("Approved", claim)
-                if operation == "approve"
-                else Done(f"{VERDICTS[operation]}.", claim)
-            )
-    return done
+            return _reviewed(operation, claim)
+
+
+def _reviewed(verdict: str, claim: Claim) -> Done:
+    match verdict:
+        case "approve":
+            return _vouched("Approved", claim)
+        case "replace":
+            return _vouched("Approved as a replacement", claim)
+        case "publish" if not claim.for_customers:
+            return Done("Your agreement is recorded. Another is needed.", claim)
+        case "uphold" if claim.needs_reconfirming:
+            return Done("Upheld. It is also stale, so it is not quoted until it is reconfirmed.", claim)
+    return Done(f"{VERDICTS[verdict]}.", claim)
 
 
 def _review_duplicates(ctx: PageContext) -> None:
