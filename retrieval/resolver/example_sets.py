@@ -71,20 +71,31 @@ class ExampleSet:
         return [(self.examples[place], weight) for place, weight in zip(near, weights, strict=True)]
 
 
-_guard = threading.Lock()
+_guard, _loading = threading.Lock(), threading.Lock()
 _sets: OrderedDict[int, tuple[str, ExampleSet]] = OrderedDict()
 
 
 def of(membership: Membership) -> ExampleSet:
-    space_id, stamp = membership.space_id, membership.policy_stamp
+    if held := _held(membership):
+        return held
+    # One at a time, or every request that arrives just after a change would load them all too.
+    with _loading:
+        return _held(membership) or _load(membership)
+
+
+def _held(membership: Membership) -> ExampleSet | None:
     with _guard:
-        if (held := _sets.get(space_id)) and held[0] == stamp:
-            _sets.move_to_end(space_id)
+        if (held := _sets.get(membership.space_id)) and held[0] == membership.policy_stamp:
+            _sets.move_to_end(membership.space_id)
             return held[1]
-    loaded = ExampleSet(space_id)
+    return None
+
+
+def _load(membership: Membership) -> ExampleSet:
+    loaded = ExampleSet(membership.space_id)
     with _guard:
-        _sets[space_id] = (stamp, loaded)
-        _sets.move_to_end(space_id)
+        _sets[membership.space_id] = (membership.policy_stamp, loaded)
+        _sets.move_to_end(membership.space_id)
         while sum(len(each.examples) + 1 for _, each in _sets.values()) > MOST_IN_MEMORY and len(_sets) > 1:
             _sets.popitem(last=False)
     return loaded

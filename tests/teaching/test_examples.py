@@ -1,4 +1,6 @@
 import io
+from concurrent.futures import ThreadPoolExecutor, wait
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import call_command
@@ -143,6 +145,22 @@ def test_examples_of_another_model_are_embedded_again(desk, team):
     assert (desk.ask(MISSED), desk.ask(LIKE_IT)) == ("shipping", "no_match")
     run_jobs("score_examples")
     assert desk.ask(LIKE_IT) == "shipping"
+
+
+def test_a_request_that_arrives_while_examples_load_waits_for_them(monkeypatch):
+    membership, second = SimpleNamespace(space_id=0, policy_stamp="new"), []
+
+    def load(space_id):
+        if not second:
+            second.append(None)
+            second[0] = thread.submit(example_sets.of, membership)
+            wait(second, timeout=0.05)
+        return SimpleNamespace(examples=[])
+
+    monkeypatch.setattr(example_sets, "_sets", type(example_sets._sets)())
+    monkeypatch.setattr(example_sets, "ExampleSet", load)
+    with ThreadPoolExecutor(1) as thread:
+        assert example_sets.of(membership) is second[0].result()
 
 
 def test_memory_holds_only_the_spaces_last_asked(desk, team, monkeypatch):
