@@ -25,8 +25,11 @@ def forms(watch: Stopwatch, texts: list[str]) -> None:
     question = _reported(watch, texts[0])
     watch.open_page("Opening a question", f"answers?item={question}", target="detail")
     watch.open_page("Teaching a question", "answers", {"question": question, "article": ARTICLE})
-    watch.open_page("Teaching a gap", "answers/gaps", {"question": question, "article": ARTICLE})
-    watch.open_page("Deleting a question", "answers", {"question": question, "do": "delete"})
+    gap = {"question": _reported(watch, texts[0]), "article": ARTICLE}
+    watch.open_page("Teaching a gap", "answers/gaps", gap)
+    watch.open_page(
+        "Deleting a question", "answers", {"question": _reported(watch, texts[0]), "do": "delete"}
+    )
     watch.open_page("Saving an example", "answers/examples", {"question": texts[1][:80], "article": "none"})
     watch.post_file("Uploading two examples", "answers/examples", "file", examples_of(texts[2:]))
     (newest,) = watch.call("", f"GET /examples?scope={SPACE}&limit=1", None, "ada")["items"]
