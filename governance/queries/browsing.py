@@ -50,7 +50,7 @@ def find(
         here &= written_by(filters.author)
     if filters.topic:
         indexed_filters.append(on_topic(space_id, filters.topic))
-    if filters.state == LIVE:
+    if filters.state in (LIVE, UNUSED):
         indexed_filters.append(indexed(space_id, Q(reach__in=LIVE_REACHES)))
     if filters.state in PUBLICATION:
         indexed_filters.append(indexed(space_id, PUBLICATION[filters.state]))

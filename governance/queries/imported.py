@@ -166,6 +166,9 @@ def open_imports(lines: Collection[str], source: str | None) -> QuerySet[Claim]:
 
 
 def source_names(space_id: int) -> list[str]:
-    named = Claim.objects.filter(space_id=space_id, import_source__isnull=False)
-    names = named.order_by("import_source").values_list("import_source", flat=True).distinct()
-    return [str(name) for name in names[:MAX_SOURCES_LISTED]]
+    """One step in an index for each. DISTINCT would read an entry for every article."""
+    sources = Claim.objects.filter(space_id=space_id).order_by("import_source").values_list("import_source")
+    names = [""]
+    while len(names) <= MAX_SOURCES_LISTED and (row := sources.filter(import_source__gt=names[-1]).first()):
+        names.append(str(row[0]))
+    return names[1:]

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from governance.db.prepared import checked
@@ -105,9 +105,10 @@ def protected_by(caller: Caller, space: str, topic: str, segment: str, shown: in
     )
     if segment:
         tags = tags.filter(checked(Q(claim__segment__in=["", segment])))
-    tagged = Q(id__in=tags.values("claim_id")) & ~Q(settled_state=State.DEFERRED)
-    queued = claims.filter(checked(tagged), lane=Lane.PROTECTED).order_by("id")
-    waiting = list(queued.values_list("id", flat=True)[:most])
+    tagged = Q(Exists(tags.filter(claim=OuterRef("pk")))) & ~Q(settled_state=State.DEFERRED)
+    # In the lane's order: in that of ids, SQLite would read every claim.
+    queued = claims.filter(checked(tagged), lane=Lane.PROTECTED).order_by(*workload.WITHIN_A_LANE)
+    waiting = sorted(queued.values_list("id", flat=True)[:most])
     served = tags.filter(checked(Q(claim__live=True))).order_by("-claim_id")
     live = list(served.values_list("claim_id", flat=True)[:most])
     ids = [*waiting[:shown], *live[:shown]]

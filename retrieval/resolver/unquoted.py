@@ -8,7 +8,6 @@ from governance.db.prepared import Slot
 from governance.db.reading import snapshot
 from governance.models import Claim
 from governance.queries.policy_effects import OPEN
-from governance.queries.visibility import quotable
 from governance.rules.states import Reach
 from retrieval.index.neighbours import Neighbours
 from retrieval.resolver.resolver import Answer
@@ -18,7 +17,16 @@ from retrieval.search.pools import Filter, Found, Pool
 from retrieval.search.search import Search
 
 MOST = 3
-UNQUOTED = Filter(lambda: Q(space_id=Slot("space")) & OPEN & ~quotable(Slot("space"), Slot("segment", str)))
+
+
+def _unquoted() -> Q:
+    """What `quotable` leaves out, as two ranges of an index. Negating it would read every claim."""
+    here = Q(space_id=Slot("space"))
+    of_another_segment = Q(reach=Reach.CUSTOMERS, segment__gt="") & ~Q(segment=Slot("segment", str))
+    return OPEN & ((here & Q(reach__lt=Reach.CUSTOMERS)) | (here & of_another_segment))
+
+
+UNQUOTED = Filter(_unquoted)
 
 
 @snapshot()
