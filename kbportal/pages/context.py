@@ -119,7 +119,8 @@ def _caller(request: HttpRequest) -> Caller:
     if not request.user.is_authenticated:
         raise Unauthenticated("Log in first.")
     # PostgreSQL cannot compare text that holds a NUL.
-    if any("\0" in value for _, values in (*request.GET.lists(), *request.POST.lists()) for value in values):
+    sent = (value for _, values in (*request.GET.lists(), *request.POST.lists()) for value in values)
+    if "\0" in request.path or any("\0" in value for value in sent):
         raise Invalid("What you sent holds a NUL character. Remove it and try again.")
     return caller_named(request.user.get_username(), "web")
 

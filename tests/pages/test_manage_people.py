@@ -143,3 +143,8 @@ def test_a_person_sets_their_mail_and_keeps_their_own_tokens(team):
     assert status_with(made["issued"]["secret"]) == 200
     mina.post("/account", {"do": "revoke", "token": made["tokens"][0].id})
     assert (status_with(made["issued"]["secret"]), status_with(team.raj.token)) == (401, 200)
+
+
+def test_a_name_with_a_nul_in_the_address_is_refused(team):
+    reply = team.ada.browser().get("/s/support/people/sc%00out")
+    assert reply.status_code == 400 and "NUL" in reply.text
