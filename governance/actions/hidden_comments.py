@@ -1,10 +1,7 @@
 """Imported articles with a comment that their site hides, which version 0.1.0 approved without marking it."""
 
-from collections.abc import Sequence
-
 from governance.actions import publication
 from governance.actions.change import Change
-from governance.actions.placing import Placed
 from governance.models import Claim
 from governance.rules.articles import comment_marks
 from governance.rules.history import Action
@@ -13,22 +10,13 @@ from governance.rules.screening.comments import KIND
 REASON = f"Screening found {KIND}."
 
 
-def mark(change: Change, placed: Sequence[Placed], *, withhold: bool) -> None:
-    for each in placed:
-        for claim in filter(each.succession.owns, each.succession.claims):
-            # The article's own marks were found before the lock was taken.
-            if claim is not each.claim or any(m["kind"] == KIND for m in each.article.marks):
-                mark_claim(change, claim, withhold=withhold)
-
-
-def mark_claim(change: Change, claim: Claim, *, withhold: bool) -> None:
-    """With `withhold`, one that is quoted waits for reviewers to see the mark and publish it again."""
-    is_open = claim.import_digest and (claim.facts.live or claim.pending)
-    if is_open and not is_marked(claim) and (found := comment_marks(claim.statement)):
+def mark(change: Change, claim: Claim) -> None:
+    """One that is quoted waits for reviewers to see the mark and publish it again."""
+    if claim.import_digest and not is_marked(claim) and (found := comment_marks(claim.statement)):
         claim.marks = [*claim.marks, *found]
         claim.save(update_fields=["marks"])
         change.record(Action.MARKED, claim)
-        if withhold and claim.published:
+        if claim.published:
             _withhold(change, claim)
 
 

@@ -110,7 +110,6 @@ class Importer:
                     waiting = [p for p in placed if p.claim.pending and not self._hold(p)]
                     approved = _approve(change, waiting, dates)
                 results |= {outcome.key: outcome for outcome in approved}
-            hidden_comments.mark(change, placed, withhold=not (self.approver and self.include_flagged))
             for each in placed:
                 outcome = results.get(each.article.key) or self._outcome(each)
                 results[each.article.key] = self._with_publication(outcome, each)

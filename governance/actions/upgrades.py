@@ -23,7 +23,7 @@ def check_stored_claims(space_id: int) -> Iterator[None]:
             claims = change.hold(whole_claims().filter(checked(OPEN), id__in=[each.id for each in chunk]))
             policies.check_topics(change, claims)
             for claim in claims:
-                hidden_comments.mark_claim(change, claim, withhold=True)
+                hidden_comments.mark(change, claim)
         yield
 
 

@@ -72,12 +72,19 @@ def test_a_page_with_a_hidden_comment_waits_with_the_comment_marked(docs, commen
     assert [text[mark["start"] : mark["end"]] for mark in claim.marks] == [comment]
 
 
+def upgrade():
+    jobs.queue(upgrades.JOB, Space.objects.get(name="support").id)
+    run_jobs(upgrades.JOB)
+
+
 @pytest.fixture
-def unmarked(docs):
-    """A live article with a hidden comment, as version 0.1.0 approved it."""
+def unmarked(team, docs):
+    """A live article with a hidden comment, that version 0.1.0 approved, after the upgrade."""
     docs.write("a.md", f"{REFUND}\n<!-- staff only -->")
     docs.sync(include_flagged=True)
     Claim.objects.update(marks=[])
+    upgrade()
+    assert team.reader.resolve(ASKED)["KB-Abstained"] == "internal"
     return newest("a.md")
 
 
@@ -92,6 +99,7 @@ def test_a_live_article_with_an_unmarked_comment_is_withheld_until_a_reviewer_ha
     assert claim.lane == Lane.PUBLICATION
     assert [claim.statement[mark["start"] : mark["end"]] for mark in claim.marks] == ["<!-- staff only -->"]
     team.mina.review(unmarked, "publish")
+    upgrade()
     assert (docs.sync()["a.md"].remark, team.reader.resolve(ASKED).status_code) == ("", 200)
     assert not list(faults(claim.space_id))
 
@@ -104,17 +112,7 @@ def test_an_unmarked_comment_is_withheld_while_the_revision_without_it_waits(tea
     assert team.reader.resolve(ASKED).text.endswith(REFUND)
 
 
-def test_an_upgrade_withholds_an_unmarked_comment_once(team, unmarked):
-    space_id = team.row(unmarked).space_id
-    for status in (204, 200):
-        jobs.queue(upgrades.JOB, space_id)
-        run_jobs(upgrades.JOB)
-        assert team.reader.resolve(ASKED).status_code == status
-        team.mina.try_review(unmarked, "publish")
-    assert not list(faults(space_id))
-
-
-def test_an_approver_who_includes_what_is_flagged_keeps_it_quoted(team, docs, unmarked):
+def test_an_approver_who_includes_what_is_flagged_publishes_it_again(team, docs, unmarked):
     docs.sync(include_flagged=True)
     docs.sync()
     assert team.reader.resolve(ASKED).status_code == 200
