@@ -33,14 +33,22 @@ def file_name_for(content: bytes, media_type: str, source: str) -> str:
 
 def _suffix_that_reads(sample: bytes) -> str:
     """Any text reads as Markdown, so a damaged table must not be taken for it."""
-    if sample.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"---", b"+++", b"# ")):
+    first_line = sample.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0]
+    if first_line.startswith((b"---", b"+++")):
         return ".md"
-    for suffix in (".jsonl", ".csv"):
-        if any(isinstance(item, Row) for item in islice(read_upload(f"a{suffix}", sample), 20)):
-            return suffix
-    first_line = sample.lstrip().partition(b"\n")[0]
-    if not first_line.lower().startswith(_NOT_PROSE) and not re.search(rb"[,;|\t\0]\S", first_line):
+    table = next((suffix for suffix in (".jsonl", ".csv") if _has_rows(suffix, sample)), None)
+    if first_line.startswith(b"# "):
+        # Above a table, it could be a heading or an export's comment.
+        if not table:
+            return ".md"
+    elif table:
+        return table
+    elif not first_line.lower().startswith(_NOT_PROSE) and not re.search(rb"[,;|\t\0]\S", first_line):
         return ".md"
     raise Invalid(
         "The body's format cannot be told. Name it in filename, such as faq.csv, or in Content-Type."
     )
+
+
+def _has_rows(suffix: str, sample: bytes) -> bool:
+    return any(isinstance(item, Row) for item in islice(read_upload(f"a{suffix}", sample), 20))

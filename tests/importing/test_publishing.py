@@ -83,6 +83,12 @@ def test_one_file_is_read_in_its_own_format(team, body, query, key):
     assert live() == {key: "We open at nine."}
 
 
+def test_a_page_that_opens_with_a_heading_is_markdown(team):
+    page = "# Hours\n\nWe open at nine, daily.\n\n| Day | Opens |\n| --- | --- |\n| Monday | 9 |\n"
+    publish(team, page)
+    assert live() == {"handbook.md": page}
+
+
 def zip_with_a_link():
     entry = zipfile.ZipInfo("a.md")
     entry.external_attr = (stat.S_IFLNK | 0o777) << 16
@@ -111,6 +117,7 @@ BAD = {
     "name without curl's @": (lambda: b"build/pages.tar.gz", "only a file's name"),
     "error page": (lambda: b"<!DOCTYPE html>\n<title>Not found</title>", "format cannot be told"),
     "workbook": (lambda: zipped({"[Content_Types].xml": "<a/>", "xl/workbook.xml": "<a/>"}), "workbook"),
+    "comment or heading": (lambda: b"# Exported today\nid,text\na,Text\n", "format cannot be told"),
     "damaged table": (lambda: b"name,words\na,b\n", "format cannot be told"),
 }
 

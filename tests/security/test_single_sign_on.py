@@ -112,6 +112,13 @@ def test_a_person_with_no_role_gets_no_account(provider):
     assert not Actor.objects.filter(name="noor").exists()
 
 
+def test_a_refusal_names_a_likely_mistake_in_the_settings(provider, settings):
+    settings.SSO_ROLES = [GroupRole("staff", "suport", "reader")]
+    assert "there is no space suport" in words(sign_on(provider))
+    assert "the provider listed none" in words(sign_on(provider, groups=[]))
+    assert "a role here. Ask" in words(sign_on(provider, groups=["chess"]))
+
+
 def test_neither_a_name_nor_an_address_opens_an_account(provider, team):
     Actor.objects.filter(name="ada").update(email="ada@example.com")
     for claims in ({"name": "ADA"}, {"email": "ada@example.com", "email_verified": True}):
