@@ -123,7 +123,7 @@ def to_do(caller: Caller, space: str) -> QuerySet[Claim]:
     return reviewed_by(caller, space).filter(is_theirs(Reviewer.of(caller, space)))
 
 
-class _Piles:
+class _Queries:
     """Every page counts these, so they are compiled once."""
 
     def __init__(self, quorums: tuple[tuple[str, int], ...]) -> None:
@@ -132,21 +132,21 @@ class _Piles:
         )
         theirs, lapsed = is_theirs(reviewer), Q(needs_review_at__lte=reviewer.now)
 
-        def pile(condition: Q, *order: str, most: int = COUNT_CAP + 1) -> Prepared:
+        def prepared(condition: Q, *order: str, most: int = COUNT_CAP + 1) -> Prepared:
             rows = Claim.objects.filter(condition, space_id=reviewer.space_id)
             return Prepared(lambda: rows.order_by(*order).values_list("id")[:most])
 
-        self.queued = pile(theirs & Q(lane__in=QUEUE_LANES))
-        self.urgent = pile(theirs & Q(lane__in=URGENT_LANES))
-        self.in_lane = pile(theirs & Q(lane=Slot("lane")))
-        self.first_in_lane = pile(theirs & Q(lane=Slot("lane")), *WITHIN_A_LANE, most=SHOWN_TODAY)
-        self.disputed = pile(theirs & DISPUTED)
-        self.lapsed = pile(lapsed)
-        self.only_lapsed = pile(lapsed & Q(lane=None))
-        self.first_only_lapsed = pile(lapsed & Q(lane=None), "needs_review_at", most=SHOWN_TODAY)
+        self.queued = prepared(theirs & Q(lane__in=QUEUE_LANES))
+        self.urgent = prepared(theirs & Q(lane__in=URGENT_LANES))
+        self.in_lane = prepared(theirs & Q(lane=Slot("lane")))
+        self.first_in_lane = prepared(theirs & Q(lane=Slot("lane")), *WITHIN_A_LANE, most=SHOWN_TODAY)
+        self.disputed = prepared(theirs & DISPUTED)
+        self.lapsed = prepared(lapsed)
+        self.only_lapsed = prepared(lapsed & Q(lane=None))
+        self.first_only_lapsed = prepared(lapsed & Q(lane=None), "needs_review_at", most=SHOWN_TODAY)
 
 
-_piles = lru_cache(maxsize=256)(_Piles)
+_queries = lru_cache(maxsize=256)(_Queries)
 
 
 class Counts(NamedTuple):
@@ -158,14 +158,14 @@ class Counts(NamedTuple):
 
 def counts(caller: Caller, space: str) -> Counts:
     reviewer = Reviewer.of(caller, space)
-    piles, values = _piles(reviewer.quorums), reviewer._asdict()
-    queue = piles.queued.count(**values)
-    today = queue + piles.urgent.count(**values) + piles.only_lapsed.count(**values)
-    return Counts(today, queue, piles.disputed.count(**values), piles.lapsed.count(**values))
+    queries, values = _queries(reviewer.quorums), reviewer._asdict()
+    queue = queries.queued.count(**values)
+    today = queue + queries.urgent.count(**values) + queries.only_lapsed.count(**values)
+    return Counts(today, queue, queries.disputed.count(**values), queries.lapsed.count(**values))
 
 
 @dataclass(frozen=True)
-class Pile:
+class Category:
     """`lane` is None for approved claims that are due for another look and wait in no lane."""
 
     lane: Lane | None
@@ -175,7 +175,7 @@ class Pile:
 
 @dataclass(frozen=True)
 class Today:
-    piles: list[Pile]
+    categories: list[Category]
     waiting_since: datetime | None
     spot_checks: list[Claim]
     is_new: bool
@@ -183,7 +183,7 @@ class Today:
 
 def today(caller: Caller, space: str) -> Today:
     reviewer = Reviewer.of(caller, space)
-    queries, values = _piles(reviewer.quorums), reviewer._asdict()
+    queries, values = _queries(reviewer.quorums), reviewer._asdict()
     found: dict[Lane | None, tuple[int, list[Any]]] = {
         lane: (
             queries.in_lane.count(lane=int(lane), **values),
@@ -193,15 +193,19 @@ def today(caller: Caller, space: str) -> Today:
     }
     found[None] = (queries.only_lapsed.count(**values), queries.first_only_lapsed(**values))
     claims = listed().in_bulk([row.id for _, first in found.values() for row in first])
-    piles = [
-        Pile(lane, size, [claims[row.id] for row in first]) for lane, (size, first) in found.items() if first
+    categories = [
+        Category(lane, size, [claims[row.id] for row in first])
+        for lane, (size, first) in found.items()
+        if first
     ]
     provisional = reviewed_by(caller, space).filter(
         checked(in_state(State.PROVISIONAL)), settled_state=State.PROVISIONAL, lane=None
     )
     return Today(
-        piles=piles,
-        waiting_since=min((c.created_at for pile in piles for c in pile.first if c.pending), default=None),
+        categories=categories,
+        waiting_since=min(
+            (c.created_at for category in categories for c in category.first if c.pending), default=None
+        ),
         spot_checks=list(provisional.order_by("-id")[:3]),
         is_new=not reviewed_by(caller, space).exists(),
     )

@@ -13,7 +13,7 @@ from governance.queries.mail import is_quotable, open_requests
 from governance.rules.access import Caller
 from governance.rules.history import Action
 from kbportal.pages.visible import NAME_END, NAME_START, add_markers
-from kbportal.pages.vocabulary import PILES
+from kbportal.pages.vocabulary import CATEGORIES
 from kbportal.templatetags.words import capped, counted
 
 MAX_REQUESTS_LISTED = 10
@@ -41,7 +41,7 @@ def requests(caller: Caller, through: int) -> Message | None:
 def digest(caller: Caller) -> Message | None:
     reviewed = [name for name, held in caller.memberships.items() if held.at_least("reviewer")]
     work = {name: workload.today(caller, name) for name in reviewed}
-    total = sum(pile.count for today in work.values() for pile in today.piles)
+    total = sum(category.count for today in work.values() for category in today.categories)
     if not total:
         return None
     spaces = [
@@ -49,17 +49,17 @@ def digest(caller: Caller) -> Message | None:
             "name": name,
             "url": page_url("today", name),
             "waiting_since": today.waiting_since,
-            "piles": [
+            "categories": [
                 {
-                    "heading": PILES[pile.lane].heading,
-                    "count": pile.count,
-                    "claims": map(quoted_claim, pile.first),
+                    "heading": CATEGORIES[category.lane].heading,
+                    "count": category.count,
+                    "claims": map(quoted_claim, category.first),
                 }
-                for pile in today.piles
+                for category in today.categories
             ],
         }
         for name, today in work.items()
-        if today.piles
+        if today.categories
     ]
     subject = f"{capped(total)} {'item waits' if total == 1 else 'items wait'} for your review"
     return _message(subject, "mail/digest.txt", caller, spaces=spaces)

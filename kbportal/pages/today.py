@@ -12,7 +12,7 @@ from governance.queries.etags import latest_event_number
 from governance.rules.submissions import Reason
 from kbportal.pages import navigation, operations
 from kbportal.pages.context import PageContext, page
-from kbportal.pages.vocabulary import PILES
+from kbportal.pages.vocabulary import CATEGORIES
 from retrieval.teaching.questions import reported_wrong
 
 
@@ -32,22 +32,26 @@ def today(ctx: PageContext) -> HttpResponse:
         return ctx.done(f"The change reports of {name} are dismissed.")
     as_of = latest_event_number(ctx.space.space_id)
     work = workload.today(ctx.caller, space)
-    piles = [
+    categories = [
         {
-            **PILES[pile.lane]._asdict(),
+            **CATEGORIES[category.lane]._asdict(),
             # A withheld claim is listed with the disputes or with the stale, by its cause.
-            **({"screen": "disputes"} if all(c.contradictions for c in pile.first) and pile.lane else {}),
-            "count": pile.count,
-            "rows": [(claim, _where_to_decide(claim, space)) for claim in pile.first],
+            **(
+                {"screen": "disputes"}
+                if all(c.contradictions for c in category.first) and category.lane
+                else {}
+            ),
+            "count": category.count,
+            "rows": [(claim, _where_to_decide(claim, space)) for claim in category.first],
         }
-        for pile in work.piles
+        for category in work.categories
     ]
-    total = sum(pile.count for pile in work.piles)
+    total = sum(category.count for category in work.categories)
     return ctx.render(
         "today.html",
         title="Today",
         work=work,
-        piles=piles,
+        categories=categories,
         total=total,
         withholders=withholders(ctx.space.space_id),
         reported=reported_wrong(ctx.caller, space),

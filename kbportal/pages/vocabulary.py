@@ -21,7 +21,7 @@ STATES = {
 }
 
 
-class Pile(NamedTuple):
+class Category(NamedTuple):
     heading: str
     why: str
     icon: str
@@ -30,19 +30,27 @@ class Pile(NamedTuple):
     screen: str = "queue"
 
 
-PILES = {
-    Lane.WITHHELD: Pile(
+CATEGORIES = {
+    Lane.WITHHELD: Category(
         "Withheld from customers", "Asked for, but in too much doubt to quote", "pause", "bad", "stale"
     ),
-    Lane.DISPUTE: Pile("Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"),
-    Lane.PROTECTED: Pile("Protected proposals", "They touch a protected topic", "shield", "warn"),
-    Lane.SECOND_APPROVAL: Pile("Second approvals", "Approved once, short of the quorum", "people", "good"),
-    Lane.RETIREMENT: Pile("Retirement requests", "Their authors want them taken out", "archive", "neutral"),
-    Lane.PROPOSAL: Pile("Proposals", "Served to nobody until approved", "queue", "proposed"),
-    Lane.PUBLICATION: Pile(
+    Lane.DISPUTE: Category(
+        "Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"
+    ),
+    Lane.PROTECTED: Category("Protected proposals", "They touch a protected topic", "shield", "warn"),
+    Lane.SECOND_APPROVAL: Category(
+        "Second approvals", "Approved once, short of the quorum", "people", "good"
+    ),
+    Lane.RETIREMENT: Category(
+        "Retirement requests", "Their authors want them taken out", "archive", "neutral"
+    ),
+    Lane.PROPOSAL: Category("Proposals", "Served to nobody until approved", "queue", "proposed"),
+    Lane.PUBLICATION: Category(
         "Publication requests", "Internal until you agree to quote them", "book", "neutral"
     ),
-    None: Pile("Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"),
+    None: Category(
+        "Due for another look", "Approved, but old or resting on a change", "clock", "stale", "stale"
+    ),
 }
 
 CAUSES = {
