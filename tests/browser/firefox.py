@@ -60,13 +60,16 @@ class Tab:
         keyboard = {"type": "key", "id": "keys", "actions": [{"type": s, "value": key} for s, key in steps]}
         self.call("input.performActions", context=self.context, actions=[keyboard])
 
+    def evaluate(self, script):
+        target = {"context": self.context}
+        return self.call("script.evaluate", expression=script, target=target, awaitPromise=False)["result"]
+
+    def stop_long_timers(self):
+        """Until the next load. A held decision can then be taken back, however slow the machine is."""
+        self.evaluate(
+            "{ const real = setTimeout; setTimeout = (run, ms) => real(run, ms >= 5000 ? 1e9 : ms) }"
+        )
+
     def expect(self, selector, text):
         script = f"document.querySelector({json.dumps(selector)})?.innerText ?? ''"
-
-        def shows_it():
-            read = self.call(
-                "script.evaluate", expression=script, target={"context": self.context}, awaitPromise=False
-            )
-            return text in read["result"]["value"]
-
-        wait_until(shows_it, f"“{text}” in {selector}")
+        wait_until(lambda: text in self.evaluate(script)["value"], f"“{text}” in {selector}")

@@ -19,6 +19,7 @@ def test_the_queue_is_cleared_by_keyboard_across_reloads(live_server, transactio
         tab.type(f"mina\ue004{PASSWORD}{ENTER}")
         tab.expect(CARD, "Shelf 0")
         tab.reload()
+        tab.stop_long_timers()
 
         tab.type("a")
         tab.expect(CARD, "Shelf 1")

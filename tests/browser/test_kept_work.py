@@ -23,10 +23,10 @@ def ask(page):
 
 
 @pytest.mark.parametrize("rows_above", [300, 10], ids=["listed from the top", "listed from the item"])
-def test_an_item_past_the_first_page_keeps_its_place(browse, team, monkeypatch, rows_above):
+def test_an_item_past_the_first_page_keeps_its_place(queue, team, monkeypatch, rows_above):
     monkeypatch.setattr("kbportal.pages.worklist.MAX_ROWS_ABOVE", rows_above, raising=False)
     flood(team.scout, 56)
-    page = browse(team.mina, f"{QUEUE}?item={Claim.objects.get(statement='Shelf 52 is full.').digest}")
+    page = queue(f"{QUEUE}?item={Claim.objects.get(statement='Shelf 52 is full.').digest}")
     ask(page)
     expect(page.locator(".row-link[aria-current]")).to_have_text("Shelf 52 is full.")
     expect(page.locator(".row-link[aria-current]")).to_be_in_viewport()

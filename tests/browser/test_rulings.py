@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from governance.models import Claim
 from tests.browser.steps import expect_open, expect_toast, let_held_decisions_go
 from tests.governance.scenes import DEPLOYS, PARKING, PRINTER, REFUNDS, REFUNDS_REVISED
+from tests.installations import wait_until
 
 LUNCH = "Lunch is served at noon."
 ARTICLE = f"Post the parcel with the label that came in the box. {REFUNDS} Gift cards are sent by email."
@@ -77,8 +78,7 @@ def test_a_digit_chooses_the_counterpart_that_a_ruling_names(browse, team, asser
     page.keyboard.press("2")
     expect(page.locator(".counterpart:visible")).to_contain_text("about a week")
     page.keyboard.press("o")
-    expect_toast(page, "Approved as a replacement")
-    page.wait_for_event("response", lambda response: response.url.endswith("/counts"))
+    wait_until(Claim.objects.exclude(replaces=None).exists, "the held decision")
     assert [team.mina.read(claim)["state"] for claim in (near, far)] == ["validated", "superseded"]
 
 
