@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from governance.actions import tokens
-from governance.models import Event, Upload
+from governance.models import Actor, Event, Upload
 from governance.rules.access import GROUPS, OPERATOR
 from kbportal.api.app import api
 from kbportal.mcp import oauth
@@ -165,17 +165,27 @@ class Walk:
         path = PARAMETER.sub(lambda part: str(self.parts[part[1] or part[2]]), route).strip("^$")
         return f"/{path}{QUERIES.get(route, '')}"
 
+    def send(self, client, call):
+        (method, path), (_, body) = call.split(), CALLS[call]
+        address = f"/api/v1{path.format(id=self.ids.get(path.split('/')[1]))}?scope=support"
+        address += "&source=docs" if path == "/imports" else ""
+        return client.generic(method, address, json.dumps(body) if body else "", "application/json")
+
     def at_the_api(self):
         team = self.team
         revoked = Member("revoked", "person", "admin")
         tokens.revoke_token("revoked", revoked.actor.tokens.get().id, by=OPERATOR)
         set_active(team.critic, False)
+        expired = Member("expired", "person", "admin")
+        expired.actor.tokens.update(expires_at=timezone.now())
         members = {"another space": self.stranger, "reader": team.reader, "contributor": team.scout}
         members |= {
             "reviewer": team.raj,
             "admin": team.ada,
             "revoked token": revoked,
+            "expired token": expired,
             "suspended": team.critic,
+            "lapsed": lapsed_admin(),
         }
         clients = {kind: bearer(member) for kind, member in members.items()}
         return {**clients, "nobody": Client(), "a log-in with no token": team.ada.browser()}
@@ -185,9 +195,16 @@ class Walk:
         people = {role: Member(f"{role}-person", "person", role) for role in ("reader", "contributor")}
         people |= {"another space": self.stranger, "reviewer": team.raj, "admin": team.ada}
         people["deactivated"] = Member("gone", "person", "admin")
+        people["lapsed"] = lapsed_admin()
         clients = {kind: person.browser() for kind, person in people.items()}
         set_active(people["deactivated"], False)
         return {**clients, "nobody": Client(), "a token with no log-in": bearer(team.ada)}
+
+
+def lapsed_admin():
+    person = Member("leaver", "person", "admin")
+    Actor.objects.filter(name=person.name).update(lapses_at=timezone.now())
+    return person
 
 
 def bearer(member):
@@ -214,15 +231,10 @@ def walk(team):
 
 def test_every_call_lets_through_those_it_should_and_nobody_else(walk):
     clients, events = walk.at_the_api(), Event.objects.count()
-    for call, (allowed, body) in CALLS.items():
-        method, path = call.split()
-        address = f"/api/v1{path.format(id=walk.ids.get(path.split('/')[1]))}?scope=support"
-        address += "&source=docs" if path == "/imports" else ""
+    for call, (allowed, _) in CALLS.items():
         for kind, client in clients.items():
             with undone():
-                response = client.generic(
-                    method, address, json.dumps(body) if body else "", "application/json"
-                )
+                response = walk.send(client, call)
                 seen = (call, kind, response.status_code, response.content)
                 if kind in allowed:
                     assert 200 <= response.status_code < 300, seen
@@ -231,6 +243,20 @@ def test_every_call_lets_through_those_it_should_and_nobody_else(walk):
                     refusals = (403, 404) if kind in READERS else (404,) if kind in ANY_MEMBER else (401,)
                     assert response.status_code in refusals, seen
                     assert tells_nothing(response, walk) and Event.objects.count() == events, seen
+
+
+def test_every_call_refuses_a_token_for_another_space_what_its_holder_may_do(walk):
+    holders = {"admin": walk.team.ada, "contributor": walk.team.scout}
+    for holder in holders.values():
+        holder.grant("contributor", "sales")
+        holder.token = tokens.issue_token(holder.name, "sales", by=OPERATOR, space="sales")
+    events = Event.objects.count()
+    for call, (allowed, _) in CALLS.items():
+        for kind in allowed & holders.keys():
+            with undone():
+                response = walk.send(bearer(holders[kind]), call)
+                assert response.status_code == (200 if allowed == ANY_MEMBER else 403), (call, kind)
+                assert tells_nothing(response, walk) and Event.objects.count() == events, (call, kind)
 
 
 def test_every_call_is_in_exactly_one_group_that_a_token_can_be_limited_to(walk):
