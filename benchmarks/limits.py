@@ -66,7 +66,7 @@ def jobs() -> dict[str, dict[str, Input]]:
     from governance.rules import topics
     from governance.rules.admission import marks_in
     from governance.rules.content import Proposal
-    from governance.rules.screening.comments import comments
+    from governance.rules.screening.hidden_comments import comments
     from kbportal.importing.reading import read_upload
     from kbportal.pages.diff import word_diff
     from kbportal.pages.markdown import render

@@ -9,8 +9,7 @@ from governance.actions import transitions
 from governance.actions.change import Change, changing
 from governance.db.prepared import checked
 from governance.models import Claim
-from governance.queries.claims import CHUNK_SIZE, brief_claims
-from governance.queries.policy_effects import OPEN
+from governance.queries.claims import CHUNK_SIZE, OPEN, brief_claims
 from governance.rules.access import WORKER
 from governance.rules.history import Action
 

@@ -5,7 +5,7 @@ from governance.actions.change import Change
 from governance.models import Claim
 from governance.rules.articles import comment_marks
 from governance.rules.history import Action
-from governance.rules.screening.comments import KIND
+from governance.rules.screening.hidden_comments import KIND
 
 REASON = f"Screening found {KIND}."
 

@@ -8,7 +8,8 @@ from governance.actions.derived import resettle_now_or_later
 from governance.actions.drafts import open_segment, review_tags
 from governance.models import Claim, PolicyVersion, Tag
 from governance.models.spaces import new_stamp
-from governance.queries.policy_effects import OPEN, Effect, effect_on, effects
+from governance.queries.claims import OPEN
+from governance.queries.policy_effects import Effect, effect_on, effects
 from governance.queries.spaces import space_id_for
 from governance.rules.access import Caller
 from governance.rules.admission import protection_reasons

@@ -10,8 +10,7 @@ from governance.actions.change import changing
 from governance.db.prepared import checked
 from governance.errors import Unavailable
 from governance.models import Claim, Job
-from governance.queries.claims import in_chunks, whole_claims
-from governance.queries.policy_effects import OPEN
+from governance.queries.claims import OPEN, in_chunks, whole_claims
 from governance.rules.access import WORKER
 
 JOB = "check_stored_claims"

@@ -11,8 +11,7 @@ from governance.actions.derived import recompute_later, resettle
 from governance.db.prepared import checked
 from governance.db.writing import add_to_column, writing
 from governance.models import Claim, Space
-from governance.queries.claims import CHUNK_SIZE, brief_claims
-from governance.queries.policy_effects import OPEN
+from governance.queries.claims import CHUNK_SIZE, OPEN, brief_claims
 from governance.rules.access import WORKER
 from governance.rules.history import Action
 

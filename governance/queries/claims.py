@@ -15,13 +15,15 @@ from governance.models.claims import LONG_TEXT
 from governance.queries.visibility import readable, readable_by_digest, readable_in
 from governance.rules.access import Caller
 from governance.rules.fields import Scope
-from governance.rules.states import State
+from governance.rules.states import State, Status
 
 DIGEST_LENGTH = 64
 PAGE_SIZE = 50
 # How many values a filter offers.
 MAX_CHOICES = 200
 CHUNK_SIZE = 500
+PROVISIONAL = Q(live=True, approved=False)
+OPEN = Q(live=True) | Q(status=Status.PENDING)
 Row = TypeVar("Row", bound=Model)
 
 

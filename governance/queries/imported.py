@@ -8,8 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from governance.db.prepared import checked
 from governance.models import Actor, Claim
-from governance.queries.claims import CHUNK_SIZE, whole_claims
-from governance.queries.policy_effects import OPEN
+from governance.queries.claims import CHUNK_SIZE, OPEN, whole_claims
 from governance.rules.articles import WORDING_DIGITS, Article
 from governance.rules.content import fingerprint
 from governance.rules.fields import Scope
@@ -162,7 +161,7 @@ def open_imports(lines: Collection[str], source: str | None) -> QuerySet[Claim]:
         replaces__author__kind=Actor.Kind.IMPORTER,
         replaces__import_source=source,
     )
-    return claims_of(lines).filter(checked(OPEN & (own | (~BY_AN_IMPORT & Exists(replacements)))))
+    return claims_of(lines).filter(checked(OPEN & (own | (~BY_AN_IMPORT & Q(Exists(replacements))))))
 
 
 def source_names(space_id: int) -> list[str]:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from governance.db.prepared import checked
 from governance.models import Claim, PolicyVersion, Tag
 from governance.queries import workload
-from governance.queries.claims import Page, page_of
-from governance.queries.policy_effects import PROVISIONAL, effects
+from governance.queries.claims import PROVISIONAL, Page, page_of
+from governance.queries.policy_effects import effects
 from governance.queries.spaces import policy_book
 from governance.rules.access import Caller, Membership
 from governance.rules.content import PRIVATE

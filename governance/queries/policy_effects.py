@@ -7,14 +7,10 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from governance.models import Claim, Tag
-from governance.queries.claims import CHUNK_SIZE, chunks_of, whole_claims
+from governance.queries.claims import CHUNK_SIZE, PROVISIONAL, chunks_of, whole_claims
 from governance.rules.admission import Circumstances, QueueReason, reasons_to_queue
 from governance.rules.policy import PolicyBook
-from governance.rules.states import Status
 from governance.rules.topics import PROSE, touched
-
-PROVISIONAL = Q(live=True, approved=False)
-OPEN = Q(live=True) | Q(status=Status.PENDING)
 
 
 class Effect(NamedTuple):

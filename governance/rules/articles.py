@@ -14,7 +14,7 @@ from governance.rules.admission import marks_in
 from governance.rules.content import Proposal, claim_id, fingerprint
 from governance.rules.fields import MAX_REFS, Input, Text
 from governance.rules.screening import MAX_MARKS
-from governance.rules.screening.comments import comments
+from governance.rules.screening.hidden_comments import comments
 
 # What another installation can take over. The other fields name claims, episodes or reviewers of this one.
 PORTABLE = (

@@ -7,7 +7,7 @@ from django.db.models import Q
 from governance.db.prepared import Slot
 from governance.db.reading import snapshot
 from governance.models import Claim
-from governance.queries.policy_effects import OPEN
+from governance.queries.claims import OPEN
 from governance.rules.states import Reach
 from retrieval.index.neighbours import Neighbours
 from retrieval.resolver.resolver import Answer

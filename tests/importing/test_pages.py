@@ -8,7 +8,7 @@ from django.utils import timezone
 from governance.actions import jobs, upgrades
 from governance.models import Claim, Space
 from governance.queries.verification import faults
-from governance.rules.screening.comments import comments
+from governance.rules.screening.hidden_comments import comments
 from governance.rules.states import Lane
 from retrieval.index import indexing
 from tests.cast import ok
