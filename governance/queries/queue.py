@@ -70,7 +70,10 @@ def matching(caller: Caller, space: str, filters: Filters) -> QuerySet[Claim]:
 
 def _involving(reviewer: workload.Reviewer) -> IndexedFilter:
     here = Claim.objects.filter(space_id=reviewer.space_id).values_list("id")
-    perhaps_approved = here.filter(lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PUBLICATION])
+    perhaps_approved = here.filter(
+        checked(Q(approvals__gt=0) | Q(lane=Lane.PUBLICATION)),
+        lane__in=[Lane.PROTECTED, Lane.SECOND_APPROVAL, Lane.PUBLICATION],
+    )
     ids = here.filter(author_id=reviewer.id).union(perhaps_approved, all=True)
     return IndexedFilter(workload.waits_for_others(reviewer), ids)
 
