@@ -2,7 +2,7 @@ import html
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from kbportal.pages.diff import word_diff
@@ -128,7 +128,10 @@ def test_a_diff_of_a_long_article_folds_what_is_unchanged():
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(SOURCES, SOURCES)
+@example("\u200b\u200b", "\u200b")
 def test_a_diff_holds_both_texts(old, new):
     markup = word_diff(old, new).replace("↵", "")
-    assert shown(re.sub(r"(?s)<ins>.*?</ins>", "", markup)) == shown(visible(old))
-    assert shown(re.sub(r"(?s)<del>.*?</del>", "", markup)) == shown(visible(new))
+    assume("unchanged words" not in markup)
+    markup = re.sub(r"U\+200B(?:×(\d+))?", lambda name: "\u200b" * int(name[1] or 1), markup)
+    assert shown(re.sub(r"(?s)<ins>.*?</ins>", "", markup)) == old
+    assert shown(re.sub(r"(?s)<del>.*?</del>", "", markup)) == new
