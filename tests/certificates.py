@@ -1,4 +1,8 @@
+import ssl
 import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import HTTPServer
 
 from tests.programs import program
 
@@ -11,3 +15,17 @@ def self_signed(folder):
     command = [program("openssl", "openssl"), *request.split(), "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     return certificate, key
+
+
+@contextmanager
+def serving_https(handler, certificate, key):
+    """Yields the address of a server on loopback."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"https://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 from joserfc.errors import JoseError
+from requests.exceptions import SSLError
 
 from governance.actions.enrolment import check_address
 from governance.errors import Forbidden, Invalid, Unavailable
@@ -98,5 +99,10 @@ def _as_refusals() -> Iterator[None]:
         code = code if code.isidentifier() and len(code) < 40 else "unknown"
         hint = " KB_OIDC_ISSUER must be exactly the provider's issuer." if "issuer" in code else ""
         raise Forbidden(f"The sign-on was refused, or could not be verified ({code}).{hint}") from None
+    except SSLError:
+        raise Unavailable(
+            "The TLS connection to the provider failed. If its certificate is from a private authority, "
+            "the operator must name that in REQUESTS_CA_BUNDLE."
+        ) from None
     except OSError:  # Every failure of `requests` is one, a reply that is not JSON included.
         raise Unavailable("The provider at KB_OIDC_ISSUER did not answer as it should. Try again.") from None

@@ -1,7 +1,9 @@
 """Signing on against a provider on loopback, through Django's test client."""
 
+import json
 import socket
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -21,6 +23,7 @@ from governance.rules.sso import GroupRole
 from kbportal.sso import client as oidc
 from kbportal.sso import configuration
 from tests.cast import PASSWORD
+from tests.certificates import self_signed, serving_https
 from tests.pages.reading import words
 from tests.provider import GROUP_ROLES, running_provider
 
@@ -281,6 +284,22 @@ def test_a_provider_that_is_down_or_misnamed_gets_a_plain_message(provider, sett
         closed.bind(("127.0.0.1", 0))
         settings.SSO = replace(settings.SSO, issuer=f"http://127.0.0.1:{closed.getsockname()[1]}")
         assert browser().get("/sso/start").status_code == 503
+
+
+def test_a_provider_with_a_private_authority_is_trusted_once_that_is_named(
+    db, settings, tmp_path, monkeypatch
+):
+    class Discovery(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"issuer": issuer, "authorization_endpoint": issuer}).encode())
+
+    with serving_https(Discovery, *(files := self_signed(tmp_path))) as issuer:
+        settings.SSO = configuration.Provider(issuer, "kb", "hush")
+        assert "REQUESTS_CA_BUNDLE" in words(browser().get("/sso/start"))
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(files[0]))
+        assert browser().get("/sso/start")["Location"].startswith(issuer)
 
 
 CLIENT = {"KB_OIDC_CLIENT_ID": "kb", "KB_OIDC_CLIENT_SECRET": "hush"}
