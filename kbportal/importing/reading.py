@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
-from kbportal.importing import markdown
+from kbportal.importing import archives, markdown
 from kbportal.importing.items import Item, Problem, Skipped, Unreadable
 from kbportal.importing.jsonl import read_jsonl
 from kbportal.importing.lines import read_lines
@@ -88,6 +88,8 @@ def _read_lines(file: str, lines: Iterator[str], sites: Sites | None, url_prefix
         return [markdown.read_markdown(file, lines, site, url_prefix)]
     if reader := _TABLES.get(_suffix(file)):
         return read_records(file, reader(lines), url_prefix)
+    if file.lower().endswith(archives.SUFFIXES):
+        raise Unreadable("This is an archive. Unpack it, and import its folder.")
     raise Unreadable("This kind of file is not read. Save it as Markdown, JSON Lines, CSV or TSV.")
 
 

@@ -117,3 +117,9 @@ def test_any_bytes_give_items_that_can_be_stored(start, pieces):
         for item in items:
             words = item.key + item.title + item.text if isinstance(item, Row) else getattr(item, "cause", "")
             assert b"\0" not in words.encode()
+
+
+def test_an_archive_on_disk_is_to_be_unpacked_first(folder):
+    (folder / "docs.tar.gz").write_bytes(b"\x1f\x8b")
+    [problem] = read_path(folder / "docs.tar.gz")
+    assert "Unpack it" in problem.cause
