@@ -20,10 +20,13 @@ MOST = 3
 
 
 def _unquoted() -> Q:
-    """What `quotable` leaves out, as two ranges of an index. Negating it would read every claim."""
-    here = Q(space_id=Slot("space"))
-    of_another_segment = Q(reach=Reach.CUSTOMERS, segment__gt="") & ~Q(segment=Slot("segment", str))
-    return OPEN & ((here & Q(reach__lt=Reach.CUSTOMERS)) | (here & of_another_segment))
+    """What `quotable` leaves out, as ranges of indexes. SQLite would join just two into one that has every claim."""
+    here, segment = Q(space_id=Slot("space")), Slot("segment", str)
+    return OPEN & (
+        (here & Q(reach__lt=Reach.CUSTOMERS))
+        | (here & Q(segment__gt="", segment__lt=segment))
+        | (here & Q(segment__gt=segment))
+    )
 
 
 UNQUOTED = Filter(_unquoted)

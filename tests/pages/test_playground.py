@@ -43,3 +43,10 @@ def test_the_exact_output_is_exact(team):
     page = team.raj.browser().post(PLAYGROUND, {"body": REFUND_QUESTION})
     assert f"---\n{text}</pre>" in page.text
     assert "It holds invisible characters" in page.text
+
+
+@pytest.mark.parametrize("asked", ["asia", "us"])
+def test_a_claim_of_another_segment_is_passed_over_whichever_name_comes_first(team, asked):
+    team.approved(REFUNDS, scope="support/eu")
+    page = team.mina.browser().post(PLAYGROUND, {"body": REFUND_QUESTION, "segment": asked})
+    assert "It is in the segment eu." in words(page)
