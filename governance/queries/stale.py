@@ -7,15 +7,17 @@ from typing import Any, Literal
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Left
 
+from governance.db.filtering import combined
 from governance.db.prepared import checked
 from governance.models import ArtifactChange, Claim, Link, Tag
 from governance.models.claims import LONG_TEXT
 from governance.queries.claims import brief_claims, in_state
 from governance.queries.doubts import changed_sources, counted_changes, latest_changes
+from governance.queries.filters import indexed
 from governance.queries.spaces import Spaces
 from governance.queries.workload import COUNT_CAP, capped_count, reviewed_by
 from governance.rules.access import Caller
-from governance.rules.states import State
+from governance.rules.states import Reach, State
 
 SOON = timedelta(days=14)
 MAX_GROUPS = 100
@@ -51,7 +53,10 @@ class StaleClaims:
             # Each half is a range of an index, which the state's own filter is not.
             here = Q(space_id=self.space_id)
             turned = (here & Q(settled_state=State.STALE)) | (here & Q(next_state_at__lte=now))
-            self.lapsed = Q(id__in=Claim.objects.filter(turned, approved=False).values("id"))
+            # Where few are provisional, starting from those saves reading every stale article.
+            provisional_ones = indexed(self.space_id, Q(reach__in=[Reach.SOME, Reach.SCOPE_PROVISIONALLY]))
+            rows = Claim.objects.filter(combined(turned, [provisional_ones]), approved=False)
+            self.lapsed = Q(id__in=rows.values("id"))
             self.lapsed &= Q(checked(in_state(State.STALE, now)))
 
     def groups(self) -> list[Group]:
