@@ -6,7 +6,7 @@ Vector ids rise in the order of their commits and Chroma is filled in that order
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
@@ -27,6 +27,9 @@ SAME_COSINE = 0.002
 TAIL = 4
 # Among varied texts, fewer than one search in a hundred has a gap this wide.
 TRAPPED_GAP = 0.15
+# In a larger space a trapped search first widens, which spares reading all its vectors into memory.
+LARGE = 20_000
+WIDTHS = (512, 4096)
 
 
 class _Progress(state.State, Protocol):
@@ -48,6 +51,8 @@ class _Loaded(NamedTuple):
 # By generation, space and whether it is the whole space, with the one that was used last at the end.
 _loaded: OrderedDict[tuple[str, int, bool], _Loaded] = OrderedDict()
 _loading = threading.Lock()
+# Requests that need the same vectors at once would each read their own copy.
+_reading_many = threading.Lock()
 
 
 @Prepared
@@ -73,15 +78,18 @@ class Neighbours:
         self._collection = Collection(progress.generation if progress else "", space_id)
         self._filled_to = (progress and progress.filled_to) or 0
         self._size = (progress and progress.size) or 0
+        self._is_large = self._size > LARGE
         self._newest = (progress and progress.newest) or 0
 
     def nearest(self, vector: Vectors, count: int) -> list[Near]:
         """Nearest first. There are fewer than `count` only if that is all."""
         hits = self._from_chroma(vector, count) if self._filled_to else []
-        if self._newest <= self._filled_to:
+        after = self._filled_to if hits else 0
+        if self._newest <= after:
             return hits
-        loaded = self._load()
-        start = np.searchsorted(loaded.ids, self._filled_to, "right")
+        with _reading_many if self._is_large and not after else nullcontext():
+            loaded = self._load(after)
+        start = np.searchsorted(loaded.ids, after, "right")
         # Chroma may be ahead of what SQL said of it.
         cosines = dict(hits) | dict(
             _ranked(loaded.ids[start:], _cosines(loaded.vectors[start:], vector), count)
@@ -99,35 +107,45 @@ class Neighbours:
         )
 
     def _from_chroma(self, vector: Vectors, count: int) -> list[Near]:
-        """Damaged files give too few hits or wrong cosines. As in an outage, the whole search is then exact."""
-        with suppress(Unavailable):
-            [hits] = self._collection.nearest(vector.reshape(1, -1), count)
-            if len(hits) >= min(count, self._size):
-                said = dict(hits[-TAIL:])
-                ids, tail = vectors.read(said)
-                is_sound = len(ids) == len(said) and all(
-                    abs(cosine - said[pk]) < SAME_COSINE
-                    for pk, cosine in zip(ids, tail @ vector, strict=True)
-                )
-                if is_sound and (len(hits) >= self._size or not is_trapped(vector, tail)):
-                    return hits
-        self._filled_to = 0
+        """Nothing if the search must be exact. After damage or an outage, so must the request's others."""
+        wider = [width for width in WIDTHS if width > count] if self._is_large else []
+        try:
+            for width in (count, *wider):
+                hits, tail = self._checked_hits(vector, width)
+                if len(hits) >= self._size or not is_trapped(vector, tail):
+                    return hits[:count]
+        except Unavailable:
+            self._filled_to = 0
         return []
 
-    def _load(self) -> _Loaded:
-        key = self._collection.generation, self.space_id, not self._filled_to
+    def _checked_hits(self, vector: Vectors, count: int) -> tuple[list[Near], Vectors]:
+        """With the vectors of the last few. Damaged files give too few hits, or wrong cosines."""
+        [hits] = self._collection.nearest(vector.reshape(1, -1), count)
+        said = dict(hits[-TAIL:])
+        ids, tail = vectors.read(said)
+        errors = [abs(cosine - said[pk]) for pk, cosine in zip(ids, (tail @ vector).tolist(), strict=True)]
+        if (
+            len(hits) < min(count, self._size)
+            or len(ids) < len(said)
+            or not all(e < SAME_COSINE for e in errors)
+        ):
+            raise Unavailable("Chroma disagrees with the vectors in SQL.")
+        return hits, tail
+
+    def _load(self, after: int) -> _Loaded:
+        key = self._collection.generation, self.space_id, not after
         loaded = _loaded.get(key)
-        if not loaded or not loaded.after <= self._filled_to < loaded.through:
-            loaded = _Loaded(self._filled_to, self._filled_to, np.empty(0, np.int64), np.empty(0, np.float32))
+        if not loaded or not loaded.after <= after < loaded.through:
+            loaded = _Loaded(after, after, np.empty(0, np.int64), np.empty(0, np.float32))
         if loaded.through < self._newest:
-            loaded = self._extended(loaded)
+            loaded = self._extended(loaded, after)
         # What a transaction has stored may yet be rolled back, and its ids given out again.
         if not connection.in_atomic_block:
             _keep(key, loaded)
         return loaded
 
-    def _extended(self, loaded: _Loaded) -> _Loaded:
-        start = np.searchsorted(loaded.ids, self._filled_to, "right")
+    def _extended(self, loaded: _Loaded, after: int) -> _Loaded:
+        start = np.searchsorted(loaded.ids, after, "right")
         ids, parts = [loaded.ids[start:]], [loaded.vectors[start:]] if len(loaded.ids) else []
         through = loaded.through
         while through < self._newest:
@@ -135,7 +153,7 @@ class Neighbours:
             ids.append(np.array(more, np.int64))
             parts.append(part)
             through = more[-1] if more else self._newest
-        return _Loaded(self._filled_to, through, np.concatenate(ids), np.concatenate(parts))
+        return _Loaded(after, through, np.concatenate(ids), np.concatenate(parts))
 
 
 def is_trapped(vector: Vectors, tail: Vectors) -> bool:

@@ -20,13 +20,12 @@ from governance.errors import Unavailable
 from governance.models import Claim
 from retrieval.index.chroma import Near
 from retrieval.index.embedding import Vectors
-from retrieval.index.neighbours import Neighbours
+from retrieval.index.neighbours import WIDTHS, Neighbours
 from retrieval.index.state import REBUILDING
 from retrieval.models import PASSAGES_A_CLAIM, PendingClaim
 from retrieval.terms import TITLE_CHARACTERS
 
 FIRST_WIDTH = 48
-WIDTHS = (512, 4096)
 # Up to this many vectors are quicker to fetch and compare than to search for.
 FEW = 2000
 MOST_HITS_A_QUERY = 128

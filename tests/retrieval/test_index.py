@@ -9,9 +9,8 @@ from django.test import Client
 
 from governance.errors import Unavailable
 from governance.models import Claim
-from retrieval.index import checks, chroma, embedding, indexing, postings, state, storing, vectors
+from retrieval.index import checks, chroma, embedding, indexing, neighbours, postings, state, storing, vectors
 from retrieval.index.chroma import Collection
-from retrieval.index.neighbours import Neighbours
 from retrieval.models import ChromaCollection, IndexState, Passage, Posting, TermCount, Vector
 from retrieval.search.search import Search
 from tests.cast import ok, refused
@@ -110,14 +109,17 @@ def test_copies_of_a_passage_hide_no_other_claim(team, stock, titled):
     assert Claim.objects.get(key="refunds").digest in team.reader.briefed(notice, limit=5)
 
 
-def test_articles_written_from_one_template_hide_no_other_claim(team, stock):
+def test_articles_written_from_one_template_hide_no_other_claim(team, stock, monkeypatch):
     stock(HELP)
     stock({f"shelf-{n}": ("", f"Shelf {n}.") for n in range(1500)})
     space_id, generation = Claim.objects.first().space_id, IndexState.objects.get().generation
     ids, stored = vectors.read_after(space_id, 0)
     asked = [f"{start} {title}" for title, _ in HELP.values() for start in ("", "What about", "Help:")]
-    for vector in embedding.embedder().embed([*asked, REFUND_QUESTION]):
-        assert Neighbours(space_id).nearest(vector, 48)[0].vector == ids[(stored @ vector).argmax()]
+    for large in (neighbours.LARGE, 1000):
+        monkeypatch.setattr(neighbours, "LARGE", large)
+        for vector in embedding.embedder().embed([*asked, REFUND_QUESTION]):
+            [best, *_] = neighbours.Neighbours(space_id).nearest(vector, 48)
+            assert best.vector == ids[(stored @ vector).argmax()]
     list(checks.full_check())
     assert IndexState.objects.get().generation == generation
 
