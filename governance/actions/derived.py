@@ -20,7 +20,7 @@ from governance.queries.claims import CHUNK_SIZE, brief_claims, in_chunks
 from governance.queries.situations import approvers_of
 from governance.queries.spaces import Spaces
 from governance.rules import states
-from governance.rules.confidence import Voice, trust
+from governance.rules.confidence import Position, trust
 from governance.rules.content import WHOLE_SCOPE
 from governance.rules.freshness import horizon_days, withheld_because
 from governance.rules.uris import sources_under
@@ -57,13 +57,13 @@ class Evidence:
     def __init__(self, claims: Sequence[Claim]) -> None:
         stored = [claim for claim in claims if claim.pk]
         self.approvers = approvers_of(stored) if stored else defaultdict(set)
-        self.voices: defaultdict[int, list[Voice]] = defaultdict(list)
+        self.positions: defaultdict[int, list[Position]] = defaultdict(list)
         if stored:
             still_open = Endorsement.objects.filter(
                 claim_id__in=[claim.id for claim in stored], closed_how=""
             )
             for endorsement in still_open.defer("basis", "method", "refs", "episodes"):
-                self.voices[endorsement.claim_id].append(endorsement.voice)
+                self.positions[endorsement.claim_id].append(endorsement.position)
 
         self.changes: defaultdict[tuple[int, str], list[ArtifactChange]] = defaultdict(list)
         self.sources = {claim.digest: sources_under(claim.refs) for claim in claims}
@@ -80,14 +80,14 @@ class Evidence:
 
 
 def derive(claim: Claim, evidence: Evidence, spaces: Spaces, now: datetime) -> None:
-    voices, approvers = evidence.voices[claim.id], evidence.approvers[claim.id]
+    positions, approvers = evidence.positions[claim.id], evidence.approvers[claim.id]
     changes = [
         c for source in evidence.sources[claim.digest] for c in evidence.changes[claim.space_id, source]
     ]
     premises = [evidence.fallen[digest] for digest in claim.depends_on if digest in evidence.fallen]
-    weights = spaces.roster(claim.space_id).weights if voices or approvers or changes else {}
+    weights = spaces.roster(claim.space_id).weights if positions or approvers or changes else {}
 
-    trusted = trust(voices, approvers, claim.author_id, weights)
+    trusted = trust(positions, approvers, claim.author_id, weights)
     claim.confidence, claim.approvals = trusted.confidence, len(approvers)
     claim.corroborations, claim.contradictions = trusted.corroborations, trusted.contradictions
 

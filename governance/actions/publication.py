@@ -1,6 +1,7 @@
 """Quoting a claim to customers: anyone may ask, a quorum of reviewers must agree, and one can stop it."""
 
 from collections.abc import Sequence, Set
+from typing import Any
 
 from django.db.models import Q
 
@@ -10,6 +11,7 @@ from governance.models import Claim, PublicationVote
 from governance.queries.claims import brief_claims
 from governance.queries.situations import quorum_of, voters_of
 from governance.rules.history import Action
+from governance.rules.quorum import Quorum
 from governance.rules.states import Status
 
 
@@ -34,20 +36,28 @@ def publish(change: Change, claims: Sequence[Claim], basis: str = "") -> None:
     person, voters = change.named_actor.id, voters_of(claims)
     for claim in claims:
         quorum = quorum_of(claim, voters[claim.id], change.spaces).with_approval_of(person)
-        is_own = claim.author_id == person
-        change.record(
-            Action.PUBLISHED,
-            claim,
-            basis,
-            subject=claim.author if quorum.met else None,
-            approvals=len(quorum.approvers),
-            needed=quorum.needed,
-            required=quorum.required,
-            self_approved=is_own or None,
-        )
-        claim.self_approved |= is_own
+        record_agreement(change, Action.PUBLISHED, claim, basis, quorum)
         count_votes(change, claim, voters[claim.id], quorum.needed, agrees=True)
-        change.touch(claim)
+
+
+def record_agreement(
+    change: Change, action: Action, claim: Claim, basis: str, quorum: Quorum, **data: Any
+) -> None:
+    """`quorum` counts the caller already."""
+    is_own = claim.author_id == change.by.id
+    change.record(
+        action,
+        claim,
+        basis,
+        subject=claim.author if quorum.met else None,
+        approvals=len(quorum.approvers),
+        needed=quorum.needed,
+        required=quorum.required,
+        self_approved=is_own or None,
+        **data,
+    )
+    claim.self_approved |= is_own
+    change.touch(claim)
 
 
 def count_votes(change: Change, claim: Claim, earlier: Set[int], needed: int, *, agrees: bool) -> None:

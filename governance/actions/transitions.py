@@ -43,26 +43,14 @@ def approve(
     waiting, voters = [], voters_of(claims)
     for claim in claims:
         quorum = quorum_of(claim, approvers[claim.id], change.spaces).with_approval_of(person)
-        is_own = claim.author_id == person
         agrees = claim.for_customers if for_customers is None else for_customers
         if for_customers is False:
             publication.decline(claim)
             voters[claim.id] = set()
-        change.record(
-            action,
-            claim,
-            basis,
-            subject=claim.author if quorum.met else None,
-            approvals=len(quorum.approvers),
-            needed=quorum.needed,
-            required=quorum.required,
-            self_approved=is_own or None,
-            replaces=replacing and replacing.digest,
-            for_customers=agrees,
-            **data,
+        replaces = replacing and replacing.digest
+        publication.record_agreement(
+            change, action, claim, basis, quorum, replaces=replaces, for_customers=agrees, **data
         )
-        change.touch(claim)
-        claim.self_approved |= is_own
         if quorum.met:
             claim.approved = claim.judged = True
             claim.last_reviewed = review_time(claim, change.now)

@@ -1,7 +1,7 @@
 from django.db import models
 
 from governance.models.spaces import new_stamp
-from governance.rules.confidence import Voice
+from governance.rules.confidence import Position
 from governance.rules.content import digest_of
 from governance.rules.fields import Scope
 
@@ -62,8 +62,8 @@ class Endorsement(models.Model):
         ]
 
     @property
-    def voice(self) -> Voice:
-        return Voice(self.actor_id, self.is_objection, self.at, self.overruled)
+    def position(self) -> Position:
+        return Position(self.actor_id, self.is_objection, self.at, self.overruled)
 
 
 class ArtifactChange(models.Model):

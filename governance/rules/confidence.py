@@ -8,7 +8,7 @@ from typing import NamedTuple
 CONFLICT_WEIGHT = 1.0
 
 
-class Voice(NamedTuple):
+class Position(NamedTuple):
     """An open endorsement. One with no actor records a conflict between two accepted claims."""
 
     actor: int | None
@@ -25,24 +25,26 @@ class Trust:
     corroborated_at: datetime | None
 
 
-def weight_of(voice: Voice, author: int, weights: Mapping[int, float]) -> float:
-    if voice.overruled or (voice.actor == author and not voice.objects):
+def weight_of(position: Position, author: int, weights: Mapping[int, float]) -> float:
+    if position.overruled or (position.actor == author and not position.objects):
         return 0
-    return CONFLICT_WEIGHT if voice.actor is None else weights.get(voice.actor, 0)
+    return CONFLICT_WEIGHT if position.actor is None else weights.get(position.actor, 0)
 
 
 def trust(
-    voices: Iterable[Voice], approvers: Iterable[int], author: int, weights: Mapping[int, float]
+    positions: Iterable[Position], approvers: Iterable[int], author: int, weights: Mapping[int, float]
 ) -> Trust:
-    counted = [(voice, weight) for voice in voices if (weight := weight_of(voice, author, weights)) > 0]
-    corroborations = [voice for voice, _ in counted if not voice.objects]
-    objections = [weight for voice, weight in counted if voice.objects]
+    counted = [
+        (position, weight) for position in positions if (weight := weight_of(position, author, weights)) > 0
+    ]
+    corroborations = [position for position, _ in counted if not position.objects]
+    objections = [weight for position, weight in counted if position.objects]
     # Someone who both approves and corroborates is still one supporter.
-    supporters = {*approvers, *(voice.actor for voice in corroborations if voice.actor)}
+    supporters = {*approvers, *(position.actor for position in corroborations if position.actor)}
     support = sum(weights.get(actor, 0) for actor in supporters)
     return Trust(
         confidence=(1 + support) / (2 + support + 2 * sum(objections)),
         corroborations=len(corroborations),
         contradictions=len(objections),
-        corroborated_at=max((voice.at for voice in corroborations), default=None),
+        corroborated_at=max((position.at for position in corroborations), default=None),
     )

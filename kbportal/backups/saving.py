@@ -10,7 +10,7 @@ from django.db.models import JSONField, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from kbportal.backups import archive, schema
 
 ROWS_A_CHUNK = 100

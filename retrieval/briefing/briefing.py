@@ -14,7 +14,7 @@ from pydantic import Field
 
 from governance.actions import servings
 from governance.db.prepared import Prepared, Slot, Slots, checked
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.models import Claim, Tag
 from governance.queries.linked import objectors_of
 from governance.queries.recalls import Recalled, for_a_briefing

@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import Count, Exists, OuterRef, Q, Sum
 
 from governance.actions import jobs
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.db.writing import writing
 from governance.errors import Unavailable
 from governance.models import Claim

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from governance.actions import servings
 from governance.db.prepared import Slot
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.queries.spaces import policy_book
 from governance.queries.visibility import INTERNAL, briefable, quotable
 from governance.rules.access import Caller

@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.db.models import Q
 
 from governance.db.prepared import Slot
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.models import Claim
 from governance.queries.claims import OPEN
 from governance.rules.states import Reach

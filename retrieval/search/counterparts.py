@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Q
 
 from governance.db.prepared import Slot
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.errors import Unavailable
 from governance.models import Claim
 from governance.rules.content import Proposal

@@ -35,9 +35,7 @@ class Search:
         segment: str,
         reaches: Sequence[Reach],
         vector: Vectors | None = None,
-        also: Iterable[str] = (),
     ) -> None:
-        """`also` has further terms to look up in the same query."""
         embedder = embedding.embedder()
         self.space_id, self.segment = space_id, segment
         self.vector: Vectors = embedder.embed([text])[0] if vector is None else vector
@@ -45,7 +43,7 @@ class Search:
         self.among = postings.Among(space_id, segment, reaches)
         terms = search_terms(text)
         as_title = title_term(asked(text))
-        frequencies, claims = postings.frequencies(self.among, [*terms, as_title, *also])
+        frequencies, claims = postings.frequencies(self.among, [*terms, as_title])
         self.query = Query(text, terms, frequencies, claims, embedder.familiarity(text))
 
     def widened(self, reaches: Sequence[Reach]) -> "Search":

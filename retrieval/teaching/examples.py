@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from pydantic import Field
 
 from governance.actions.change import changing
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.db.writing import insert_rows, update_rows, writing
 from governance.errors import Conflict, Invalid, NotFound
 from governance.models import Space

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.http import HttpResponse
 
-from governance.db.reading import snapshot
+from governance.db.snapshots import snapshot
 from governance.errors import Invalid
 from governance.queries.spaces import policy_book
 from governance.rules.fields import Scope
