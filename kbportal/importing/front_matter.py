@@ -13,7 +13,7 @@ from kbportal.importing.plain_yaml import Pairs, read_yaml
 from kbportal.importing.values import named
 
 _MAX_FRONT_MATTER = 1536 * 1024
-_OPENING = re.compile(r"(?:\s*[\r\n])?(---|\+\+\+)[ \t]*(?:yaml)?(?:\r\n|\n|\r)")
+_OPENING = re.compile(r"(?:\s*[\r\n])?(---|\+\+\+)[ \t]*(?:ya?ml|(toml|json|js))?(?:\r\n|\n|\r)")
 _CLOSING = {
     "---": re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)"),
     "+++": re.compile(r"(?<=[\r\n])\+\+\+[ \t]*(?:\r\n|\n|\r|\Z)"),
@@ -27,7 +27,7 @@ _IF_A_RULE = "If the text is meant to start with a horizontal rule, write the ru
 class Document(NamedTuple):
     pairs: Pairs
     text: str
-    # The whole file, if its front matter stands between no lines of --- or +++.
+    # The whole file, if its front matter stands between no plain lines of --- or +++.
     unfenced: str = ""
 
 
@@ -58,8 +58,10 @@ def _fenced(content: str, opening: re.Match[str]) -> Document:
     if not closing:
         raise Unreadable(f"The front matter is never closed by a line of {fence}. {_IF_A_RULE}", fence_line)
     source = content[opening.end() : closing.start()]
+    # Docusaurus and Eleventy take a language after the opening line. YAML's syntax includes that of JSON.
+    read = _toml_pairs if fence == "+++" or opening[2] == "toml" else _yaml_pairs
     try:
-        return Document((_yaml_pairs if fence == "---" else _toml_pairs)(source), content[closing.end() :])
+        return Document(read(source), content[closing.end() :], content if opening[2] else "")
     except Unreadable as error:
         raise Unreadable(f"The front matter {error.cause}", fence_line + error.line) from None
 

@@ -75,11 +75,14 @@ def load(
         elif isinstance(item, Skipped):
             yield Line(item.place, Skip.SKIPPED, item.why)
         elif isinstance(item, Problem):
-            is_whole = is_whole and item.key is not None
+            if item.key is None:
+                is_whole = False
+                # Its file is still there, so a draft of the same name must not take it down.
+                present.add(item.place.rpartition(":")[0])
             yield Line(item.place, Result.REFUSED, item.cause)
         elif number in keys.repeats:
-            cause = f"Its id is already used at {keys.repeats[number]}. Give each article its own."
-            yield Line(item.place, Result.REFUSED, cause)
+            cause = f"Its id, or the title that stands for one, is already used at {keys.repeats[number]}."
+            yield Line(item.place, Result.REFUSED, f"{cause} Give each article its own id.")
         else:
             # A table's rows keep their own keys, even if the file was rewritten since it was looked over.
             yield from batch.take(item, keys.by_number.get(number, item.key) if item.other_keys else item.key)

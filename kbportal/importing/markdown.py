@@ -1,5 +1,6 @@
 """A Markdown file as an article, read by the rules of the site that it belongs to."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,6 +15,7 @@ from kbportal.importing.titles import heading_of, title_from_name
 from kbportal.importing.values import named, word
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".mdown", ".mkdn", ".mkd")
+_HIDING_MOVES = (("_drafts/", ""), ("_drafts/", "_posts/"), ("_", ""))
 
 
 def read_markdown(file: str, lines: Iterator[str], site: Site, url_prefix: str) -> Item:
@@ -24,12 +26,14 @@ def read_markdown(file: str, lines: Iterator[str], site: Site, url_prefix: str) 
         given = {"id": file, **known_values(document.pairs)}
     except Unreadable:
         if why := site.leaves_out(path, {}):
-            return Skipped(place, why, (file,))
+            return Skipped(place, why, (file, *_before_hiding(file)))
         raise
     values = site.defaults(path) | named(document.pairs)
     other_keys = _other_keys(file, word(given["id"]), document)
     state = publication_of(values, date_schedules=site.date_schedules)
-    state.why_not = site.leaves_out(path, values) or state.why_not
+    if why := site.leaves_out(path, values):
+        state.why_not = why
+        other_keys += _before_hiding(file)
     # A collection of questions often keeps each answer in the front matter.
     given["text"] = document.text if document.text.strip() else word(values.get("answer"))
     if not given["text"] and not state.why_not:
@@ -50,6 +54,11 @@ def read_markdown(file: str, lines: Iterator[str], site: Site, url_prefix: str) 
                 other_keys=other_keys,
                 former_text=document.unfenced,
             )
+
+
+def _before_hiding(file: str) -> tuple[str, ...]:
+    """Where a page stood, if it was taken down by a move to `_drafts` or by a “_” before a name."""
+    return tuple(re.sub(rf"(?<![^/]){mark}", former, file) for mark, former in _HIDING_MOVES)
 
 
 def _other_keys(file: str, key: str, document: Document) -> tuple[str, ...]:

@@ -8,15 +8,28 @@ from django.utils import timezone
 from kbportal.importing.items import Unreadable
 from kbportal.importing.values import Named, as_date, listed, named, plain_name, says_no, says_yes, word
 
-_HIDDEN_IF_TRUE = ("draft", "unlisted", "hidden", "unpublished", "private", "archived", "headless")
+_HIDDEN_IF_TRUE = (
+    "draft",
+    "is_draft",
+    "unlisted",
+    "hidden",
+    "unpublished",
+    "private",
+    "archived",
+    "headless",
+)
 _HIDDEN_IF_FALSE = ("published", "publish", "dg-publish", "is_published")
+# These hide a page in some tools, and in others only its menu entry or its buttons.
+_DOUBTFUL_IF_TRUE = ("hide", "exclude", "disabled")
+_DOUBTFUL_IF_FALSE = ("visible", "public", "share", "enabled", "active", "live")
 _STATUSES = ("status", "state", "post_status")
 _UNPUBLISHED = {
     *("draft", "wip", "workinprogress", "unpublished", "notpublished", "inreview", "pending", "scheduled"),
     *("future", "hidden", "private", "unlisted", "archived", "trash", "deleted"),
 }
+_DOUBTFUL_STATUSES = {"review", "needsreview", "underreview", "unreleased", "inactive", "obsolete", "retired"}
 _STARTS = ("publishDate", "pubdate", "published")
-_ENDS = ("expiryDate", "unpublishdate", "expires", "expires_at")
+_ENDS = ("expiryDate", "unpublishdate", "expires", "expires_at", "expiry", "expiration_date", "valid_until")
 _MODIFIED = (
     "lastmod",
     "last_modified_at",
@@ -43,7 +56,8 @@ def publication_of(values: Named, *, date_schedules: bool = False) -> Publicatio
     """With `date_schedules`, a `date` in the future keeps a page unpublished, as in Hugo and Jekyll."""
     found = Publication(_marked_unpublished(values))
     now = timezone.now()
-    starts = _dates(values, _STARTS, found) or _dates(values, ("date",) if date_schedules else (), None)
+    dated = ("published_at", "date") if date_schedules else ("published_at",)
+    starts = _dates(values, _STARTS, found) or _dates(values, dated, None)
     ends = _dates(values, _ENDS, found)
     if starts and max(starts) > now:
         found.why_not = found.why_not or f"It is not published until {max(starts).date()}."
@@ -56,6 +70,7 @@ def publication_of(values: Named, *, date_schedules: bool = False) -> Publicatio
             found.doubts[name] = restricts(name)
     if plain_name(values.get("status")) == "internal":
         found.doubts["status"] = restricts("status")
+    found.doubts |= {name: f"Its “{name}” may mean that it is not published." for name in _doubtful(values)}
     _read_age(values, now, found)
     return found
 
@@ -70,7 +85,7 @@ def restricts(name: str) -> str:
 
 def _marked_unpublished(values: Named) -> str:
     for name in _HIDDEN_IF_TRUE:
-        if says_yes(values.get(name)):
+        if says_yes(values.get(plain_name(name))):
             return "It is a draft." if name == "draft" else f"It is marked “{name}”."
     for name in _HIDDEN_IF_FALSE:
         if says_no(values.get(plain_name(name))):
@@ -83,6 +98,14 @@ def _marked_unpublished(values: Named) -> str:
     if says_no(render) or word(render) in ("never", "link"):
         return "Its build options say that it is not rendered."
     return ""
+
+
+def _doubtful(values: Named) -> list[str]:
+    return [
+        *(name for name in _DOUBTFUL_IF_TRUE if says_yes(values.get(name))),
+        *(name for name in _DOUBTFUL_IF_FALSE if says_no(values.get(name, values.get(f"is{name}")))),
+        *(name for name in ("status", "state") if plain_name(values.get(name)) in _DOUBTFUL_STATUSES),
+    ]
 
 
 def _dates(values: Named, names: tuple[str, ...], found: Publication | None) -> list[datetime]:

@@ -55,6 +55,11 @@ def test_an_id_or_title_stays_as_typed(read, typed):
         ("---\ndraft: true\nlast_reviewed: soon\n---\nText", "draft"),
         ("---\nDraft: Yes\n---\nText", "draft"),
         ("+++\ndraft = true\n+++\nText", "draft"),
+        ("---toml\ndraft = true\n---\nText", "draft"),
+        ('---json\n{"draft": true}\n---\nText', "draft"),
+        ("---\nisDraft: true\n---\nText", "draft"),
+        ("---\nvalid_until: 2020-01-01\n---\nText", "expired"),
+        ("---\npublishedAt: 2999-01-01\n---\nText", "not published until"),
     ],
 )
 def test_what_is_not_an_article_is_skipped_with_the_reason(read, content, why):

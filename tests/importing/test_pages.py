@@ -38,6 +38,33 @@ def test_a_draft_of_a_pages_next_version_leaves_the_page_live(docs):
     assert (docs.results()["_drafts/a.md"], live()["refunds"]) == ("skipped", REFUND)
 
 
+@pytest.mark.parametrize("hidden", ["_drafts/help/a.md", "help/_drafts/a.md", "_drafts/other.md"])
+def test_a_page_that_is_moved_to_the_drafts_is_retired_without_a_sync(docs, hidden):
+    docs.write("help/a.md", REFUND)
+    docs.sync()
+    docs.remove("help/a.md")
+    docs.write(hidden, REFUND)
+    docs.sync(sync=False, approver=None)
+    assert ("help/a.md" in live()) == ("other" in hidden)
+
+
+@pytest.mark.parametrize("page", [REFUND, f"---\nnever closed\n{REFUND}"])
+def test_a_draft_of_the_same_name_leaves_a_page_live_even_if_that_cannot_be_read(docs, page):
+    docs.write("a.md", REFUND)
+    docs.sync()
+    docs.write("a.md", page)
+    docs.write("_drafts/a.md", "Refunds take a day.")
+    assert (docs.results()["_drafts/a.md"], live()["a.md"]) == ("skipped", REFUND)
+
+
+def test_a_mark_that_hides_a_page_in_some_tools_makes_it_wait(docs):
+    marks = [{"visible": False}, {"isPublic": False}, {"hide": True}, {"status": "Needs review"}]
+    for number, mark in enumerate([*marks, {"hide": ["toc"]}, {"status": "new"}]):
+        docs.write(f"{number}.md", f"Shelf {number} is full.", **mark)
+    results = docs.results()
+    assert [results[f"{number}.md"] for number in range(6)] == ["waiting"] * 4 + ["approved"] * 2
+
+
 @pytest.mark.parametrize("is_added_later", [False, True])
 def test_a_page_is_not_quoted_past_its_expiry_date_with_no_import_or_worker(
     team, docs, later, is_added_later
