@@ -5,7 +5,7 @@ The model hardly tells "turn on" from "turn off", and the word index leaves such
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import regex
 
@@ -39,16 +39,26 @@ _NOT = regex.compile(r"n['’]t\b|\b(?:cannot|cant|dont|doesnt|didnt|isnt|wont|h
 # What follows one of these, to the end of its clause, is what the sender does not want.
 _UNWANTED = regex.compile(
     r"""(?:(?:\b(?:not|dont|no\ longer|never)|n['’]t)\ (?:\w+\ )?(?:want|wish|need|like|looking|trying|asking)
-        |\b(?:rather\ (?:not|than)|instead\ of)|(?:please\ |^)(?:do\ not|don['’]?t)|(?<=,\ |but\ |and\ )not)\b
+        |\b(?:rather\ (?:not|than)|instead\ of)|(?:please\ |^)(?:do\ not|don['’]?t|no\ more)
+        |(?<=,\ |but\ |and\ )not)\b
         (?P<what>.*?)(?=[,.;!?]|\b(?:but|only|just|how|i)\b|$)""",
     regex.VERBOSE,
 )
+# A request may tell how things stand before it asks for the opposite: "I locked it, how do I unlock it?"
+_SO_FAR = regex.compile(
+    r"\b(?:i|we|is|are|was|were)(?:['’]ve| have| had| been| just| already| \w+ly)* (?:\w\w+ed|on|off)\b"
+)
+_ASKING = regex.compile(
+    r"\b(?:how|can|could|want|need|like to|please)\b(?!['’]t| to know).*?(?=[,.;!?]|\bi \w+ed\b|$)"
+)
+_RUN_TOGETHER = regex.compile(r"\b(check|log|sign|opt)(in|out)\b")
+_DENIED = regex.compile(r"(?|\bnon[- ]?(\p{L}{4,})|(?:\bnot|n['’]t) (?:an? )?(\p{L}{3,}[ai]ble)\b)")
 
 
 def _marks(text: str) -> list[str]:
     """A text's terms, and those of its function words that have an opposite."""
     found: list[str] = []
-    for word in words(_NOT.sub(" not", text.casefold())):
+    for word in words(_RUN_TOGETHER.sub(r"\1 \2", _NOT.sub(" not", text.casefold()))):
         parts = word.split("-") if word.replace("-", "").isalpha() else [word]
         for part in parts:
             found += [part] if part in _SMALL_OPPOSITES else word_terms(part)[-1:]
@@ -61,7 +71,11 @@ _SIDES = {
     for side, ways in zip((1, -1), both, strict=True)
     for mark in _marks(ways)
 }
-_SETTING_UP = frozenset([("set", "up"), ("sign", "up")])
+_ON_OFF_PHRASES = {
+    **dict.fromkeys([("set", "up"), ("sign", "up"), ("opt", "in"), ("opt", "into")], 1),
+    **dict.fromkeys([("turn", "on"), ("switch", "on"), ("back", "on")], 1),
+    ("opt", "out"): -1,
+}
 # These stand in most sentences, so they say something only beside the word that they follow in a title.
 _PREPOSITIONS = frozenset(["on", "in", "into", "to", "from", "with"])
 
@@ -72,6 +86,16 @@ class Wording:
     marks: frozenset[str]
     undone: frozenset[str]
     """The words that it has with "un" or the like in front: "subscribe" for "unsubscribe"."""
+    denied: frozenset[str]
+    """Whole words: "refundable" for "non-refundable" and for "not refundable"."""
+    affirmed: frozenset[str]
+
+    @property
+    def route(self) -> frozenset[str]:
+        """Its ends: "from pdf" and "to word", for "PDF to Word"."""
+        steps = list(pairwise(mark.replace("into", "to") for mark in self.order))
+        ends = {f"{word} {place}" for word, place in steps if word in ("to", "from")}
+        return frozenset(ends | {f"from {place}" for place, word in steps if word == "to"})
 
 
 @lru_cache(maxsize=2048)
@@ -80,9 +104,11 @@ def title_wording(title: str) -> Wording:
 
 
 def _wording(text: str) -> Wording:
-    order = tuple(_marks(text))
-    undone = (_UNDOING.fullmatch(word) for word in words(text.casefold()))
-    return Wording(order, frozenset(order), frozenset(m for word in undone if word for m in _marks(word[1])))
+    text = text.casefold()
+    order, whole = tuple(_marks(text)), frozenset(words(text))
+    undone = frozenset(m for word in map(_UNDOING.fullmatch, whole) if word for m in _marks(word[1]))
+    denied = frozenset(_DENIED.findall(text))
+    return Wording(order, frozenset(order), undone, denied, whole - denied)
 
 
 @dataclass(frozen=True)
@@ -106,10 +132,11 @@ class Difference:
 
     @property
     def is_subtle(self) -> bool:
-        """Whether the model is blind to it: opposites, numbers, or C against C++."""
+        """Whether the model is blind to it: opposites, directions, numbers, or C against C++."""
         marks = self.only[0] | self.only[1]
         coded = all(self.only) and all(any(not m.isalpha() for m in only) for only in self.only)
-        return bool(self.sides) or coded or marks == {"not"} or any(m[-1] in "+#" for m in marks)
+        negated = marks == {"not"} or self.first.denied != self.second.denied
+        return bool(self.sides) or coded or negated or any(m[-1] in "+#" for m in marks)
 
 
 @lru_cache(maxsize=4096)
@@ -123,7 +150,10 @@ def difference(first_title: str, second_title: str) -> Difference | None:
     if not sides or (ours - _PREPOSITIONS and theirs - _PREPOSITIONS):
         ours, theirs = ours - _PREPOSITIONS, theirs - _PREPOSITIONS
     shared = set(first.marks & second.marks)
-    if not (ours or theirs) or max(len(ours), len(theirs)) > MOST_DIFFERENT_WORDS:
+    if not (ours or theirs):
+        routes = first.route - second.route, second.route - first.route
+        return Difference(first, second, routes, None) if all(routes) else None
+    if max(len(ours), len(theirs)) > MOST_DIFFERENT_WORDS:
         return None
     if overlap(shared | ours, shared | theirs) < ALIKE_TITLES:
         return None
@@ -148,14 +178,19 @@ class Request:
 
     def __init__(self, text: str) -> None:
         text = text.casefold()
-        self._wanted = _wording(_UNWANTED.sub(" ", text))
+        wanted = _UNWANTED.sub(" ", text)
+        self._wanted = _wording(wanted)
+        self._asked = _wording(" ".join(_ASKING.findall(wanted)) if _SO_FAR.search(wanted) else "")
         self._unwanted = _wording(" ".join(match["what"] for match in _UNWANTED.finditer(text)))
 
     def prefers(self, difference: Difference) -> int:
         """1 if it asks for the first title, -1 if for the second, and 0 if it does not say."""
-        for reading in (_by_own_words, _by_side):
-            if lead := reading(self._wanted, difference) - reading(self._unwanted, difference):
-                return 1 if lead > 0 else -1
+        for wanted in (
+            (self._asked, self._wanted) if difference.sides and self._asked.marks else (self._wanted,)
+        ):
+            for reading in (_by_denial, _by_own_words, _by_side):
+                if lead := reading(wanted, difference) - reading(self._unwanted, difference):
+                    return 1 if lead > 0 else -1
         if (
             difference.sides
             and difference.sides[0] == _ON_OFF
@@ -173,6 +208,14 @@ class Request:
         return bool(self._wanted.marks - difference.first.marks - difference.second.marks - _SMALL_OPPOSITES)
 
 
+def _by_denial(request: Wording, difference: Difference) -> int:
+    ours, theirs = (
+        bool(request.denied & title.affirmed or request.affirmed & title.denied)
+        for title in (difference.first, difference.second)
+    )
+    return theirs - ours
+
+
 def _by_own_words(request: Wording, difference: Difference) -> int:
     titles = (difference.first, difference.second)
     ours, theirs = (
@@ -183,6 +226,8 @@ def _by_own_words(request: Wording, difference: Difference) -> int:
 
 
 def _says(request: Wording, mark: str, title: Wording) -> bool:
+    if " " in mark:
+        return mark in request.route
     if mark not in request.marks or mark not in _PREPOSITIONS:
         return mark in request.marks
     place = title.order.index(mark)
@@ -203,7 +248,8 @@ def _by_side(request: Wording, difference: Difference) -> int:
     said = {_SIDES[mark] for mark in request.marks - shared - _PREPOSITIONS if mark in _SIDES}
     sides = {side for its_pair, side in said if its_pair == pair}
     sides |= {-_SIDES[mark][1] for mark in request.undone if _SIDES.get(mark, (None,))[0] == pair}
-    if pair == _ON_OFF and _SETTING_UP.intersection(pairwise(request.order)):
-        sides.add(1)
+    if pair == _ON_OFF:
+        phrases = [*pairwise(request.order), *product(request.order, request.order[-1:])]
+        sides |= {_ON_OFF_PHRASES[phrase] for phrase in phrases if phrase in _ON_OFF_PHRASES}
     # "Stop showing" and "remove the link" undo something: the negative word governs the other.
     return first_side * (min(sides, default=0) if pair == _ON_OFF else sum(sides))

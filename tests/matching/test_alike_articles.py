@@ -21,6 +21,16 @@ PAIRS = {
     "android": ("Install the app on Android", "Find it in Google Play."),
     "to": ("Move money to a savings pot", "Open the pot and press Add."),
     "from": ("Move money from a savings pot", "Open the pot and press Take."),
+    "roam": ("Enable data roaming", "Tick Roaming under Network."),
+    "home": ("Disable data roaming", "Clear Roaming under Network."),
+    "open fare": ("Exchange a flexible ticket", "Pick another train, at no charge."),
+    "fixed fare": ("Exchange a non-transferable ticket", "Only its date can move, for a fee."),
+    "outward": ("Ferry from the harbour to the island", "It sails on the hour."),
+    "back": ("Ferry from the island to the harbour", "It sails at half past."),
+    "to pdf": ("Convert Word to PDF", "Choose Print, then Save."),
+    "to word": ("Convert PDF to Word", "Choose Open, then Edit."),
+    "arrive": ("Cabin check-in time", "Cabins are ready at four."),
+    "depart": ("Cabin check-out time", "Cabins must be empty by ten."),
 }
 
 
@@ -51,6 +61,28 @@ PAIRS = {
         ("How do I install the app on my iPhone?", "ios"),
         ("How do I move money from my savings pot?", "from"),
         ("I want to move money to my savings pot", "to"),
+        ("How do I turn on data roaming?", "roam"),
+        ("Switch data roaming on", "roam"),
+        ("Switch off data roaming on my phone", "home"),
+        ("How do I opt in to the weekly digest?", "follow"),
+        ("How do I opt out of the weekly digest?", "unfollow"),
+        ("No more price alerts please", "alerts off"),
+        ("I enabled data roaming by mistake, how do I turn it off?", "home"),
+        ("How do I turn off data roaming? I enabled it by mistake", "home"),
+        ("I disabled data roaming and want it back on", "roam"),
+        ("Price alerts are off. How can I enable them?", "alerts on"),
+        ("I unsubscribed from the weekly digest but want to subscribe again", "follow"),
+        ("I unsubscribed from the weekly digest but it still shows up", "unfollow"),
+        ("Exchange my transferable ticket", "open fare"),
+        ("Exchange my non-transferable ticket", "fixed fare"),
+        ("My ticket isn't flexible, can I exchange it?", "fixed fare"),
+        ("Is there a ferry to the harbour from the island?", "back"),
+        ("When is the ferry from the harbour?", "outward"),
+        ("When is the ferry to the harbour?", "back"),
+        ("How do I convert a PDF into Word?", "to word"),
+        ("I want to convert my Word file to PDF", "to pdf"),
+        ("What time is cabin checkin?", "arrive"),
+        ("What time is cabin checkout?", "depart"),
     ],
 )
 def test_what_differs_between_alike_articles_decides(space_of, question, article):
@@ -59,7 +91,13 @@ def test_what_differs_between_alike_articles_decides(space_of, question, article
 
 @pytest.mark.parametrize(
     "question",
-    ["price alerts", "Can I change my seat?", "How do I build the client?", "How do I install the app?"],
+    [
+        "price alerts",
+        "Can I change my seat?",
+        "How do I build the client?",
+        "How do I install the app?",
+        "When is the ferry?",
+    ],
 )
 def test_a_request_that_does_not_say_which_gets_neither(space_of, question):
     assert space_of(PAIRS).resolve(question) is None
