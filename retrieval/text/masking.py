@@ -12,15 +12,22 @@ PASSWORD = "a password or key"
 _STREET = (
     "street|st|road|rd|avenue|ave|lane|ln|drive|boulevard|blvd|close|court|way|place|square|terrace|crescent"
 )
+_STREET_FIRST = "rue|avenue|boulevard|calle|avenida|plaza|rua|viale|piazza"
+_STREET_NAME = r"(?:(?:d[aeiou]s?|del|della|l[ae])\ ){0,2}(?:[dl]['’])?\p{Lu}[\w-]*+(?:\ \p{Lu}[\w-]*+){0,2}"
 _PERSONAL = regex.compile(
     rf"""(?P<email>(?<![\w.+%'-])[\w.+%'-]{{1,64}}+@[\w-]++(?:\.[\w-]++)*+)
       | (?P<number>\b[A-Z]{{2}}\d\d(?:[A-Z0-9]{{11,30}}|(?:\ [A-Z0-9]{{4}}){{3,7}}(?:\ \d{{1,3}})?)\b)
       | (?P<address>
             \b\d{{1,5}}[a-zA-Z]?,?\ (?:\p{{Lu}}[\w'.-]*+\ |\d+(?:st|nd|rd|th)\ ){{1,3}}(?i:{_STREET})\b
-          | \b\d{{1,5}}[a-z]?,?\ (?:[a-z]++\ ){{1,2}}(?:street|road|avenue|lane|boulevard)\b
+          | \b\d{{1,5}}[a-z]?,?\ (?:[a-z]++\ ){{1,2}}(?:street|st|road|rd|avenue|ave|lane|boulevard|blvd)\b
+          | \b(?:\d{{1,4}},?\ (?i:{_STREET_FIRST})\ {_STREET_NAME}|(?i:{_STREET_FIRST})\ {_STREET_NAME},?\ \d{{1,4}}\b)
+            (?:,?\ \d{{4,5}}\b)?
+          | \b[a-z]{{1,2}}\d[a-z\d]?\ \d(?!st|nd|rd|th|hz|[gt]b|hr)[abd-hjlnp-uw-z]{{2}}\b
           | \b\p{{Lu}}\w*(?:straße|strasse|str\.|straat|gasse|weg)\ \d{{1,4}}[a-z]?\b
           | \b[A-Z]{{1,2}}\d[A-Z\d]?\ \d[A-Z]{{2}}\b | (?<=,\ [A-Z]{{2}}\ )\d{{5}}(?:-\d{{4}})?\b
           | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}\b(?!\.\d) )
+      | (?P<number>(?<=\b(?i:cv[vc]2?|security\ code|pin)(?:\ is|:)?\ )\d{{3,6}}\b
+          | (?<=\b(?i:exp|expiry|expires)(?:\ date)?(?:\ is|[:.])?\ )\d\d/(?:20)?\d\d\b(?!/))
       | (?P<date>\b(?:\d{{4}}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d)\b(?![.-]?\d))
       | (?P<digits>(?<![\d$£€])\+?\(?\d(?:[\p{{Zs}}\p{{Pd}}()./]{{0,3}}\d){{6,}}+)""",
     regex.VERBOSE,

@@ -47,6 +47,16 @@ def test_equal_questions_are_counted_together_without_their_wrapping(keeping, te
         ("tel:5550100555", "tel:[number]"),
         ("To GB82 WEST 1234 5698 7654 32 please", "To [number] please"),
         ("I live at 12 Mill Pond Road, M1 4BT", "I live at [address], [address]"),
+        ("send it to 9b mill st, m1 4bt", "send it to [address], [address]"),
+        ("To 8 rue de la Paix, 75002, or Calle Mayor 14?", "To [address], or [address]?"),
+        (
+            "It has exp 04/29 and CVV: 123, my PIN is 4821",
+            "It has exp [number] and CVV: [number], my PIN is [number]",
+        ),
+        *(
+            (text, text)
+            for text in ["Does the s3 5gb plan or the x5 2nd edition fit?", "It expires 04/05/2029"]
+        ),
         ("My name is Dana van der Berg and I am locked out", "My name is [name] and I am locked out"),
         ("my name is dana okafor, where is my card", "my name is [name], where is my card"),
         (
