@@ -96,8 +96,9 @@ def _joined_by_a_merge(digest: str) -> QuerySet[Claim]:
 
 
 def _redact(change: Change, claim: Claim, reason: Reason) -> None:
-    # A correction's reason speaks of two claims, and is recorded on both.
-    naming_it = Q(claim__line=claim.line, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
+    # The reason for a correction or a replacement speaks of two claims, and is recorded on both.
+    lines = {claim.line, (claim.replaces or claim).line}
+    naming_it = Q(claim__line__in=lines, data__other=claim.digest, action__in=WITH_A_CORRECTIONS_REASON)
     _blank_notes(claim.events.all())
     _blank_notes(Event.objects.filter(naming_it))
     edited = Event.objects.filter(naming_it, action=Action.REJECTED, claim__redacted=False)

@@ -57,7 +57,7 @@ def approve(
             mark_decided(change, claim)
             waiting += [claim] if claim.pending else []
             if replacing:
-                _replace(change, claim, replacing)
+                _replace(change, claim, replacing, basis)
         publication.count_votes(change, claim, voters[claim.id], quorum.needed, agrees=agrees)
     accept(change, waiting, basis if action == Action.CORRECTED else "")
 
@@ -70,8 +70,8 @@ def name_replaced(claims: Sequence[Claim], other: Claim | None) -> None:
             claim.replaces = other
 
 
-def _replace(change: Change, claim: Claim, other: Claim) -> None:
-    _take_over_line(change, claim, other.line, "")
+def _replace(change: Change, claim: Claim, other: Claim, reason: str) -> None:
+    _take_over_line(change, claim, other.line, reason)
     # As the next version in the other's line, it is what an import of that key meets. A line has one key.
     if not Claim.objects.filter(line=claim.line).exclude(key="").exists():
         Claim.objects.filter(id=other.id).update(live=False)

@@ -38,6 +38,19 @@ def test_replace_approves_one_and_recalls_the_other(team):
     assert team.mina.history(new)[-1]["other"] == old["id"]
 
 
+@pytest.mark.parametrize("key", [None, "own-key"])
+def test_the_reason_for_a_replacement_is_in_the_recall_until_the_proposal_is_redacted(team, key):
+    old, new = team.approved(REFUNDS), team.scribe.propose(REFUNDS_REVISED, key=key)
+    team.mina.review(new, "replace", "The bank got slower", other=old["id"])
+    assert team.reader.inbox()["items"][0]["reason"] == "The bank got slower"
+    ok(
+        team.ada.post(
+            f"/claims/{new['id']}/redaction", {"reason": "Private", "keep": [] if key else [old["id"]]}
+        )
+    )
+    assert "slower" not in str([team.mina.history(old), team.reader.inbox()])
+
+
 def test_a_proposal_that_names_the_conflict_replaces_without_a_dispute(team):
     old = team.approved(REFUNDS)
     new = team.scribe.propose(REFUNDS_REVISED, conflicts_with=[old["id"]])
