@@ -47,9 +47,13 @@ _UNWANTED = regex.compile(
 # A request may tell how things stand before it asks for the opposite: "I locked it, how do I unlock it?"
 _SO_FAR = regex.compile(
     r"\b(?:i|we|is|are|was|were)(?:['’]ve| have| had| been| just| already| \w+ly)* (?:\w\w+ed|on|off)\b"
+    r".*?(?=[,.;!?]|\b(?:and|but|so|how)\b|$)"
 )
 _ASKING = regex.compile(
-    r"\b(?:how|can|could|want|need|like to|please)\b(?!['’]t| to know).*?(?=[,.;!?]|\bi \w+ed\b|$)"
+    r"\b(?:how|can|could|want|need|like to|please)\b(?!['’]t| to know| (?:you )?show me).*?(?=[,.;!?]|\bi \w+ed\b|$)"
+)
+_REGRET = regex.compile(
+    r"\b(?:by (?:mistake|accident)|accidentally|mistakenly|undo|revert|changed my mind)\b"
 )
 _RUN_TOGETHER = regex.compile(r"\b(check|log|sign|opt)(in|out)\b")
 _DENIED = regex.compile(r"(?|\bnon[- ]?(\p{L}{4,})|(?:\bnot|n['’]t) (?:an? )?(\p{L}{3,}[ai]ble)\b)")
@@ -109,6 +113,9 @@ def _wording(text: str) -> Wording:
     undone = frozenset(m for word in map(_UNDOING.fullmatch, whole) if word for m in _marks(word[1]))
     denied = frozenset(_DENIED.findall(text))
     return Wording(order, frozenset(order), undone, denied, whole - denied)
+
+
+_NOTHING = _wording("")
 
 
 @dataclass(frozen=True)
@@ -180,17 +187,21 @@ class Request:
         text = text.casefold()
         wanted = _UNWANTED.sub(" ", text)
         self._wanted = _wording(wanted)
-        self._asked = _wording(" ".join(_ASKING.findall(wanted)) if _SO_FAR.search(wanted) else "")
+        so_far = " ".join(_SO_FAR.findall(wanted))
+        self._asked = _wording(" ".join(_ASKING.findall(wanted)) if so_far else "")
+        self._regretted = _wording(so_far if _REGRET.search(wanted) else "")
         self._unwanted = _wording(" ".join(match["what"] for match in _UNWANTED.finditer(text)))
 
     def prefers(self, difference: Difference) -> int:
         """1 if it asks for the first title, -1 if for the second, and 0 if it does not say."""
-        for wanted in (
-            (self._asked, self._wanted) if difference.sides and self._asked.marks else (self._wanted,)
-        ):
-            for reading in (_by_denial, _by_own_words, _by_side):
-                if lead := reading(wanted, difference) - reading(self._unwanted, difference):
-                    return 1 if lead > 0 else -1
+        if difference.sides:
+            if lead := _lead(self._asked, _NOTHING, difference):
+                return lead
+            can_be_undone = difference.sides[0] in (_ON_OFF, _UNLISTED)
+            if can_be_undone and (lead := _lead(_NOTHING, self._regretted, difference)):
+                return lead
+        if lead := _lead(self._wanted, self._unwanted, difference):
+            return lead
         if (
             difference.sides
             and difference.sides[0] == _ON_OFF
@@ -206,6 +217,13 @@ class Request:
     def says_more_than(self, difference: Difference) -> bool:
         """Whether it has a word that neither title has, which may mean one of them."""
         return bool(self._wanted.marks - difference.first.marks - difference.second.marks - _SMALL_OPPOSITES)
+
+
+def _lead(wanted: Wording, unwanted: Wording, difference: Difference) -> int:
+    for reading in (_by_denial, _by_own_words, _by_side):
+        if lead := reading(wanted, difference) - reading(unwanted, difference):
+            return 1 if lead > 0 else -1
+    return 0
 
 
 def _by_denial(request: Wording, difference: Difference) -> int:
