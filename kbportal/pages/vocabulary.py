@@ -35,7 +35,7 @@ CATEGORIES = {
         "Withheld from customers", "Asked for, but in too much doubt to quote", "pause", "bad", "stale"
     ),
     Lane.DISPUTE: Category(
-        "Disputes", "Briefed with a warning until you rule", "scales", "disputed", "disputes"
+        "Disputes", "Briefed with a warning, and never quoted", "scales", "disputed", "disputes"
     ),
     Lane.PROTECTED: Category("Protected proposals", "They touch a protected topic", "shield", "warn"),
     Lane.SECOND_APPROVAL: Category(

@@ -38,7 +38,7 @@ document.addEventListener("submit", (event) => {
     url: form.action,
     body: fields.toString(),
     word: form.dataset.hold + (form.querySelector("[data-switch]:checked") ? ", for customers" : ""),
-    title: linkIn(row).textContent.trim(),
+    title: shortened(linkIn(row).textContent.trim()),
     typed: form.querySelector("textarea")?.value ?? "",
     sent: false,
   };
@@ -49,6 +49,8 @@ document.addEventListener("submit", (event) => {
   offerUndo();
 }, true);
 
+// An untitled claim is listed by its opening, which in a toast would cover the next card on a phone.
+const shortened = (title) => title.replace(/^(.{48}).{2,}$/su, "$1…");
 const summary = ({ word, title }) => `${word}: ${title}`;
 const latest = () => state.held.findLast((decision) => !decision.sent);
 

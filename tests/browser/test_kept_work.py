@@ -184,6 +184,18 @@ def test_on_a_phone_the_next_card_starts_at_its_top_with_its_buttons_clear(brows
     assert toast["y"] + toast["height"] < panel["y"]
 
 
+def test_on_a_phone_the_toast_for_an_untitled_claim_leaves_the_next_cards_state_in_view(queue, team):
+    team.scout.propose("A long opening with no title above it. " * 10)
+    team.scout.propose("Vans are blue.")
+    page = queue(**PHONE)
+    page.get_by_role("link", name="A long opening").tap()
+    page.get_by_role("button", name="Approve", exact=True).tap()
+    expect_open(page, "Vans are blue.")
+    expect(page.locator("#decided")).to_contain_text("A long opening")
+    toast = page.locator("#decided").bounding_box()
+    assert toast["y"] + toast["height"] < page.locator("#detail .badge").first.bounding_box()["y"]
+
+
 def test_a_proposal_is_kept_through_a_preview_and_back_until_it_is_sent(browse, team):
     team.set_policy(required_fields=[])
     page = browse(team.mina, "/s/support/propose")
