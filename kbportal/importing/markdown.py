@@ -38,7 +38,7 @@ def read_markdown(file: str, lines: Iterator[str], site: Site, url_prefix: str) 
     given["text"] = document.text if document.text.strip() else word(values.get("answer"))
     if not given["text"] and not state.why_not:
         return Skipped(place, "It has front matter but no text." if document.pairs else "It is empty.")
-    if doubt := site.doubt(path):
+    if doubt := site.doubt(path, values):
         state.doubts["path"] = doubt
     match build_item(file, 1, given, values, state, is_foreign=True):
         case Skipped() as skipped:

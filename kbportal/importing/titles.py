@@ -14,7 +14,7 @@ _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(\S.*)|^(\S.*)\n {0,3}=+[ \t]*$", r
 _ANCHOR = re.compile(r"\\?\{:? ?#[^{}]*\}$| #+$")
 # Neither a date nor a version: 01-intro has a number for its order, but 2026-05-news and 3.2-notes have not.
 _ORDER = re.compile(r"\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
-POST_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(?=.)")
+POST_DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)-(?=.)")
 _EXPORTED = re.compile(r"\+[0-9a-f]{16}$")
 INDEXES = ("index", "_index", "readme")
 

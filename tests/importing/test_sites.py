@@ -36,6 +36,30 @@ PROJECTS = {
         "themes/plain/exampleSite/hugo.toml": ("title = 'Demo'", None),
         "themes/plain/exampleSite/content/a.md": (page(), None),
     },
+    "hugo with permalinks": {
+        "hugo.yaml": (
+            "permalinks: {news: '/:year/:month/:slug/', page: {how-to: '/do/:contentbasename/'}}",
+            None,
+        ),
+        "content/news/_index.md": (page("title: News"), "news/"),
+        "content/news/a.md": (page("title: We moved!\ndate: 2020-03-01"), "2020/03/we-moved/"),
+        "content/news/b.md": (page("url: /b/"), "b/"),
+        "content/how-to/pay/index.md": (page("title: Paying"), "do/pay/"),
+        "content/terms.md": (page("title: Small print"), "terms/"),
+    },
+    "docusaurus with routes": {
+        "docusaurus.config.js": (
+            "export default {presets: [['classic', {docs: {routeBasePath: '/'}, blog: {path: 'posts'}}]]}",
+            None,
+        ),
+        "docs/api/keys.md": (page(), "api/keys"),
+        "posts/moved.md": (page(), "blog/moved"),
+    },
+    "obsidian with included folders": {
+        ".obsidian/publish.json": ('{"included": ["Help"]}', None),
+        "Help/Keys.md": (page(), "Help/Keys"),
+        "Open day.md": (page("publish: true"), "Open+day"),
+    },
     "jekyll": {
         "_config.yml": (
             "exclude: [notes/, '*.tmp.md']\ninclude: [_pages]\ncollections: {help: {output: true}}\n"
@@ -53,6 +77,7 @@ PROJECTS = {
         "_pages/terms.md": (page("permalink: /terms/"), "terms/"),
         "_help/cards/lost.md": (page(), "help/cards/lost.html"),
         "_posts/2020-03-01-moved.md": (page("categories: news"), "news/2020/03/01/moved.html"),
+        "_posts/2020-3-2-short.md": (page(), "2020/03/02/short.html"),
         "_posts/2999-03-01-later.md": (page(), None),
         "_posts/undated.md": (page(), None),
     },
@@ -159,6 +184,7 @@ def test_no_page_goes_in_while_its_sites_settings_cannot_be_read(settings):
     "files",
     [
         {"_shared.md": "Text"},
+        {".obsidian/publish.json": '{"included": ["Help"]}', "Diary.md": "Text"},
         {"_config.yml": "collections: [faq]", "_faq/a.md": "Text"},
         {"help/_index.md": page("draft: true"), "help/a.md": "Text"},
     ],

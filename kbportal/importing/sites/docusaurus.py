@@ -1,10 +1,10 @@
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Self
 
 from kbportal.importing.sites.config_files import first_of, read_with
-from kbportal.importing.sites.docusaurus_settings import Rule, rules_in
+from kbportal.importing.sites.docusaurus_settings import Rule, routes_in, rules_in
 from kbportal.importing.sites.site import Site
 from kbportal.importing.titles import POST_DATE, without_order
 from kbportal.importing.trees import Tree
@@ -18,6 +18,7 @@ class Docusaurus(Site):
     # Whether `content` is the whole project, rather than its docs folder.
     is_project = False
     rules: Sequence[Rule] = ()
+    routes: Mapping[str, str]
 
     @classmethod
     def at(cls, tree: Tree, folder: PurePosixPath) -> Self | None:
@@ -26,14 +27,15 @@ class Docusaurus(Site):
         is_part = tree.base.is_relative_to(folder) and tree.base != folder
         site = cls(tree, folder / tree.base.relative_to(folder).parts[0] if is_part else folder)
         site.is_project, site.rules = not is_part, read_with(tree, file, rules_in)
+        site.routes = read_with(tree, file, routes_in)
         return site
 
-    def doubt(self, path: PurePosixPath) -> str:
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
         if self.rules and (setting := self._excluding(path.relative_to(self.content), is_certain=False)):
             return (
                 f"Docusaurus may leave it out, by a “{setting}” that only running its settings would settle."
             )
-        return super().doubt(path)
+        return super().doubt(path, values)
 
     def _excluding(self, page: PurePosixPath, *, is_certain: bool) -> str:
         in_project = page if self.is_project else self.content.name / page
@@ -65,4 +67,4 @@ class Docusaurus(Site):
         address = posixpath.normpath(posixpath.join("/", folder, name)) + ("" if name or not folder else "/")
         if "blog" in (section, self.content.name):
             address = POST_DATE.sub(r"\1/\2/\3/", address)
-        return section + address
+        return self.routes.get(section, section) + address

@@ -1,4 +1,4 @@
-"""Which pages a docusaurus.config file leaves out, as far as its text says."""
+"""Which pages a docusaurus.config file leaves out, and where it puts the rest, as far as its text says."""
 
 import posixpath
 import re
@@ -57,9 +57,23 @@ def rules_in(content: bytes) -> list[Rule]:
     return rules
 
 
-def _of_plugin(options: Group) -> Iterator[Rule]:
+def routes_in(content: bytes) -> dict[str, str]:
+    """Where on the site each plugin's folder is served."""
+    routes = {}
+    for options in objects(content.decode("utf-8-sig", errors="replace")):
+        if (plugin := _PLUGIN.fullmatch(options.name)) and (folder := _folder_of(options)):
+            route = string(options.get("routeBasePath") or [])
+            routes[posixpath.normpath(folder)] = plugin[1] if route is None else route.strip("/")
+    return routes
+
+
+def _folder_of(options: Group) -> str | None:
     plugin, path = _PLUGIN.fullmatch(options.name), options.get("path")
-    folder = plugin and (_FOLDERS[plugin[1]] if path is None else string(path))
+    return plugin and (_FOLDERS[plugin[1]] if path is None else string(path))
+
+
+def _of_plugin(options: Group) -> Iterator[Rule]:
+    plugin, folder = _PLUGIN.fullmatch(options.name), _folder_of(options)
     for setting in ("exclude", "include"):
         if (value := options.get(setting)) is None:
             continue

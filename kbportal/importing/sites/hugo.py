@@ -11,7 +11,7 @@ from kbportal.importing.lines import read_lines
 from kbportal.importing.sites.config_files import first_of, folder_named, read_settings
 from kbportal.importing.sites.site import Site
 from kbportal.importing.trees import Tree
-from kbportal.importing.values import Named, listed, named, says_yes, word
+from kbportal.importing.values import Named, listed, named, plain_name, says_yes, word
 
 _CONFIGS = [
     f"{folder}{name}.{suffix}"
@@ -20,6 +20,7 @@ _CONFIGS = [
     for suffix in ("toml", "yaml", "yml", "json")
 ]
 _MATCH_SECONDS = 0.1
+_PART = re.compile(r":(\w+)")
 
 
 class Hugo(Site):
@@ -43,10 +44,10 @@ class Hugo(Site):
         content = folder / "content" if content.is_relative_to(folder / "content") else content
         return cls(tree, content, settings) if tree.has(content) else None
 
-    def doubt(self, path: PurePosixPath) -> str:
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
         if any(says_yes(self._section(folder).get("draft")) for folder in self._folders_above(path)):
             return "Its section is a draft."
-        return "" if self.settings else super().doubt(path)
+        return "" if self.settings else super().doubt(path, values)
 
     def defaults(self, path: PurePosixPath) -> Named:
         found: Named = {}
@@ -107,7 +108,32 @@ class Hugo(Site):
         names = [*page.parent.parts, *([] if page.stem in ("index", "_index") else [page.stem])]
         if names and page.stem != "_index" and (slug := word(values.get("slug"))):
             names[-1] = slug
-        return "/".join([*names, ""]).lower().replace(" ", "-")
+        return (self._permalink(page, values) or "/".join([*names, ""])).lower().replace(" ", "-")
+
+    def _permalink(self, page: PurePosixPath, values: Named) -> str:
+        """By its section's pattern. Nothing if the page lacks a part that the pattern calls for."""
+        name, sections = page.stem, page.parent.parts
+        if name == "index":
+            name, sections = page.parent.name, sections[:-1]
+        patterns, section = named(self.settings.get("permalinks")), "".join(sections[:1])
+        of_kind = named(patterns.get("section" if name == "_index" else "page"))
+        pattern = word(
+            ((of_kind if name == "_index" else patterns) | of_kind).get(plain_name(section or "/"))
+        )
+        slug, title = word(values.get("slug")), re.sub(r"[^\w ./+~-]", "", word(values.get("title")))
+        parts = {
+            **dict(zip(("year", "month", "day"), str(values.get("date", ""))[:10].split("-"), strict=False)),
+            **dict.fromkeys(("filename", "contentbasename"), name),
+            **dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or name),
+            "section": section,
+            "sections": "/".join(sections),
+            "slug": slug or title,
+            "title": title,
+        }
+        # Without values, it is the place of a folder or page among the files that is asked for.
+        if not values or not all(map(parts.get, _PART.findall(pattern))):
+            return ""
+        return _PART.sub(lambda found: parts[found[1]], pattern)
 
 
 def _fits(text: str, glob: str) -> bool:

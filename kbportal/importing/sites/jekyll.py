@@ -32,7 +32,7 @@ class Jekyll(Site):
         is_apart = folder.is_relative_to(self.content) and self._is_excluded(folder.relative_to(self.content))
         return super().covers(folder) and not is_apart
 
-    def doubt(self, path: PurePosixPath) -> str:
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
         name = self._collection(path.relative_to(self.content))
         if name in ("pages", "posts") or says_yes(self._collections[name].get("output")):
             return ""
@@ -50,7 +50,7 @@ class Jekyll(Site):
             if kind in ("", self._collection(page)) and (where in ("", ".") or _matches(page, where)):
                 found |= named(rule.get("values"))
         if "_posts" in page.parts and (dated := POST_DATE.match(page.name)):
-            found["date"] = "-".join(dated.groups())
+            found["date"] = "-".join(part.zfill(2) for part in dated.groups())
         return found
 
     @property

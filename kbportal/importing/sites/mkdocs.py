@@ -26,7 +26,7 @@ class MkDocs(Site):
         content = folder_named(folder, settings.get("docsdir"), "docs")
         return cls(tree, content, settings) if tree.has(content) else None
 
-    def doubt(self, path: PurePosixPath) -> str:
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
         return ""
 
     @cached_property

@@ -19,6 +19,12 @@ class Obsidian(Site):
             settings |= read_settings(tree, file) if tree.has(file) else {}
         return cls(tree, folder, settings)
 
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
+        is_chosen = says_yes(values.get("publish")) or self._is_in(path.relative_to(self.content), "included")
+        if self.settings.get("included") and not is_chosen:
+            return "It is outside the folders that are included in Obsidian Publish."
+        return super().doubt(path, values)
+
     def _leaves_out(self, page: PurePosixPath, values: Named) -> str:
         if says_yes(values.get("publish")):
             return ""

@@ -37,7 +37,7 @@ class Site:
             return f"It is outside its site's folder of pages, {self.content.name}."
         return self._leaves_out(path.relative_to(self.content), values)
 
-    def doubt(self, path: PurePosixPath) -> str:
+    def doubt(self, path: PurePosixPath, values: Named) -> str:
         """Why the site might not publish it."""
         is_partial = path.name.startswith("_") and not path.name.startswith("_index.")
         return "Its name starts with “_”, which most tools do not publish." if is_partial else ""
