@@ -51,8 +51,11 @@ class Search:
 
     def respelt(self, found: Sequence[Found]) -> "Search | None":
         """The same search with its typos corrected to words of these passages, if it has any."""
-        text = self.query.text
-        misspelt = spelling.suspects(text, self.query.frequencies, embedding.embedder().familiarity)
+        text, familiarity = self.query.text, embedding.embedder().familiarity
+        if misspelt := spelling.suspects(text, self.query.frequencies, familiarity):
+            # A word that only internal claims use is no typo either.
+            internal, _ = postings.frequencies(self.among._replace(reaches=[Reach.SCOPE]), self.query.terms)
+            misspelt = [word for word in misspelt if spelling.suspects(word, internal, familiarity)]
         better = spelling.corrected(text, misspelt, (f"{row.heading} {row.text}" for row, _ in found))
         return Search(better, self.space_id, self.segment, self._reaches) if better != text else None
 

@@ -165,3 +165,10 @@ def test_confidence_is_shown_only_once_endorsements_have_moved_it(team):
     assert shown() == [False, False]
     team.scribe.endorse(claim, "corroborate")
     assert shown() == [True, True]
+
+
+def test_a_word_of_an_internal_claim_is_not_taken_for_a_typo(team):
+    team.approved("Cats are welcome, free of charge.", title="Cats")
+    team.approved("Cots for babies are free.", title="Cots", for_customers=False)
+    reply = team.reader.post("/resolve?scope=support", {"body": "Are cots free?"})
+    assert (reply.status_code, reply.headers.get("KB-Abstained")) == (204, "internal")
