@@ -1,3 +1,4 @@
+from itertools import islice
 from typing import Any
 
 from django.db import migrations
@@ -12,11 +13,19 @@ def use_normal_forms(apps: Any, schema_editor: Any) -> None:
     )
     for pk, uri in list(change.objects.values_list("id", "uri")):
         change.objects.filter(id=pk).update(source=source_of(uri))
-    for pk, space_id, refs in claim.objects.values_list("id", "space_id", "refs").iterator():
-        sources = sources_under(refs)
-        if sources != [text_digest(ref) for ref in refs]:
-            tag.objects.filter(claim_id=pk, kind="ref").delete()
-            tag.objects.bulk_create(tag(claim_id=pk, space_id=space_id, kind="ref", value=s) for s in sources)
+    rows = claim.objects.values_list("id", "space_id", "refs").iterator()
+    while chunk := list(islice(rows, 500)):
+        changed = [
+            (pk, space_id, sources)
+            for pk, space_id, refs in chunk
+            if (sources := sources_under(refs)) != [text_digest(ref) for ref in refs]
+        ]
+        tag.objects.filter(kind="ref", claim_id__in=[pk for pk, _, _ in changed]).delete()
+        tag.objects.bulk_create(
+            tag(claim_id=pk, space_id=space_id, kind="ref", value=source)
+            for pk, space_id, sources in changed
+            for source in sources
+        )
     # A report that was spelt differently from a ref now reaches it.
     space.objects.update(recompute_after=0)
     for space_id in space.objects.values_list("id", flat=True):
