@@ -224,3 +224,32 @@ def test_what_docusaurus_settings_exclude_is_skipped_or_waits(
         row.file.rpartition("/")[2]: "waits" if row.doubts else "in" for row in items if isinstance(row, Row)
     }
     assert [rows.get(name, "skipped") for name in ("pay.md", "hours.md")] == [staff_page, other_page]
+
+
+@pytest.mark.parametrize(
+    ("options", "folder", "expected"),
+    [
+        ("", "", {"2.0": "docs/a", "fr 2.0": "fr/docs/a"}),
+        ("lastVersion: 'current', routeBasePath: '/'", "", {"next": "a"}),
+        ("disableVersioning: true", "", {"next": "docs/a"}),
+        ("onlyIncludeVersions: ['current', '1.0']", "", {"1.0": "docs/a", "fr 1.0": "fr/docs/a"}),
+        ("versions: {'2.0': {path: 'v2'}}", "", {"2.0": "docs/v2/a", "fr 2.0": "fr/docs/v2/a"}),
+        ("lastVersion: newest()", "", {"2.0": "waits", "fr 2.0": "waits"}),
+        ("exclude: ['a.md']", "", {}),
+        ("", "versioned_docs", {"2.0": "a"}),
+        ("", "versioned_docs/version-1.0", {"1.0": "a"}),
+        ("", "docs", {"next": "a"}),
+    ],
+)
+def test_only_the_version_that_docusaurus_serves_by_default_is_read(tmp_path, options, folder, expected):
+    files = {
+        "docusaurus.config.js": f"export default {{presets: [['classic', {{docs: {{{options}}}}}]]}}",
+        "versions.json": '["2.0", "1.0"]',
+        "docs/a.md": "next",
+    }
+    for name in ("1.0", "2.0"):
+        files[f"versioned_docs/version-{name}/a.md"] = name
+        files[f"i18n/fr/docusaurus-plugin-content-docs/version-{name}/a.md"] = f"fr {name}"
+    items = read_path(saved(tmp_path, {name: (text, None) for name, text in files.items()}) / folder, SITE)
+    rows = [row for row in items if isinstance(row, Row)]
+    assert {row.text: "waits" if row.doubts else row.url.removeprefix(SITE) for row in rows} == expected

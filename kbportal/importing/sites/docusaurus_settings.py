@@ -61,19 +61,24 @@ def routes_in(content: bytes) -> dict[str, str]:
     """Where on the site each plugin's folder is served."""
     routes = {}
     for options in objects(content.decode("utf-8-sig", errors="replace")):
-        if (plugin := _PLUGIN.fullmatch(options.name)) and (folder := _folder_of(options)):
+        if (plugin := _PLUGIN.fullmatch(options.name)) and (folder := folder_of(options)):
             route = string(options.get("routeBasePath") or [])
             routes[posixpath.normpath(folder)] = plugin[1] if route is None else route.strip("/")
     return routes
 
 
-def _folder_of(options: Group) -> str | None:
+def docs_plugins_in(content: bytes) -> list[Group]:
+    found = objects(content.decode("utf-8-sig", errors="replace"))
+    return [options for options in found if _PLUGIN.fullmatch(options.name) and options.name.endswith("docs")]
+
+
+def folder_of(options: Group) -> str | None:
     plugin, path = _PLUGIN.fullmatch(options.name), options.get("path")
     return plugin and (_FOLDERS[plugin[1]] if path is None else string(path))
 
 
 def _of_plugin(options: Group) -> Iterator[Rule]:
-    plugin, folder = _PLUGIN.fullmatch(options.name), _folder_of(options)
+    plugin, folder = _PLUGIN.fullmatch(options.name), folder_of(options)
     for setting in ("exclude", "include"):
         if (value := options.get(setting)) is None:
             continue
