@@ -42,6 +42,9 @@ IGNORABLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Diacritic}&&[\p{
 WORD = re.compile(r"(\w+)")
 COMMAS = re.compile("[,;\uff0c\u3001]")
 SEPARATORS = re.compile(r"[\s_*/-]+")
+CAMEL_CASE = re.compile(r"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z]{2}))")
+# What the stemmer leaves on a noun made from a verb, as in "delivery" and "payment", but not "comment".
+NOUN_ENDING = re.compile(r"(?<=\w{3}ver)i$|(?<=\w\w[^m])ment$")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]")
 
 
@@ -57,7 +60,10 @@ def one_by_one(topics: Iterable[ProtectedTopic]) -> list[ProtectedTopic]:
 
 def touched(proposal: Proposal, protected: Sequence[ProtectedTopic]) -> dict[str, str]:
     """Each protected topic that the claim touches, and how, in words."""
-    text = _plain(" . ".join([*(getattr(proposal, name) for name in PROSE), *proposal.topics]))
+    written = " . ".join([*(getattr(proposal, name) for name in PROSE), *proposal.topics])
+    # "issueRefund" counts by its parts, and "PayPal" still as a whole.
+    parted, joins = CAMEL_CASE.subn(" ", written)
+    text = _plain(f"{written} . {parted}" if joins else written)
     found = {}
     for topic in protected:
         if how := _by_tag(topic.name, proposal.topics) or _by_word((topic.name, *topic.triggers), text):
@@ -134,4 +140,6 @@ def _start(word: str) -> str:
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     # A stemmer cannot be shared between threads.
-    return str(Stemmer("english", 0).stemWord(word))
+    stem = Stemmer("english", 0).stemWord
+    verb, endings = NOUN_ENDING.subn("", stem(word))
+    return str(stem(verb) if endings else verb)
