@@ -91,9 +91,8 @@ def crashed(request: HttpRequest) -> HttpResponse:
 def failure(request: HttpRequest, status: int, heading: str, detail: str, typed: str = "") -> HttpResponse:
     if request.headers.get("KB-Held") == "leaving":
         lost = f" You had written: {typed[:1000]}" if typed else ""
-        messages.error(
-            request, f"A decision that you made as you left the queue was not saved. {detail}{lost}"
-        )
+        text = f"A decision that you made as you left the queue was not saved. {detail}{lost}"
+        messages.error(request, text, extra_tags=request.headers.get("KB-Toast", ""))
     if is_scripted(request):
         headers = {"X-CSRFToken": get_token(request)}
         return HttpResponse(detail, "text/plain; charset=utf-8", status, headers=headers)

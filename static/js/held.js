@@ -52,6 +52,7 @@ document.addEventListener("submit", (event) => {
 // An untitled claim is listed by its opening, which in a toast would cover the next card on a phone.
 const shortened = (title) => title.replace(/^(.{48}).{2,}$/su, "$1…");
 const summary = ({ word, title }) => `${word}: ${title}`;
+const refusalId = ({ item }) => `refused-${item}`;
 const latest = () => state.held.findLast((decision) => !decision.sent);
 
 function hold(decision) {
@@ -99,7 +100,7 @@ async function post(decision, leaving) {
   const body = new URLSearchParams(decision.body);
   body.set("csrfmiddlewaretoken", document.querySelector("[name=csrfmiddlewaretoken]").value);
   // When the page is being left, the server keeps any refusal for the next page to show.
-  const headers = { "KB-Held": leaving ? "leaving" : "staying" };
+  const headers = { "KB-Held": leaving ? "leaving" : "staying", "KB-Toast": refusalId(decision) };
   const keepalive = decision.body.length < MAX_KEPT_ALIVE;
   const reply = await request(decision.url, { method: "POST", body, headers, keepalive });
   replies.delete(decision);
@@ -112,11 +113,11 @@ async function post(decision, leaving) {
 }
 
 function refused(decision, { status, text }) {
-  const { item, title, typed } = decision;
+  const { title, typed } = decision;
   const action = status === 409
     ? { label: "Look again", run: () => lookAgain(decision) }
     : { label: "Try again", run: () => retry(decision) };
-  toast(`Not saved: “${title}”. ${text}`, { tone: "bad", typed, action, id: `refused-${item}` });
+  toast(`Not saved: “${title}”. ${text}`, { tone: "bad", typed, action, id: refusalId(decision) });
   if (status === 401) askToLogIn();
 }
 

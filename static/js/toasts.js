@@ -31,7 +31,9 @@ export function toast(message, { tone = "good", typed = "", action, id, stays = 
 
 htmx.onLoad(() => {
   for (const message of document.querySelectorAll("#flash .toast")) {
-    toast(message.textContent.trim(), { tone: message.dataset.tone });
+    // A decision that was refused as its page was left is also sent again, and announced then.
+    const { tone, id } = message.dataset;
+    if (!id || !document.getElementById(id)) toast(message.textContent.trim(), { tone, id });
     message.remove();
   }
 });

@@ -231,3 +231,15 @@ def test_a_reload_with_a_decision_held_keeps_the_next_reason_open(browse, team):
     page.reload()
     expect(page.locator("main:not(.outdated) #reject-basis")).to_be_focused()
     expect(page.locator("#reject-basis")).to_have_value("Not so")
+
+
+def test_a_decision_refused_during_a_reload_is_announced_once(browse, team):
+    claim, _ = team.scout.propose("Vans are blue."), team.scout.propose("Parcels leave at noon.")
+    page = browse(team.mina, QUEUE)
+    team.raj.review(claim, "reject")
+    page.keyboard.press("a")
+    expect_open(page, "Parcels")
+    page.reload()
+    expect(page.locator("main:not(.outdated)")).to_be_visible()
+    expect(page.get_by_role("button", name="Look again")).to_be_visible()
+    expect(page.locator(".toast", has_text="raj rejected")).to_have_count(1)
