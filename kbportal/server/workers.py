@@ -109,11 +109,12 @@ def _repeating(name: str, seconds: float, action: Callable[[], None]) -> Iterato
     ended = threading.Event()
 
     def repeat() -> None:
-        while not ended.wait(seconds):
+        while not ended.is_set():
             try:
                 action()
             except Exception:
                 log.exception("The %s thread failed, and goes on.", name)
+            ended.wait(seconds)
 
     thread = threading.Thread(target=repeat, name=name, daemon=True)
     thread.start()
