@@ -23,8 +23,11 @@ RARE_WORDS = 0.1
 REWORDED_COSINE = 0.85
 # Within a passage, the model often prefers a sentence on the same topic to the one that gives the figure.
 SAME_UNIT, SAME_AMOUNT = 0.12, 0.05
-# Words that a rewording may exchange, or leave out.
-_ALIKE = {"a": "", "an": "", "the": "", "each": "on", "every": "on", "are": "is", "we": "is"}
+# Words that a rewording may leave out, and those that it may exchange.
+_ARTICLES = ("a", "an", "the")
+_FILLER_WORDS = "all any both s of for it that we you our your their is be get has have"
+_FILLERS = frozenset(_FILLER_WORDS.split())
+_ALIKE = {"are": "is"} | dict.fromkeys(["in", "at", "each", "every", "per"], "on")
 
 
 class Pair(NamedTuple):
@@ -114,15 +117,17 @@ def rewords(ours: str, theirs: str, meaning: float) -> bool:
         return False
     # To the model, "fictional" for "real" is next to no change, and so is a swap of who pays whom.
     first, second = _wording(ours), _wording(theirs)
-    if set(first) != set(second):
-        return False
-    is_made_passive = ("we" in words(ours.casefold())) != ("we" in words(theirs.casefold()))
-    # Otherwise only its opening may have moved to its end.
-    return is_made_passive or f" {' '.join(first)} " in f" {' '.join(second * 2)} "
+    return set(first) - _FILLERS == set(second) - _FILLERS and not _swaps_roles(first, second)
+
+
+def _swaps_roles(first: list[str], second: list[str]) -> bool:
+    """Whether two words have changed sides around a third. Moving a phrase does not do that."""
+    places = [second.index(word) for word in dict.fromkeys(first) if word in second and word != "on"]
+    return any(max(places[:at]) > places[at] > min(places[at + 1 :]) for at in range(1, len(places) - 1))
 
 
 def _wording(sentence: str) -> list[str]:
-    """Unlike its terms, with the small words: "must" is not "may", and "to" is not "from"."""
+    """Unlike its terms, with most small words: "must" is not "may", and "to" is not "from"."""
     found = (_ALIKE.get(word, word) for word in words(without_quantities(sentence).casefold()))
-    stems: list[str] = Stemmer("english", 0).stemWords([word for word in found if word])
+    stems: list[str] = Stemmer("english", 0).stemWords([word for word in found if word not in _ARTICLES])
     return stems

@@ -155,10 +155,24 @@ def test_any_difference_makes_a_row_of_its_own(team, text, fields):
 @pytest.mark.parametrize(
     "pair",
     [
+        ("The backup volume is wiped every night.", "Every night the backup volume gets wiped."),
+        ("The archive size limit is 50 GB.", "The size limit of the archive is 50 GB."),
+    ],
+)
+def test_small_words_and_a_moved_phrase_do_not_split_a_row(team, pair):
+    team.scout.propose(pair[0])
+    team.scribe.propose(pair[1])
+    assert len(rows(team)) == 1
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
         ("The demo account holds real customer data.", "The demo account holds made up customer data."),
         ("Agents must ask for a receipt before a refund.", "Agents may ask for a receipt before a refund."),
         ("Money moves from savings to the card account.", "Money moves to savings from the card account."),
         ("The parcel courier pays the online shop.", "The online shop pays the parcel courier."),
+        ("All space admins are reviewers.", "All reviewers are space admins."),
         ("Internal transfers are free of charge.", "International transfers are free of charge."),
     ],
 )
