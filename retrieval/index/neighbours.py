@@ -108,7 +108,8 @@ class Neighbours:
 
     def _from_chroma(self, vector: Vectors, count: int) -> list[Near]:
         """Nothing if the search must be exact. After damage or an outage, so must the request's others."""
-        wider = [width for width in WIDTHS if width > count] if self._is_large else []
+        is_costly = self._is_large and self._key(after=0) not in _loaded
+        wider = [width for width in WIDTHS if width > count] if is_costly else []
         try:
             for width in (count, *wider):
                 hits, tail = self._checked_hits(vector, width)
@@ -132,8 +133,11 @@ class Neighbours:
             raise Unavailable("Chroma disagrees with the vectors in SQL.")
         return hits, tail
 
+    def _key(self, after: int) -> tuple[str, int, bool]:
+        return self._collection.generation, self.space_id, not after
+
     def _load(self, after: int) -> _Loaded:
-        key = self._collection.generation, self.space_id, not after
+        key = self._key(after)
         loaded = _loaded.get(key)
         if not loaded or not loaded.after <= after < loaded.through:
             loaded = _Loaded(after, after, np.empty(0, np.int64), np.empty(0, np.float32))
