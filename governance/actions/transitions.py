@@ -9,9 +9,9 @@ from governance.actions import publication
 from governance.actions.change import Change
 from governance.actions.clock import review_time
 from governance.db.writing import insert_rows
-from governance.models import Approval, Claim, Endorsement, Link, Space
+from governance.models import Approval, Claim, Endorsement, Link
 from governance.models.claims import LONG_TEXT
-from governance.models.spaces import new_stamp
+from governance.models.spaces import renew_stamp
 from governance.queries.claims import brief_claims
 from governance.queries.counterparts import saying_the_same
 from governance.queries.situations import approvers_of, quorum_of, voters_of
@@ -78,7 +78,7 @@ def _replace(change: Change, claim: Claim, other: Claim, reason: str) -> None:
         Claim.objects.filter(line=claim.line).update(line=other.line)
         claim.line = other.line
         # Each process holds the resolver's examples by line, until this changes.
-        Space.objects.filter(id=claim.space_id).update(policy_stamp=new_stamp())
+        renew_stamp(claim.space_id)
 
 
 def accept(change: Change, claims: Sequence[Claim], reason: str = "") -> None:

@@ -46,3 +46,8 @@ class PolicyVersion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "number"], name="policy_number_once")]
+
+
+def renew_stamp(space_id: int) -> None:
+    """Makes every process read the space's policy and examples again."""
+    Space.objects.filter(id=space_id).update(policy_stamp=new_stamp())

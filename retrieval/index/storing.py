@@ -11,8 +11,8 @@ from governance.actions import jobs
 from governance.db.prepared import Ids, Prepared, Slots
 from governance.db.writing import insert_values, writing
 from governance.errors import Unavailable
-from governance.models import Claim, Space
-from governance.models.spaces import new_stamp
+from governance.models import Claim
+from governance.models.spaces import renew_stamp
 from governance.rules.content import BEYOND_SPACE, Proposal
 from retrieval.index import chroma, postings, state, vectors
 from retrieval.models import PASSAGES_A_CLAIM, SHARED, Example, IndexState, Passage, PendingClaim
@@ -67,8 +67,7 @@ def move(claims: Sequence[Claim]) -> None:
 
 def hand_over(old: Claim, new: Claim) -> None:
     if Example.objects.filter(space_id=old.space_id, claim__line=old.line).update(claim=new):
-        # Each process holds the examples until this changes.
-        Space.objects.filter(id=old.space_id).update(policy_stamp=new_stamp())
+        renew_stamp(old.space_id)
 
 
 def remove(claim: Claim) -> None:

@@ -10,8 +10,7 @@ from governance.actions.change import changing
 from governance.db.snapshots import snapshot
 from governance.db.writing import insert_rows, update_rows, writing
 from governance.errors import Conflict, Invalid, NotFound
-from governance.models import Space
-from governance.models.spaces import new_stamp
+from governance.models.spaces import renew_stamp
 from governance.queries.spaces import policy_book, space_id_for
 from governance.rules.access import Caller
 from governance.rules.fields import FilledText, Identifier, Input, Scope, ScopeName, Strict
@@ -75,7 +74,7 @@ def teach(teaching: Teaching, *, by: Caller) -> list[Example]:
             Feedback.objects.filter(question__in=_questions_of(space_id, scope.segment, list(examples)))
         )
         change.record(Action.TAUGHT, space_id, examples=[example.id for example in examples.values()])
-        _announce(space_id)
+        renew_stamp(space_id)
     return list(examples.values())
 
 
@@ -116,11 +115,6 @@ def _questions_of(space_id: int, segment: str, keys: Sequence[str]) -> QuerySet[
     return Question.objects.filter(Q(segment=segment) if segment else Q(), space_id=space_id, key__in=keys)
 
 
-def _announce(space_id: int) -> None:
-    """Every request reads its space's stamp, so each process loads the examples again."""
-    Space.objects.filter(id=space_id).update(policy_stamp=new_stamp())
-
-
 def listed(caller: Caller, scope: Scope) -> QuerySet[Example]:
     """Newest first. A space's list has those of its segments too."""
     examples = Example.objects.filter(space_id=space_id_for(caller, scope.space, "reviewer"))
@@ -138,7 +132,7 @@ def delete(example_id: int, *, by: Caller) -> None:
         kept.erase(_questions_of(example.space_id, example.segment, [example.key]))
         kept.erase(Example.objects.filter(id=example.id))
         change.record(Action.EXAMPLE_DELETED, example.space_id, examples=[example.id])
-        _announce(example.space_id)
+        renew_stamp(example.space_id)
 
 
 def score_again() -> Iterator[None]:
@@ -152,5 +146,5 @@ def score_again() -> Iterator[None]:
         with writing():
             update_rows(examples, _SCORED)
             for space_id in {example.space_id for example in examples}:
-                _announce(space_id)
+                renew_stamp(space_id)
         yield
